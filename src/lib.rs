@@ -11,8 +11,9 @@ mod forge;
 mod hooks;
 mod input;
 mod model;
+mod os;
 mod pipeline;
-mod process;
+
 mod repo;
 mod verify;
 mod workflow;

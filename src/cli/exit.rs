@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use super::print;
 use crate::model::Halt;
+use crate::model::halt::Wording;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -21,28 +22,29 @@ impl From<Exit> for ExitCode {
 
 pub struct Failure {
     exit: Exit,
-    halt: Halt,
+    wording: Wording,
 }
 
 impl Failure {
     /// Bad usage or bad input.
     pub fn usage(message: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { exit: Exit::BadUsage, halt: Halt::new(message, next) }
+        Self { exit: Exit::BadUsage, wording: Wording::new(message, next) }
     }
 
     /// For a halt that the user's input has caused.
     pub fn bad_input(halt: Halt) -> Self {
-        Self::usage(halt.message, halt.next)
+        let Wording { message, next, .. } = halt.wording();
+        Self::usage(message, next)
     }
 
     pub fn report(self) -> Exit {
-        print::err(&print::halt(&self.halt));
+        print::err(&print::halt(&self.wording));
         self.exit
     }
 }
 
 impl From<anyhow::Error> for Failure {
     fn from(error: anyhow::Error) -> Self {
-        Self { exit: Exit::Halted, halt: error.into() }
+        Self { exit: Exit::Halted, wording: Halt::from(error).wording() }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use owo_colors::{OwoColorize, Style};
 
-use crate::model::Halt;
+use crate::model::halt::Wording;
 use crate::model::text::{one_line, printable};
 
 pub const BAD: Style = Style::new().red().bold();
@@ -71,7 +71,7 @@ pub fn streams_are_one() -> bool {
 }
 
 /// The message, the line that says what to do next, and any output behind it.
-pub fn halt(halt: &Halt) -> String {
+pub fn halt(halt: &Wording) -> String {
     let output = halt.output.as_deref().map(indented).unwrap_or_default();
     format!("{}\n{}\n{output}", one_line(&halt.message).style(BAD), one_line(&halt.next))
 }

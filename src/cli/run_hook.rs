@@ -46,7 +46,7 @@ pub fn run(args: Args) -> Outcome {
         return Ok(Exit::Done);
     }
     let next = format!("mend the cause, or skip this check with `git {verb} --no-verify`");
-    print::err(&print::halt(&Halt::new(format!("git fix blocked the {verb}"), next)));
+    print::err(&print::halt(&Halt::new(format!("git fix blocked the {verb}"), next).wording()));
     Ok(Exit::NeedsAttention)
 }
 

@@ -81,7 +81,7 @@ fn commits(repo: &Repo, settings: &Settings, named: Option<&str>, each: bool) ->
             range(repo, text)?.ok_or_else(|| Failure::usage(format!("`{text}` is not a range"), "write it as A..B"))?
         }
         None => {
-            let (head, unknown) = (repo.head_or_empty()?, no_base());
+            let (head, unknown) = (repo.head_or_empty()?, no_base().wording());
             let next = format!("{}, or pass --range", unknown.next);
             (fork_point(repo, settings, None, head)?.ok_or_else(|| Failure::usage(unknown.message, next))?, head)
         }

@@ -10,7 +10,7 @@ use super::preset::{Preset, presets_on_path};
 use super::{describe, editor};
 use crate::model::text::{one_line, printable, truncate};
 use crate::model::{Finding, Halt, ModelTier};
-use crate::process::{Cmd, Exit};
+use crate::os::{Cmd, Exit};
 
 #[derive(Debug, Clone)]
 pub struct Agent {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::agent::{Answer, Call};
 use super::describe;
 use crate::model::text::{one_line, printable, truncate};
-use crate::process::{Cmd, Exit};
+use crate::os::{Cmd, Exit};
 
 /// Most editors take over the screen, so the finding stays up until a key is pressed.
 const ASK: &str = r#"cat -- "$1"

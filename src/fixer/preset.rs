@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::agent::{Answer, Call, Role};
 use crate::model::text::list;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Preset {

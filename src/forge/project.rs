@@ -5,7 +5,7 @@ use super::api::{Http, capture};
 use super::{Error, Target};
 use crate::config::Settings;
 use crate::model::{ForgeKind, Halt};
-use crate::process::Cmd;
+use crate::os::Cmd;
 use crate::repo::{Address, Remote};
 
 const PUBLIC_HOSTS: [(&str, ForgeKind); 5] = [
@@ -227,7 +227,7 @@ mod tests {
         let target = target.parse().unwrap();
         match Project::check(&remotes, &settings, &target).and_then(|()| Project::at(&remotes[0], &settings, &target)) {
             Ok(project) => format!("{} {} {}", project.forge_name(), project.site_url(), project.path),
-            Err(halt) => halt.message,
+            Err(halt) => halt.to_string(),
         }
     }
 

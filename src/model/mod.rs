@@ -5,6 +5,7 @@ mod edit;
 mod event;
 mod finding;
 mod forge;
+pub mod halt;
 mod path;
 pub mod text;
 mod verdict;
@@ -14,5 +15,6 @@ pub use edit::{Counting, Edit, Fix, Hunk, HunkLine, Linted, Op, Position, Range,
 pub use event::{Event, Observer};
 pub use finding::{Batch, Category, Cycle, Finding, Header, LineSpan, Severity, Source};
 pub use forge::{ForgeKind, MergeMethod};
+pub use halt::Halt;
 pub use path::RepoPath;
-pub use verdict::{Halt, Status, TestsStatus, Tier, Verdict};
+pub use verdict::{Status, TestsStatus, Tier, Verdict};

@@ -114,37 +114,3 @@ impl TestsStatus {
         }
     }
 }
-
-/// A refusal to go on.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-pub struct Halt {
-    /// One line.
-    pub message: String,
-    /// One line that says what to do next.
-    pub next: String,
-    /// Output that shows the cause.
-    pub output: Option<String>,
-}
-
-impl Halt {
-    pub fn new(message: impl Into<String>, next: impl Into<String>) -> Self {
-        Self { message: message.into(), next: next.into(), output: None }
-    }
-
-    pub fn showing(self, output: impl Into<String>) -> Self {
-        let output = output.into();
-        Self { output: (!output.trim().is_empty()).then_some(output), ..self }
-    }
-}
-
-/// Any other error stops a run in the same way as a refusal.
-impl From<anyhow::Error> for Halt {
-    fn from(error: anyhow::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| {
-            let text = format!("{error:#}");
-            let (message, output) = text.split_once('\n').unwrap_or((&text, ""));
-            Self::new(message, "mend the cause, then run the command again").showing(output)
-        })
-    }
-}

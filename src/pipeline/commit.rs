@@ -61,7 +61,11 @@ fn pre_commit(
     tester.fork()?.stage_against(start)?;
     if !prepared || !tester.in_fork(hook.command(), &file)?.success() {
         let halt = rejected("pre-commit hook rejected the change", &path);
-        return Err(Halt { next: format!("{}; it ran in a fork, on a detached HEAD", halt.next), ..halt }.into());
+        return Err(Halt::Worded(crate::model::halt::Wording {
+            next: format!("{}; it ran in a fork, on a detached HEAD", halt.wording().next),
+            ..halt.wording()
+        })
+        .into());
     }
     let changed = tester.fork()?.paths_unlike(tree)?;
     Ok((!changed.is_empty())

@@ -23,8 +23,12 @@ impl Run<'_> {
     fn commit_files(&mut self, files: &[RepoPath]) -> Result<()> {
         let (Context { repo, policy, .. }, before) = (self.context, self.tree()?);
         // This command has no --branch.
-        let advice =
-            |halt: Halt| Halt { next: halt.next.replace(", or pass --branch NAME to land on a new one", ""), ..halt };
+        let advice = |halt: Halt| {
+            Halt::Worded(crate::model::halt::Wording {
+                next: halt.wording().next.replace(", or pass --branch NAME to land on a new one", ""),
+                ..halt.wording()
+            })
+        };
         self.begin().map_err(|error| advice(error.into()))?;
         let (Some(bench), [item]) = (&mut self.bench, self.items.as_mut_slice()) else { return Ok(()) };
         let after = repo.tree_with_files(bench.start, files)?;
@@ -32,8 +36,12 @@ impl Run<'_> {
             return Err(Halt::new(format!("no change in {}", list(files)), "edit the files, then commit").into());
         }
         inspect::as_one(repo, &mut bench.syntax, before, after, item)?;
-        round::halt_on_failure(OnFailure::Halt, std::slice::from_ref(item))
-            .map_err(|halt| Halt { next: "correct the file, then commit again".to_owned(), ..halt })?;
+        round::halt_on_failure(OnFailure::Halt, std::slice::from_ref(item)).map_err(|halt| {
+            Halt::Worded(crate::model::halt::Wording {
+                next: "correct the file, then commit again".to_owned(),
+                ..halt.wording()
+            })
+        })?;
 
         let text = message::for_items(&[item], true, super::policy::Grouping::Finding);
         let commit =

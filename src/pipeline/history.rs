@@ -119,5 +119,9 @@ pub fn recover_cycle(repo: &Repo) -> Result<Option<String>> {
         short(&start)
     );
     let next = format!("keep them, or drop them with `git reset --hard {}`; then go on", short(&start));
-    Err(Halt { output: stashed.map(str::to_owned), ..Halt::new(message, next) }.into())
+    Err(Halt::Worded(crate::model::halt::Wording {
+        output: stashed.map(str::to_owned),
+        ..Halt::new(message, next).wording()
+    })
+    .into())
 }

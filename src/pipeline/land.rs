@@ -80,12 +80,14 @@ impl Run<'_> {
                 Ok(note) => self.facts.notes.extend(note),
                 Err(error) => {
                     let (halt, rejected) = (Halt::from(error), &self.plan[at]);
-                    let verdict = Verdict::verify_fail(halt.output.as_ref().unwrap_or(&halt.message));
+                    let verdict =
+                        Verdict::verify_fail(halt.wording().output.as_ref().unwrap_or(&halt.wording().message));
                     rejected.items.iter().for_each(|&index| self.items[index].verdict = Some(verdict.clone()));
-                    let message = format!("cannot commit `{}`: {}", message::subject(&rejected.message), halt.message);
+                    let message =
+                        format!("cannot commit `{}`: {}", message::subject(&rejected.message), halt.wording().message);
                     self.plan.truncate(at);
                     bench.tip = parent;
-                    return Err(Halt { message, ..halt }.into());
+                    return Err(Halt::Worded(crate::model::halt::Wording { message, ..halt.wording() }).into());
                 }
             }
         }

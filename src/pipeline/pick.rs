@@ -96,8 +96,12 @@ impl Run<'_> {
                 continue;
             }
             inspect::as_one(repo, &mut bench.syntax, tree, after, item)?;
-            round::halt_on_failure(OnFailure::Halt, std::slice::from_ref(item))
-                .map_err(|halt| Halt { next: "correct that commit, or leave it out".to_owned(), ..halt })?;
+            round::halt_on_failure(OnFailure::Halt, std::slice::from_ref(item)).map_err(|halt| {
+                Halt::Worded(crate::model::halt::Wording {
+                    next: "correct that commit, or leave it out".to_owned(),
+                    ..halt.wording()
+                })
+            })?;
             let (message, author) = (commit.message, Some(commit.author));
             self.plan.push(Planned { tree: after, message, author, is_vetted: false, items: vec![index] });
             tree = after;
@@ -109,8 +113,10 @@ impl Run<'_> {
             judge.base(&suite, start)?;
             if !judge.tolerates(&suite, tree, &ran) {
                 judge.status = crate::model::TestsStatus::Red;
-                let halt =
-                    Halt { next: "correct the commits, or pick fewer".to_owned(), ..test::red_after_fix(&ran.log) };
+                let halt = Halt::Worded(crate::model::halt::Wording {
+                    next: "correct the commits, or pick fewer".to_owned(),
+                    ..test::red_after_fix(&ran.log).wording()
+                });
                 return Err(halt.showing(log::first_lines(&judge.evidence(&ran))).into());
             }
         }

@@ -125,5 +125,8 @@ pub fn halt_on_failure(policy: OnFailure, items: &[Item]) -> Result<(), Halt> {
         _ => Halt::new(format!("fix for {} cannot be made as stated", item.location()), ""),
     };
     let way_on = if policy == OnFailure::Halt { "drop --atomic" } else { "pass --keep-going" };
-    Err(Halt { next: format!("correct the fix, or {way_on} to land the others"), ..halt })
+    Err(Halt::Worded(crate::model::halt::Wording {
+        next: format!("correct the fix, or {way_on} to land the others"),
+        ..halt.wording()
+    }))
 }

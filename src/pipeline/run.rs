@@ -227,7 +227,7 @@ impl<'a> Run<'a> {
         self.items.retain(|item| !item.withdrawn);
         self.facts.notes.extend(crew::notes(&self.items));
         if let Some(halt) = &halt {
-            let reason = format!("run halted: {}", halt.message.split(", see ").next().unwrap_or_default());
+            let reason = format!("run halted: {}", halt.wording().message.split(", see ").next().unwrap_or_default());
             // A dry run that stops keeps the verdicts of what would have landed.
             let has_landed = self.facts.commits.len() + self.facts.uncommitted + self.facts.planned.len() > 0;
             for item in self.items.iter_mut().filter(|item| !item.has_failed()) {

@@ -107,7 +107,7 @@ impl Check<'_> {
         self.judge.settle(subject.after, false)?;
         let summary = self.judge.summary();
         if policy.tests.required && !matches!(summary.status, TestsStatus::Green | TestsStatus::NoNewFailures) {
-            let Halt { message, next, .. } = summary.not_enough();
+            let crate::model::halt::Wording { message, next, .. } = summary.not_enough().wording();
             let finding = Finding { summary: message, ..Finding::default() };
             self.items.push(Item {
                 id: "tests".to_owned(),

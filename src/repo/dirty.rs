@@ -14,7 +14,7 @@ use super::git::{Git, fields, nul_separated};
 use super::{Id, Lock, Move, Repo, remove, write_atomically};
 use crate::model::text::list;
 use crate::model::{Halt, RepoPath};
-use crate::process::without_interruption;
+use crate::os::without_interruption;
 
 /// A line of `git status`.
 struct Dirty {

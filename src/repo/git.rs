@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::{Id, parse_id};
 use crate::model::RepoPath;
-use crate::process::{Cmd, FORGE_TOKENS};
+use crate::os::{Cmd, FORGE_TOKENS};
 
 /// These carry `git -c key=value`, which applies to our own git calls.
 pub const CONFIG_VARIABLES: &[&str] = &["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"];

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::git::Git;
 use super::{Repo, path_from};
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 /// A hook that exists and is executable.
 pub struct HookRun {

@@ -17,7 +17,7 @@ use super::git::Git;
 use super::{Id, Kind, Lock, Move, Recovered, Repo, remove};
 use crate::model::text::list;
 use crate::model::{Halt, RepoPath};
-use crate::process::{Conversation, without_interruption};
+use crate::os::{Conversation, without_interruption};
 
 /// What our `index.lock` holds, so that recovery never removes another program's.
 const INDEX_LOCK_MARK: &[u8] = b"git-fix\n";

@@ -45,7 +45,7 @@ pub use remote::{Address, Remote, Upstream};
 pub use store::{remove, write_atomically};
 
 use crate::model::text::digest;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 /// One worktree of a repository.
 pub struct Repo {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::git::{fields, nul_separated};
 use super::{Entry, Kind, Lock, Move, Repo, path_from, remove};
 use crate::model::RepoPath;
-use crate::process::without_interruption;
+use crate::os::without_interruption;
 
 #[derive(Debug)]
 pub enum Recovered {

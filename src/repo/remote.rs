@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::{Id, Repo, parse_id};
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remote {

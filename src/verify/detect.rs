@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::sandbox::project_venv;
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 use crate::repo::{Id, Repo};
 
 /// The command, or why there is none to run.

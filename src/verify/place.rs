@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::sandbox::Sandbox;
 use crate::config::Settings;
-use crate::process::Cmd;
+use crate::os::Cmd;
 use crate::repo::{Fork, Id, Repo};
 
 pub enum Place<'a> {

@@ -14,7 +14,7 @@ use super::place::Place;
 use super::{Results, log};
 use crate::config::Settings;
 use crate::model::{Event, Halt, Observer, RepoPath};
-use crate::process::{Cmd, Exit};
+use crate::os::{Cmd, Exit};
 use crate::repo::{Fork, Id, Repo, remove};
 
 /// The number of runs whose logs are kept.

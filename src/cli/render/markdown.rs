@@ -19,6 +19,7 @@ pub fn render(report: &Report) -> String {
 
 pub fn halt(report: &Report) -> String {
     let Some(halt) = &report.halt else { return String::new() };
+    let halt = halt.wording();
     let output = halt.output.as_deref().map(fenced).unwrap_or_default();
     format!("**Halted:** {}\n\n{}\n\n{output}", escaped(&halt.message), escaped(&halt.next))
 }

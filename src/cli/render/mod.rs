@@ -82,7 +82,7 @@ impl Output {
         }
         // The cause of a halt belongs on standard error, but not twice on one screen.
         if let Some(halt) = report.halt.as_ref().filter(|_| !(is_text && print::streams_are_one())) {
-            print::err(&print::halt(halt));
+            print::err(&print::halt(&halt.wording()));
         }
         let mut exit = match (&report.drive, &report.halt) {
             (Some(drive), _) => exit_of(drive),

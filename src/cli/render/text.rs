@@ -75,7 +75,7 @@ pub fn render(report: &Report, verbose: bool) -> String {
         out += &format!("{}\n", one_line(&report.tests_line).style(style));
     }
     out += &format!("{}\n", ending(report).bold());
-    out.extend(report.halt.as_ref().map(print::halt));
+    out.extend(report.halt.as_ref().map(|halt| print::halt(&halt.wording())));
     out.extend(report.terminal.as_ref().map(|line| format!("{line}\n")));
     out
 }

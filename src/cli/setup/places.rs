@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::cli::manual::completion::{self, FISH_BRIDGE, Shell};
 use crate::cli::manual::pages;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 pub struct Places {
     home: PathBuf,

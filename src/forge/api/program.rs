@@ -7,7 +7,7 @@ use super::{Request, Response, TIMEOUT, Transport};
 use crate::forge::{Error, Project, Result};
 use crate::model::Halt;
 use crate::model::text::{one_line, truncate};
-use crate::process::{Cmd, Exit};
+use crate::os::{Cmd, Exit};
 
 /// These would colour or pad the answer, or print the request.
 const DISTORTING: [&str; 6] = ["CLICOLOR_FORCE", "DEBUG", "GH_DEBUG", "GH_FORCE_TTY", "GLAB_DEBUG", "GLAB_DEBUG_HTTP"];

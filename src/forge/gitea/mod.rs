@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::forge::api::{Api, Http, capture, escape, escape_path};
 use crate::forge::{Anchor, Comment, Forge, Issues, Project, Pull, PullState, Result, Thread, User};
 use crate::model::{ForgeKind, Observer};
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 pub struct Gitea<'a> {
     api: Api<'a>,

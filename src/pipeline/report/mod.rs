@@ -92,7 +92,7 @@ impl Report {
             mode: facts.mode,
             dry_run: facts.dry_run,
             branch: facts.branch,
-            next_step: halt.as_ref().map(|halt| halt.next.clone()),
+            next_step: halt.as_ref().map(|halt| halt.wording().next.clone()),
             halt,
             severity: severity(&findings),
             commits: facts.commits.into_iter().map(|(sha, msg)| Commit { sha, msg }).collect(),
@@ -158,7 +158,7 @@ impl Report {
         });
         verdicts.chain([Event::Finished {
             branch: self.branch.clone().filter(|_| !self.dry_run),
-            halt: self.halt.as_ref().map(|halt| halt.message.clone()),
+            halt: self.halt.as_ref().map(|halt| halt.wording().message.clone()),
             tests_status: self.tests_status,
             open_required: self
                 .findings
@@ -180,5 +180,5 @@ fn severity(findings: &[Entry]) -> &'static str {
 }
 
 fn halt_message<S: Serializer>(halt: &Option<Halt>, serializer: S) -> Result<S::Ok, S::Error> {
-    halt.as_ref().map(|halt| &halt.message).serialize(serializer)
+    halt.as_ref().map(|halt| halt.wording().message).serialize(serializer)
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Fork, Kind, exclusions};
 use crate::model::RepoPath;
-use crate::process::{Postponed, without_interruption};
+use crate::os::{Postponed, without_interruption};
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::{Head, Id, Repo, parse_id, remove, write_atomically};
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::deleted;
 use super::venv::project_venv;
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 /// Private to the fork and kept between runs. A shared one gives stale passes and breaks the user's build.
 pub const CARGO_TARGET: &str = "target";

@@ -17,7 +17,7 @@ use mirror::Mirror;
 pub use venv::project_venv;
 
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 use crate::repo::{Fork, Id, Repo};
 
 pub struct Sandbox<'a> {

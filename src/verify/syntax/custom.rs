@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::Outcome;
 use super::scratch::{Run, Scratch};
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 pub fn check(root: &Path, command: &str, path: &RepoPath, content: &[u8], timeout: Duration) -> Outcome {
     let name = format!("checker for .{} files", path.extension());

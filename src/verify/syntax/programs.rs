@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::scratch::{Run, Scratch};
 use super::{Outcome, TIMEOUT};
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 /// Removes the variables that load other code, change the grammar or translate messages.
 const ENV: &[(&str, Option<OsString>)] = &[

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::Outcome;
 use crate::model::RepoPath;
 use crate::model::text;
-use crate::process::{Cmd, Exit};
+use crate::os::{Cmd, Exit};
 
 const MOST_OUTPUT: u64 = 64 << 10;
 const UNWRITABLE: &str = "cannot write a temporary file";

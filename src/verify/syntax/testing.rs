@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{Checkers, Outcome};
 use crate::model::RepoPath;
 use crate::model::text;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 /// An outcome, by how its text starts.
 #[derive(Debug)]

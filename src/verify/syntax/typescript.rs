@@ -11,7 +11,7 @@ use super::scratch::Scratch;
 use super::worker::Worker;
 use super::{Outcome, TIMEOUT, node};
 use crate::model::RepoPath;
-use crate::process::Cmd;
+use crate::os::Cmd;
 
 #[derive(Default)]
 pub struct TypeScript {

@@ -16,7 +16,7 @@ use super::problem::{self, Problem};
 use super::{Outcome, TIMEOUT};
 use crate::model::RepoPath;
 use crate::model::text;
-use crate::process::{Cmd, Conversation};
+use crate::os::{Cmd, Conversation};
 
 const MARK: &str = "git-fix-answer ";
 

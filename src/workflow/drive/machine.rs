@@ -296,7 +296,7 @@ impl Ending {
         match self {
             Self::Investigated { url } => Some(format!("not ready, see {url}")),
             Self::Empty { url } => Some(format!("a parent with no open child, see {url}")),
-            Self::Refused { halt, .. } | Self::Blocked(halt) => Some(halt.message.clone()),
+            Self::Refused { halt, .. } | Self::Blocked(halt) => Some(halt.to_string()),
             Self::LeftOpen(why) => Some(why.clone()),
             Self::Closed { .. } | Self::Merged(_) | Self::NotOpen(_) | Self::Planned => None,
         }

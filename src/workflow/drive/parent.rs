@@ -162,7 +162,7 @@ impl Driver<'_> {
                     below.account = job.account;
                 }
                 match self.lock(&name.to_string()) {
-                    Err(error) if error.is::<Blocked>() => block(&halt_of(error).message)?,
+                    Err(error) if error.is::<Blocked>() => block(&halt_of(error).to_string())?,
                     lock => {
                         let _lock = lock?;
                         if matches!(self.run(below, State::Classify)?, Ending::Planned) {

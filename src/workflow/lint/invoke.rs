@@ -12,8 +12,8 @@ use super::rehome::Rehomer;
 use crate::input;
 use crate::model::text::{list, one_line, truncate};
 use crate::model::{Batch, Fix, Halt, Observer};
+use crate::os::{Cmd, Exit};
 use crate::pipeline::Run;
-use crate::process::{Cmd, Exit};
 use crate::verify::log;
 
 /// Takes a directory, a file for standard output, and the command.

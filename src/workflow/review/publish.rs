@@ -21,7 +21,7 @@ use crate::repo::{Id, Remote, Repo};
 
 pub fn publish(run: &mut Run<'_>, on: &OnForge<'_>, unattended: &Unattended) -> Result<()> {
     let Some(tip) = run.tip() else { return Ok(()) };
-    if crate::process::was_interrupted() {
+    if crate::os::was_interrupted() {
         return Err(Halt::new("interrupted before the push", "run the command again to push and reply").into());
     }
     // The tests may have taken long.
@@ -41,9 +41,11 @@ pub fn publish(run: &mut Run<'_>, on: &OnForge<'_>, unattended: &Unattended) -> 
     let total = owed.len();
     for (done, (index, replies)) in owed.into_iter().enumerate() {
         run.progress("replying", Some((done, total)));
-        post(on, &unattended.me, &threads[index], &replies).map_err(|error| Halt {
-            next: format!("{} still to answer: run the command again", count(total - done, "thread")),
-            ..Halt::from(error)
+        post(on, &unattended.me, &threads[index], &replies).map_err(|error| {
+            Halt::new(
+                error.to_string(),
+                format!("{} still to answer: run the command again", count(total - done, "thread")),
+            )
         })?;
         let details = replies.iter().map(|reply| format!("{} {}: {}", on.name(), reply.finding, reply.reply)).collect();
         run.facts.threads_replied.extend(replies);

@@ -8,7 +8,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use crate::support::PROJECT;
 
 const LAYERS: &[&[&str]] = &[
-    &["model", "process"],
+    &["model", "os"],
     &["input", "edit", "repo"],
     &["config"],
     &["verify", "fixer", "forge", "audit", "hooks"],

@@ -1,0 +1,122 @@
+//! Every reason for a command to stop, and its wording, with a file for each subject.
+//!
+//! The rest of the code builds and matches variants. It never reads or edits the words.
+
+mod cycle;
+mod drive;
+mod fixer;
+mod forge;
+mod lint;
+mod plan;
+mod repo;
+mod review;
+mod run;
+mod setup;
+mod wording;
+
+use std::fmt;
+
+pub use cycle::CycleHalt;
+pub use drive::DriveHalt;
+pub use fixer::FixerHalt;
+pub use forge::ForgeHalt;
+pub use lint::LintHalt;
+pub use plan::PlanHalt;
+pub use repo::RepoHalt;
+pub use review::ReviewHalt;
+pub use run::RunHalt;
+pub use setup::SetupHalt;
+pub use wording::Wording;
+
+/// A refusal to go on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Halt {
+    Cycle(Box<CycleHalt>),
+    Drive(Box<DriveHalt>),
+    Fixer(Box<FixerHalt>),
+    Forge(Box<ForgeHalt>),
+    Lint(Box<LintHalt>),
+    Plan(Box<PlanHalt>),
+    Repo(Box<RepoHalt>),
+    Review(Box<ReviewHalt>),
+    Run(Box<RunHalt>),
+    Setup(Box<SetupHalt>),
+    /// An error that nobody foresaw, such as a full disk, with its chain of causes.
+    Error(String),
+    Worded(Wording),
+}
+
+impl Halt {
+    pub fn wording(&self) -> Wording {
+        match self {
+            Self::Cycle(halt) => halt.wording(),
+            Self::Drive(halt) => halt.wording(),
+            Self::Fixer(halt) => halt.wording(),
+            Self::Forge(halt) => halt.wording(),
+            Self::Lint(halt) => halt.wording(),
+            Self::Plan(halt) => halt.wording(),
+            Self::Repo(halt) => halt.wording(),
+            Self::Review(halt) => halt.wording(),
+            Self::Run(halt) => halt.wording(),
+            Self::Setup(halt) => halt.wording(),
+            Self::Error(text) => {
+                let (message, output) = text.split_once('\n').unwrap_or((text, ""));
+                Wording::new(message, "mend the cause, then run the command again").showing(output)
+            }
+            Self::Worded(wording) => wording.clone(),
+        }
+    }
+
+    pub fn new(message: impl Into<String>, next: impl Into<String>) -> Self {
+        Self::Worded(Wording::new(message, next))
+    }
+
+    pub fn showing(self, output: impl Into<String>) -> Self {
+        Self::Worded(self.wording().showing(output))
+    }
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.wording().message)
+    }
+}
+
+impl std::error::Error for Halt {}
+
+/// Any other error stops a run in the same way as a refusal.
+impl From<anyhow::Error> for Halt {
+    fn from(error: anyhow::Error) -> Self {
+        error.downcast().unwrap_or_else(|error| Self::Error(format!("{error:#}")))
+    }
+}
+
+/// Lets `?` and `.into()` take a subject's halt to a [`Halt`], or to an error that holds one.
+macro_rules! conversions {
+    ($($variant:ident($subject:ty)),*) => {$(
+        impl From<$subject> for Halt {
+            fn from(halt: $subject) -> Self {
+                Self::$variant(Box::new(halt))
+            }
+        }
+
+        impl From<$subject> for anyhow::Error {
+            fn from(halt: $subject) -> Self {
+                Halt::from(halt).into()
+            }
+        }
+    )*};
+}
+
+conversions!(
+    Cycle(CycleHalt),
+    Drive(DriveHalt),
+    Fixer(FixerHalt),
+    Forge(ForgeHalt),
+    Lint(LintHalt),
+    Plan(PlanHalt),
+    Repo(RepoHalt),
+    Review(ReviewHalt),
+    Run(RunHalt),
+    Setup(SetupHalt)
+);
