@@ -1,9 +1,13 @@
-//! A module imports only from lower layers.
+//! Imports run one way: only to lower layers, and never in a circle between sibling files.
+
+mod circles;
+mod imports;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
+use tempfile::TempDir;
 
 use crate::support::PROJECT;
 
@@ -66,4 +70,62 @@ fn modules_import_only_from_lower_layers() {
         wrong.extend(upward.map(|used| format!("{} imports {used}", inside.display())));
     }
     assert_eq!(wrong, [""; 0]);
+}
+
+/// Each import circle in a crate, with the imports that make it.
+fn circles_in(src: &Path) -> String {
+    circles::circles(&imports::imports(src)).iter().map(ToString::to_string).collect()
+}
+
+fn circles_among(files: &[(&str, &str)]) -> String {
+    let src = TempDir::new().unwrap();
+    for (name, code) in files {
+        let path = src.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, code).unwrap();
+    }
+    circles_in(src.path())
+}
+
+#[test]
+fn sibling_files_import_in_no_circle() {
+    let found = circles_in(&Path::new(PROJECT).join("src"));
+    assert!(found.is_empty(), "\n{found}");
+}
+
+#[test]
+fn a_circle_is_found_through_re_exports_subfolders_and_inline_paths() {
+    let found = circles_among(&[
+        ("lib.rs", "mod top;"),
+        ("top/mod.rs", "//! Docs.\nmod a; mod b; mod c; mod outsider; pub(crate) use a::A as Renamed;"),
+        ("top/a.rs", "use super::{b::{self}}; pub struct A(b::B);"),
+        ("top/b.rs", "pub struct B; fn f() { crate::top::c::deep::g() }"),
+        ("top/c/mod.rs", "pub mod deep;"),
+        ("top/c/deep.rs", "use super::super::Renamed; pub fn g() {}"),
+        ("top/outsider.rs", "use super::a::A;"),
+    ]);
+    assert_eq!(found, "circle in src/top: a, b, c\n  a -> b (B, super::b)\n  b -> c (g)\n  c -> a (A)\n");
+}
+
+#[test]
+fn a_parent_with_code_of_its_own_counts_as_a_file() {
+    for parent in ["top/mod.rs", "top.rs"] {
+        let found = circles_among(&[
+            ("lib.rs", "mod top;"),
+            (parent, "mod child; struct Shared; fn f() { child::g() }"),
+            ("top/child.rs", "use super::Shared; pub fn g() {}"),
+        ]);
+        assert_eq!(found, "circle in src/top: child, mod.rs\n  child -> mod.rs (Shared)\n  mod.rs -> child (g)\n");
+    }
+}
+
+#[test]
+fn re_exports_visibility_inline_modules_and_tests_make_no_circle() {
+    let found = circles_among(&[
+        ("lib.rs", "mod top;"),
+        ("top/mod.rs", "mod a; mod b; #[cfg(test)] mod tests; pub use a::A; pub use b::B;"),
+        ("top/a.rs", "use anyhow::anyhow; use super::B; pub struct A;"),
+        ("top/b.rs", "pub(in crate::top) struct B; mod inner { use super::A; } #[cfg(test)] use super::a::A;"),
+    ]);
+    assert_eq!(found, "");
 }
