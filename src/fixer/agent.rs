@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::preset::{Preset, presets_on_path};
 use super::{describe, editor};
+use crate::model::halt::FixerHalt;
 use crate::model::text::{one_line, printable, truncate};
 use crate::model::{Finding, Halt, ModelTier};
 use crate::os::{Cmd, Exit};
@@ -88,17 +89,14 @@ impl Agent {
 
     /// A shell command is only checked when it is one bare word, which is how a misspelt preset looks.
     pub fn check_installed(&self) -> Result<(), Halt> {
-        let missing = format!("{} is not on PATH", one_line(&self.name));
+        let name = self.name.clone();
         match self.kind {
-            Kind::Preset(preset) if which::which(&self.name).is_err() => {
-                Err(Halt::new(missing, format!("install it with `{}`, or choose another", preset.install_command())))
+            Kind::Preset(preset) if which::which(&name).is_err() => {
+                Err(FixerHalt::PresetNotInstalled { name, install_command: preset.install_command() }.into())
             }
-            Kind::Editor if File::open("/dev/tty").is_err() => {
-                Err(Halt::new("the editor needs a terminal", "run this in a terminal, or choose another fixer"))
-            }
+            Kind::Editor if File::open("/dev/tty").is_err() => Err(FixerHalt::EditorNeedsTerminal.into()),
             Kind::Command if self.is_unknown_word() => {
-                let choices: String = presets_on_path().iter().map(|name| format!("{name}, ")).collect();
-                Err(Halt::new(missing, format!("choose {choices}editor or a shell command")))
+                Err(FixerHalt::UnknownProgram { name, installed_presets: presets_on_path() }.into())
             }
             _ => Ok(()),
         }
@@ -108,10 +106,7 @@ impl Agent {
     pub fn check_reachable(&self, fork: &Path) -> Result<(), Halt> {
         let words = shlex::split(&self.name).filter(|_| self.kind == Kind::Command).unwrap_or_default();
         match words.iter().take(2).find(|word| Path::new(word).is_file() && !fork.join(word).exists()) {
-            Some(script) => Err(Halt::new(
-                format!("{script} is not in the fork, where fixers and reviewers run"),
-                "name it by its absolute path, or commit it and name it from the repository's root",
-            )),
+            Some(script) => Err(FixerHalt::ScriptNotInFork { script: script.clone() }.into()),
             None => Ok(()),
         }
     }

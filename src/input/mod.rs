@@ -25,10 +25,10 @@ mod yaml;
 
 use std::borrow::Cow;
 
+use crate::model::encoding::{self, NotText};
 use crate::model::{Batch, Header};
 use node::{Node, Value};
 
-pub use decode::decode;
 pub use format::Format;
 pub use limits::{MAX_BYTES, MAX_FINDINGS};
 pub use location::split as split_place;
@@ -122,7 +122,7 @@ fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>> {
     if bytes.len() > MAX_BYTES {
         return Err(limits::too_large());
     }
-    let text = decode::decode(bytes)?;
+    let text = encoding::decode(bytes).map_err(|error| Error::new(error.to_string(), NotText::NEXT).on(error.line))?;
     let opening = decode::with_lf(&text[..text.floor_char_boundary(64 << 10)]);
     if !json::recognises(&json::without_banner(&opening)) {
         limits::check_lines(&text)?;

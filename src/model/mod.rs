@@ -2,6 +2,7 @@
 
 mod brief;
 mod edit;
+pub mod encoding;
 mod event;
 mod finding;
 mod forge;

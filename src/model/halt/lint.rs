@@ -1,12 +1,94 @@
 //! Why `git fix lint` stops.
 
+use std::fmt;
+use std::path::PathBuf;
+
 use super::wording::Wording;
+use crate::model::path::RepoPath;
+use crate::model::text::list;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum LintHalt {}
+pub enum LintHalt {
+    NoLinterDetected,
+    UnknownLinter { name: String },
+    NotInstalled { linters: Vec<String> },
+    ArgumentsForSeveral { linters: Vec<String> },
+    SetupFailed { log: PathBuf, output: String },
+    NothingCommitted { dir: PathBuf },
+    LinterChangedFiles { linter: String, paths: Vec<RepoPath> },
+    LinterFailed { linter: String, failure: LinterFailure, pass: usize, log: PathBuf, output: String },
+}
+
+/// How a call of a linter went wrong.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum LinterFailure {
+    TimedOut,
+    Signal,
+    /// A status by which it says that it could not do its work.
+    Status(i32),
+    /// A status by which it says that it has found something, and an empty report.
+    NoFinding(i32),
+    UnreadableOutput {
+        status: i32,
+        cause: String,
+    },
+}
 
 impl LintHalt {
     pub(super) fn wording(&self) -> Wording {
-        match *self {}
+        match self {
+            Self::NoLinterDetected => Wording::new(
+                "no linter detected in the committed files",
+                "install and name ruff, eslint, clippy or shellcheck, or set fix.linter.<name>.command",
+            ),
+            Self::UnknownLinter { name } => Wording::new(
+                format!("unknown linter `{name}`"),
+                format!("name ruff, eslint, clippy or shellcheck, or set fix.linter.{name}.command; paths go after --"),
+            ),
+            Self::NotInstalled { linters } => Wording::new(
+                format!("linter not installed: {}", list(linters)),
+                "install it in the project or on PATH, or say how to run it in fix.linter.<name>.command",
+            ),
+            Self::ArgumentsForSeveral { linters } => Wording::new(
+                format!("arguments after -- cannot go to all of {}", list(linters)),
+                "name the one that they are for: git fix lint TOOL -- ARGS",
+            ),
+            Self::SetupFailed { log, output } => {
+                Wording::new(format!("fix.setup failed, see {}", log.display()), "mend it, then lint again")
+                    .showing(output)
+            }
+            Self::NothingCommitted { dir } => Wording::new(
+                format!("nothing is committed in {}", dir.display()),
+                "commit it, or lint from another directory",
+            ),
+            Self::LinterChangedFiles { linter, paths } => Wording::new(
+                format!("{linter} changed {} itself", list(paths)),
+                "make it only report: drop its --fix or the like",
+            ),
+            Self::LinterFailed { linter, failure, pass: 1, log, output } => Wording::new(
+                format!("{linter} failed: {failure}, see {}", log.display()),
+                "make it run on the committed files; fix.copy and fix.setup prepare its fork",
+            )
+            .showing(output),
+            Self::LinterFailed { linter, failure, pass, log, output } => Wording::new(
+                format!("{linter} failed after the fixes of pass {}: {failure}, see {}", pass - 1, log.display()),
+                "let the tests find the fix at fault, or --skip it",
+            )
+            .showing(output),
+        }
+    }
+}
+
+impl fmt::Display for LinterFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TimedOut => write!(f, "timed out (fix.testTimeout)"),
+            Self::Signal => write!(f, "ended by a signal"),
+            Self::Status(status) => write!(f, "exit status {status}"),
+            Self::NoFinding(status) => write!(f, "exit status {status}, and no finding"),
+            Self::UnreadableOutput { status, cause } => {
+                write!(f, "exit status {status}, and unreadable output: {cause}")
+            }
+        }
     }
 }

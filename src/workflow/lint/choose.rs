@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::tools::{Tool, is_shell_script, names_files};
 use crate::config::Settings;
+use crate::model::halt::LintHalt;
 use crate::model::text::list;
 use crate::model::{Halt, RepoPath};
 use crate::repo::{Id, Repo};
@@ -46,17 +47,11 @@ pub fn choose(repo: &Repo, settings: &Settings, names: &[String], extra: Vec<Str
     }
     Ok(chosen.and_then(|all| {
         if all.len() > 1 && !extra.is_empty() {
-            let names = list(all.iter().map(|linter| &linter.name));
-            let next = "name the one that they are for: git fix lint TOOL -- ARGS";
-            return Err(Halt::new(format!("arguments after -- cannot go to all of {names}"), next));
+            let linters = all.into_iter().map(|linter| linter.name).collect();
+            return Err(LintHalt::ArgumentsForSeveral { linters }.into());
         }
         Ok(Linters { all, extra, scripts, notes })
     }))
-}
-
-pub fn not_installed(names: &str) -> Halt {
-    let next = "install it in the project or on PATH, or say how to run it in fix.linter.<name>.command";
-    Halt::new(format!("linter not installed: {names}"), next)
 }
 
 fn known(all: &[Linter]) -> impl Iterator<Item = Tool> {
@@ -82,13 +77,8 @@ impl Project<'_> {
                 _ if all.iter().any(|linter| linter.name == *name) => continue,
                 (Some(command), _) => Kind::Command(command.clone()),
                 (None, Some(tool)) if self.may_have(tool) => Kind::Known(tool),
-                (None, Some(_)) => return Err(not_installed(name)),
-                (None, None) => {
-                    let next = format!(
-                        "name ruff, eslint, clippy or shellcheck, or set fix.linter.{name}.command; paths go after --"
-                    );
-                    return Err(Halt::new(format!("unknown linter `{name}`"), next));
-                }
+                (None, Some(_)) => return Err(LintHalt::NotInstalled { linters: vec![name.clone()] }.into()),
+                (None, None) => return Err(LintHalt::UnknownLinter { name: name.clone() }.into()),
             };
             all.push(Linter { name: name.clone(), kind });
         }
@@ -108,7 +98,7 @@ impl Project<'_> {
             if (is_configured && self.may_have(tool)) || (has_sources && self.has(tool)) {
                 all.push(Linter { name: tool.name().to_owned(), kind: Kind::Known(tool) });
             } else if is_configured {
-                missing.push(tool.name());
+                missing.push(tool.name().to_owned());
             }
         }
         let commands = self.settings.linters.iter().filter(|(_, command)| !command.is_empty());
@@ -116,11 +106,8 @@ impl Project<'_> {
         notes.extend(missing.iter().map(|name| format!("the project uses {name}, which is not installed; skipped")));
         match (all.is_empty(), missing.is_empty()) {
             (false, _) => Ok(all),
-            (true, false) => Err(not_installed(&list(missing))),
-            (true, true) => Err(Halt::new(
-                "no linter detected in the committed files",
-                "install and name ruff, eslint, clippy or shellcheck, or set fix.linter.<name>.command",
-            )),
+            (true, false) => Err(LintHalt::NotInstalled { linters: missing }.into()),
+            (true, true) => Err(LintHalt::NoLinterDetected.into()),
         }
     }
 

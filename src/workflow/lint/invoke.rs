@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::choose::{Kind, Linter, Linters, not_installed};
+use super::choose::{Kind, Linter, Linters};
 use super::rehome::Rehomer;
 use crate::input;
-use crate::model::text::{list, one_line, truncate};
-use crate::model::{Batch, Fix, Halt, Observer};
+use crate::model::halt::{LintHalt, LinterFailure};
+use crate::model::text::{one_line, truncate};
+use crate::model::{Batch, Fix, Observer};
 use crate::os::{Cmd, Exit};
 use crate::pipeline::Run;
 use crate::verify::log;
@@ -27,8 +28,8 @@ pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> 
     let tester = run.tester()?;
     let (log_path, log) = tester.new_log()?;
     if !tester.prepare(tree, &log)? {
-        let halt = Halt::new(format!("fix.setup failed, see {}", log_path.display()), "mend it, then lint again");
-        return Err(halt.showing(log::tail(&log::read(&log_path))).into());
+        let output = log::tail(&log::read(&log_path));
+        return Err(LintHalt::SetupFailed { log: log_path, output }.into());
     }
     let (fork, changed_by_setup) = (tester.fork()?.path().to_owned(), tester.fork()?.paths_unlike(tree)?);
     let rehomer = Rehomer::new(repo, tester.fork()?, tree);
@@ -38,8 +39,7 @@ pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> 
         // A command from the settings is written for the root.
         let dir = if matches!(linter.kind, Kind::Known(_)) { repo.prefix() } else { Path::new("") };
         if !fork.join(dir).is_dir() {
-            let message = format!("nothing is committed in {}", dir.display());
-            return Err(Halt::new(message, "commit it, or lint from another directory").into());
+            return Err(LintHalt::NothingCommitted { dir: dir.to_owned() }.into());
         }
         for command in commands(linter, linters, &[&fork, repo.root()], dir)? {
             let call = Call::new(run, dir, command)?;
@@ -47,10 +47,9 @@ pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> 
             // Cargo brings its lock file up to date by itself.
             edited.retain(|path| !changed_by_setup.contains(path) && path.name() != "Cargo.lock");
             if !edited.is_empty() {
-                let message = format!("{} changed {} itself", linter.name, list(edited));
-                return Err(Halt::new(message, "make it only report: drop its --fix or the like").into());
+                return Err(LintHalt::LinterChangedFiles { linter: linter.name.clone(), paths: edited }.into());
             }
-            let batch = call.read(linter).map_err(|cause| call.halt(linter, &cause, pass, &rehomer))?;
+            let batch = call.read(linter, &rehomer).map_err(|failure| call.halt(linter, failure, pass, &rehomer))?;
             rehomer.add(batch, dir, &mut all)?;
         }
     }
@@ -63,10 +62,16 @@ pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> 
     Ok(all)
 }
 
-fn commands(linter: &Linter, linters: &Linters, checkouts: &[&Path], dir: &Path) -> Result<Vec<Vec<OsString>>, Halt> {
+fn commands(
+    linter: &Linter,
+    linters: &Linters,
+    checkouts: &[&Path],
+    dir: &Path,
+) -> Result<Vec<Vec<OsString>>, LintHalt> {
     let (program, calls) = match &linter.kind {
         Kind::Known(tool) => (
-            tool.program(checkouts, dir).ok_or_else(|| not_installed(&linter.name))?,
+            tool.program(checkouts, dir)
+                .ok_or_else(|| LintHalt::NotInstalled { linters: vec![linter.name.clone()] })?,
             tool.calls(&linters.extra, &linters.scripts),
         ),
         Kind::Command(command) => {
@@ -102,10 +107,10 @@ impl Call {
     }
 
     /// Its findings, or how it failed.
-    fn read(&self, linter: &Linter) -> Result<Batch, String> {
+    fn read(&self, linter: &Linter, rehomer: &Rehomer<'_>) -> Result<Batch, LinterFailure> {
         let code = match self.exit {
-            Exit::TimedOut => return Err("timed out (fix.testTimeout)".to_owned()),
-            Exit::Signal => return Err("ended by a signal".to_owned()),
+            Exit::TimedOut => return Err(LinterFailure::TimedOut),
+            Exit::Signal => return Err(LinterFailure::Signal),
             Exit::Code(code) => code,
         };
         let batch = match linter.kind {
@@ -114,12 +119,12 @@ impl Call {
                 input::read(&self.output).or_else(|error| self.all_clear(linter).ok_or(error))
             }
             Kind::Command(_) if code == 0 => Ok(Batch::default()),
-            _ => return Err(format!("exit status {code}")),
+            _ => return Err(LinterFailure::Status(code)),
         };
         match batch {
-            Ok(batch) if batch.findings.is_empty() && code != 0 => Err(format!("exit status {code}, and no finding")),
+            Ok(batch) if batch.findings.is_empty() && code != 0 => Err(LinterFailure::NoFinding(code)),
             Ok(batch) => Ok(batch),
-            Err(error) => Err(format!("exit status {code}, and unreadable output: {}", error.message)),
+            Err(error) => Err(LinterFailure::UnreadableOutput { status: code, cause: rehomer.plain(&error.message) }),
         }
     }
 
@@ -131,7 +136,7 @@ impl Call {
         is_remark.then(|| Batch { notes: vec![note], ..Batch::default() })
     }
 
-    fn halt(&self, linter: &Linter, cause: &str, pass: usize, rehomer: &Rehomer<'_>) -> Halt {
+    fn halt(&self, linter: &Linter, failure: LinterFailure, pass: usize, rehomer: &Rehomer<'_>) -> LintHalt {
         let (path, file) = &self.log;
         let mut shown = log::read(path);
         if self.exit != Exit::TimedOut && (shown.trim().is_empty() || shown.starts_with("git fix: exit status")) {
@@ -139,13 +144,7 @@ impl Call {
         }
         // The halt is of use without it.
         let _ = (&*file).write_all(&self.output);
-        let (when, next) = match pass {
-            1 => (String::new(), "make it run on the committed files; fix.copy and fix.setup prepare its fork"),
-            _ => {
-                (format!(" after the fixes of pass {}", pass - 1), "let the tests find the fix at fault, or --skip it")
-            }
-        };
-        let message = format!("{} failed{when}: {}, see {}", linter.name, rehomer.plain(cause), path.display());
-        Halt::new(message, next).showing(log::evidence(&rehomer.plain(&shown)))
+        let output = log::evidence(&rehomer.plain(&shown));
+        LintHalt::LinterFailed { linter: linter.name.clone(), failure, pass, log: path.clone(), output }
     }
 }

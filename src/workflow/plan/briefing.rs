@@ -11,8 +11,9 @@ use super::order::Unit;
 use super::resume;
 use crate::config::Settings;
 use crate::fixer::Agent;
+use crate::model::halt::PlanHalt;
 use crate::model::text::truncate;
-use crate::model::{Attempt, Brief, Finding, Fix, Halt, ModelTier, Review, Scope, Severity};
+use crate::model::{Attempt, Brief, Finding, Fix, ModelTier, Review, Scope, Severity};
 use crate::pipeline::Fixing;
 use crate::repo::{Id, Repo};
 
@@ -115,7 +116,7 @@ impl Briefing<'_> {
         }
     }
 
-    fn review(&self, item: &Instruction, unit: &Unit) -> Result<Review, Halt> {
+    fn review(&self, item: &Instruction, unit: &Unit) -> Result<Review, PlanHalt> {
         let (role, agent) = self.comb.reviewer(item)?;
         let others = unit.items.iter().filter(|other| other.code != item.code);
         let others: String = others.map(|other| format!("\n- {}: {}", other.code, other.title)).collect();

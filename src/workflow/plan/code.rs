@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::model::halt::CodeListError;
+
 /// In the order in which they run. A group is placed by its severity.
 const LETTERS: &str = "CHMLTXDG";
 
@@ -52,21 +54,21 @@ pub fn joined(codes: impl IntoIterator<Item = Code>, separator: &str) -> String 
 }
 
 /// Those of `known` that `list` names, in its order. A range may have gaps.
-pub fn select(list: &str, known: &[Code]) -> Result<Vec<Code>, String> {
+pub fn select(list: &str, known: &[Code]) -> Result<Vec<Code>, CodeListError> {
     let list = list.replace("->", ",").replace(['–', '—'], "-").replace("..", "-");
     let list = list.split('-').map(str::trim).collect::<Vec<_>>().join("-");
     let mut chosen = Vec::new();
     for word in list.split([',', ' ', '\t', '\n', '→', '+']).filter(|word| !word.is_empty()) {
-        let (first, last) = range(word).ok_or_else(|| format!("`{word}` is not a code or a range such as H1-H3"))?;
+        let (first, last) = range(word).ok_or_else(|| CodeListError::NotACode(word.to_owned()))?;
         let mut found: Vec<Code> = known.iter().copied().filter(|code| (first..=last).contains(code)).collect();
         if found.is_empty() {
-            return Err(format!("the folder has no {word}"));
+            return Err(CodeListError::NotInFolder(word.to_owned()));
         }
         found.sort();
         found.retain(|code| !chosen.contains(code));
         chosen.extend(found);
     }
-    if chosen.is_empty() { Err("the list is empty".to_owned()) } else { Ok(chosen) }
+    if chosen.is_empty() { Err(CodeListError::Empty) } else { Ok(chosen) }
 }
 
 fn range(word: &str) -> Option<(Code, Code)> {
@@ -91,7 +93,7 @@ mod tests {
             ("é1", Err("`é1` is not a code or a range such as H1-H3")),
             (" , ", Err("the list is empty")),
         ] {
-            let got = select(list, &known).map(|codes| joined(codes, " "));
+            let got = select(list, &known).map(|codes| joined(codes, " ")).map_err(|error| error.to_string());
             assert_eq!(got.as_deref().map_err(String::as_str), want);
         }
     }

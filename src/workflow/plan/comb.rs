@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::code::Code;
 use super::folder::read_text;
 use super::instruction::Instruction;
-use crate::model::Halt;
+use crate::model::halt::{CombConfigError, PlanHalt};
 
 const FILE: &str = ".claude/comb.config.json";
 const REVIEWERS: [&str; 5] =
@@ -45,72 +45,95 @@ impl Comb {
         });
         let files = std::env::home_dir().into_iter().chain([root.to_owned()]).map(|dir| dir.join(FILE));
         for file in files.filter(|file| file.symlink_metadata().is_ok()) {
-            let bad = |what: String| Halt::new(format!("{}: {what}", file.display()), "correct the file, or remove it");
-            let layer = serde_json::from_str(&read_text(&file)?).map_err(|error| bad(format!("bad JSON: {error}")))?;
+            let bad = |error| PlanHalt::BadCombConfig { file: file.clone(), error };
+            let layer = serde_json::from_str(&read_text(&file)?)
+                .map_err(|error| bad(CombConfigError::BadJson(error.to_string())))?;
             Self::read(&layer, root).map_err(bad)?;
             merge(&mut merged, layer);
         }
-        Self::read(&merged, root).map_err(anyhow::Error::msg)
+        Ok(Self::read(&merged, root)?)
     }
 
-    fn read(json: &Value, root: &Path) -> Result<Self, String> {
-        let text = |key: &str| {
-            let value = typed(json, key, "a string", Value::as_str)?;
-            Ok::<_, String>(value.map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned))
+    fn read(json: &Value, root: &Path) -> Result<Self, CombConfigError> {
+        let mut config = Self {
+            plans: path_at(json, "paths.plans", root)?,
+            patterns: path_at(json, "paths.patterns", root)?,
+            directives: path_at(json, "directives.user_path", root)?,
+            default_directives: is_on(json, "directives.include_plugin_defaults")?,
+            commit_per_item: is_on(json, "fix.commit_per_item")?,
+            standard_model: text_at(json, "models.fix.implementer_standard")?,
+            trivial_model: text_at(json, "models.fix.implementer_trivial")?,
+            reviewer_model: text_at(json, "models.fix.reviewer")?,
+            implementer: Agent::read(json, "implementer")?,
+            reviewers: BTreeMap::new(),
         };
-        let is_on = |key: &str| typed(json, key, "true or false", Value::as_bool).map(|value| value.unwrap_or(true));
-        let path = |key: &str| {
-            let in_home = |path: &str| Some(std::env::home_dir()?.join(path.strip_prefix("~/")?));
-            text(key).map(|value| value.map(|path| in_home(&path).unwrap_or_else(|| root.join(path))))
-        };
-        let agent = |role: &str| {
-            let kind = text(&format!("agents.{role}.subagent_type"))?.unwrap_or_default();
-            let is_native = kind.strip_prefix("comb:").is_some_and(|role| REVIEWERS.contains(&role));
-            Ok::<_, String>(Agent { model: text(&format!("agents.{role}.model"))?, is_native })
-        };
-        let roles = REVIEWERS.into_iter().filter(|role| !json["agents"][role].is_null());
-        Ok(Self {
-            plans: path("paths.plans")?,
-            patterns: path("paths.patterns")?,
-            directives: path("directives.user_path")?,
-            default_directives: is_on("directives.include_plugin_defaults")?,
-            commit_per_item: is_on("fix.commit_per_item")?,
-            standard_model: text("models.fix.implementer_standard")?,
-            trivial_model: text("models.fix.implementer_trivial")?,
-            reviewer_model: text("models.fix.reviewer")?,
-            implementer: agent("implementer")?,
-            reviewers: roles.map(|role| Ok((role, agent(role)?))).collect::<Result<_, String>>()?,
-        })
+        for role in REVIEWERS {
+            if !json["agents"][role].is_null() {
+                config.reviewers.insert(role, Agent::read(json, role)?);
+            }
+        }
+        Ok(config)
     }
 
     /// The first role in the item's Specialty that exists, or else a fallback.
-    pub fn reviewer(&self, item: &Instruction) -> Result<(&'static str, &Agent), Halt> {
+    pub fn reviewer(&self, item: &Instruction) -> Result<(&'static str, &Agent), PlanHalt> {
         let specialty = if item.code == Code::Revise { "consistency-auditor" } else { &item.specialty };
         let specialty = specialty.to_lowercase().replace([' ', '_'], "-");
         let named = self.reviewers.keys().filter_map(|role| Some((specialty.find(role)?, *role))).min();
         let mut choices = named.map(|(_, role)| role).into_iter().chain(["test-auditor", "code-reviewer"]);
-        choices.find_map(|role| Some((role, self.reviewers.get(role)?))).ok_or_else(|| {
-            let message =
-                format!("no reviewer for {}: comb.config.json removes test-auditor and code-reviewer", item.code);
-            Halt::new(message, "restore one of them under agents, or pass --no-review")
-        })
+        choices
+            .find_map(|role| Some((role, self.reviewers.get(role)?)))
+            .ok_or_else(|| PlanHalt::NoReviewer { code: item.code.to_string() })
     }
 }
 
-fn typed<'a, T>(
-    json: &'a Value,
-    key: &str,
-    kind: &str,
-    as_kind: fn(&'a Value) -> Option<T>,
-) -> Result<Option<T>, String> {
-    let (mut value, mut place) = (json, "the file's value");
-    for (name, end) in key.split('.').zip(key.match_indices('.').map(|(at, _)| at).chain([key.len()])) {
-        match value.as_object().ok_or_else(|| format!("{place} must be an object"))?.get(name) {
-            None | Some(Value::Null) => return Ok(None),
-            Some(inner) => (value, place) = (inner, &key[..end]),
-        }
+impl Agent {
+    fn read(json: &Value, role: &str) -> Result<Self, CombConfigError> {
+        let subagent = text_at(json, &format!("agents.{role}.subagent_type"))?.unwrap_or_default();
+        let is_native = subagent.strip_prefix("comb:").is_some_and(|role| REVIEWERS.contains(&role));
+        Ok(Self { model: text_at(json, &format!("agents.{role}.model"))?, is_native })
     }
-    as_kind(value).map(Some).ok_or_else(|| format!("{key} must be {kind}, not {value}"))
+}
+
+/// The value at a dotted key such as `paths.plans`. Null counts as missing.
+fn value_at<'a>(json: &'a Value, key: &str) -> Result<Option<&'a Value>, CombConfigError> {
+    let (object, name) = match key.rsplit_once('.') {
+        None => (json.as_object().ok_or(CombConfigError::RootNotAnObject)?, key),
+        Some((parent, name)) => match value_at(json, parent)? {
+            None => return Ok(None),
+            Some(Value::Object(object)) => (object, name),
+            Some(_) => return Err(CombConfigError::NotAnObject { key: parent.to_owned() }),
+        },
+    };
+    Ok(object.get(name).filter(|value| !value.is_null()))
+}
+
+/// A blank string counts as missing.
+fn text_at(json: &Value, key: &str) -> Result<Option<String>, CombConfigError> {
+    match value_at(json, key)? {
+        None => Ok(None),
+        Some(Value::String(text)) if text.trim().is_empty() => Ok(None),
+        Some(Value::String(text)) => Ok(Some(text.trim().to_owned())),
+        Some(other) => Err(CombConfigError::NotAString { key: key.to_owned(), found: other.to_string() }),
+    }
+}
+
+/// A relative path starts at `root`, and `~/` at the home directory.
+fn path_at(json: &Value, key: &str, root: &Path) -> Result<Option<PathBuf>, CombConfigError> {
+    let Some(path) = text_at(json, key)? else { return Ok(None) };
+    Ok(Some(match (path.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => root.join(&path),
+    }))
+}
+
+/// A switch is on unless it is set to false.
+fn is_on(json: &Value, key: &str) -> Result<bool, CombConfigError> {
+    match value_at(json, key)? {
+        None => Ok(true),
+        Some(Value::Bool(is_on)) => Ok(*is_on),
+        Some(other) => Err(CombConfigError::NotABoolean { key: key.to_owned(), found: other.to_string() }),
+    }
 }
 
 /// Objects merge, null deletes, and anything else replaces.

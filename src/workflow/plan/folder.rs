@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 
 use super::code::Code;
 use super::instruction::{Instruction, Known};
-use crate::input;
-use crate::model::text::{count, list, one_line};
-use crate::model::{Halt, RepoPath};
+use crate::model::halt::PlanHalt;
+use crate::model::text::{count, one_line};
+use crate::model::{RepoPath, encoding};
 use crate::repo::Repo;
 
 /// Far more than a prompt can carry.
@@ -30,9 +30,8 @@ pub struct Folder {
 
 impl Folder {
     pub fn read(repo: &Repo, given: &Path) -> Result<Self> {
-        let unreadable = |error: std::io::Error| {
-            Halt::new(format!("cannot read the folder {}: {error}", given.display()), "name a folder of instructions")
-        };
+        let unreadable =
+            |error: std::io::Error| PlanHalt::UnreadableFolder { folder: given.to_owned(), cause: error.to_string() };
         let path = given.canonicalize().map_err(unreadable)?;
         let names = names_in(&path).map_err(unreadable)?;
         let tracked = repo.commit_named("HEAD")?.map(|head| repo.files_in(head)).transpose()?.unwrap_or_default();
@@ -45,12 +44,12 @@ impl Folder {
                 continue;
             };
             if let Some(other) = instructions.iter().find(|other| other.code == code && code != Code::Revise) {
-                let message = format!("{}.md and {name} both have the code {code}", other.stem);
-                return Err(Halt::new(message, "give one of them another number").into());
+                let first_stem = other.stem.clone();
+                return Err(PlanHalt::DuplicateCode { code: code.to_string(), first_stem, second_file: name }.into());
             }
             let text = read_text(&path.join(&name))?;
             if text.trim().is_empty() {
-                return Err(Halt::new(format!("{name} is empty"), "write the instruction, or remove the file").into());
+                return Err(PlanHalt::EmptyInstruction { file: name }.into());
             }
             instructions.push(Instruction::read(code, stem, text, &known));
         }
@@ -63,10 +62,9 @@ impl Folder {
             ignored.extend(instructions.extract_if(.., |item| is_revision(item)).map(|item| item.stem + ".md"));
         }
         if instructions.is_empty() {
-            let found = if revisions > 1 { count(revisions, "revise document") } else { "no instructions".to_owned() };
-            let next = "a plan is files such as M1-guard-empty-input.md, or exactly one revise-<stem>.md";
-            let others = if ignored.is_empty() { String::new() } else { format!("; ignored {}", list(ignored)) };
-            return Err(Halt::new(format!("{found} in {}{others}", given.display()), next).into());
+            return Err(
+                PlanHalt::NoInstructions { folder: given.to_owned(), revise_documents: revisions, ignored }.into()
+            );
         }
 
         let inside = path.strip_prefix(repo.root()).ok();
@@ -97,16 +95,13 @@ impl Folder {
 }
 
 /// The folder of instructions under `plans` that was changed last.
-pub fn newest(plans: &Path) -> Result<PathBuf, Halt> {
+pub fn newest(plans: &Path) -> Result<PathBuf, PlanHalt> {
     let is_plan = |dir: &PathBuf| names_in(dir).is_ok_and(|names| names.iter().any(|name| code_of(name).is_some()));
     let folders = names_in(plans).unwrap_or_default().into_iter().map(|name| plans.join(name)).filter(is_plan);
     let newest = folders.max_by_key(|dir| (dir.metadata().and_then(|found| found.modified()).ok(), dir.clone()));
-    newest.or_else(|| Some(plans.to_owned()).filter(is_plan)).ok_or_else(|| {
-        Halt::new(
-            format!("no plan under {}", plans.display()),
-            "name the folder, or set paths.plans in .claude/comb.config.json",
-        )
-    })
+    newest
+        .or_else(|| Some(plans.to_owned()).filter(is_plan))
+        .ok_or_else(|| PlanHalt::NoPlanUnder { dir: plans.to_owned() })
 }
 
 /// Sorted, and without hidden ones.
@@ -129,13 +124,10 @@ pub fn read_text(path: &Path) -> Result<String> {
     let unreadable = || format!("cannot read {}", path.display());
     let found = path.metadata().with_context(unreadable)?;
     if !found.is_file() || found.len() > MOST_BYTES {
-        let message = format!("{} is not a text file of at most {} MiB", path.display(), MOST_BYTES >> 20);
-        return Err(Halt::new(message, "shorten it, or move it away").into());
+        return Err(PlanHalt::NotASmallFile { path: path.to_owned(), most_mib: MOST_BYTES >> 20 }.into());
     }
-    match input::decode(&fs::read(path).with_context(unreadable)?) {
+    match encoding::decode(&fs::read(path).with_context(unreadable)?) {
         Ok(text) => Ok(text.into_owned()),
-        Err(error) => {
-            Err(Halt::new(format!("{}:{}: {error}", path.display(), error.line.unwrap_or(1)), error.next).into())
-        }
+        Err(error) => Err(PlanHalt::NotText { path: path.to_owned(), error }.into()),
     }
 }

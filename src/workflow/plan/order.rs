@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::code::{self, Code};
 use super::folder::Folder;
 use super::instruction::Instruction;
-use crate::model::Halt;
+use crate::model::halt::PlanHalt;
 
 /// The user's lists of codes, as typed.
 #[derive(Default)]
@@ -73,20 +73,22 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(folder: &Folder, choices: &Choices, done: &[Code]) -> Result<Self, Halt> {
+    pub fn new(folder: &Folder, choices: &Choices, done: &[Code]) -> Result<Self, PlanHalt> {
         let mut items = folder.instructions.clone();
         items.sort_by_key(|item| (code::rank(item.class), item.code.letter() == Some('G'), item.code));
         let known: Vec<Code> = items.iter().map(|item| item.code).collect();
-        let select = |flag: &str, lists: &[String]| match lists {
+        let select = |flag: &'static str, lists: &[String]| match lists {
             [] => Ok(Vec::new()),
-            _ => code::select(&lists.join(","), &known).map_err(|cause| {
-                Halt::new(format!("--{flag}: {cause}"), format!("the codes are {}", code::joined(known.clone(), ", ")))
+            _ => code::select(&lists.join(","), &known).map_err(|error| PlanHalt::BadCodeList {
+                flag,
+                error,
+                known: known.iter().map(Code::to_string).collect(),
             }),
         };
         let (order, skip) = (select("order", &choices.order)?, select("skip", &choices.skip)?);
         let (trivial, standard) = (select("trivial", &choices.trivial)?, select("standard", &choices.standard)?);
         if let Some(code) = trivial.iter().find(|code| standard.contains(code)) {
-            return Err(Halt::new(format!("{code} is in both --trivial and --standard"), "name it in one of them"));
+            return Err(PlanHalt::BothTrivialAndStandard { code: code.to_string() });
         }
         items.sort_by_key(|item| order.iter().position(|&code| code == item.code).unwrap_or(order.len()));
 

@@ -3,9 +3,10 @@
 use anyhow::Result;
 
 use super::code::joined;
+use super::dialogue::Dialogue;
 use super::order::Schedule;
-use super::{Dialogue, Plan};
-use crate::model::Halt;
+use super::read::Plan;
+use crate::model::halt::PlanHalt;
 use crate::model::text::list;
 use crate::pipeline::{Context, Policy, auto_mode_allowed, ready_to_land};
 use crate::repo::{Id, Lock};
@@ -49,8 +50,7 @@ pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dial
     let dirty = about_dirt(context, plan, given, dialogue)?;
     match (dirty, &policy.branch) {
         (Some(Dirty::NoCommits), Some(_)) => {
-            let next = "drop --branch, or switch to that branch first";
-            return Err(Halt::new("without commits there is nothing to land on --branch", next).into());
+            return Err(PlanHalt::BranchWithoutCommits.into());
         }
         (Some(Dirty::NoCommits), None) => {}
         _ => drop(ready_to_land(repo, settings, policy, &head, None)?),
@@ -116,7 +116,7 @@ fn agree_on_order(schedule: &mut Schedule, policy: &Policy, dialogue: &dyn Dialo
         show_order(schedule, dialogue);
     }
     if asks && dialogue.pick("Run in this order?", &["yes", "no"])? != Some("yes") {
-        return Err(Halt::new("declined, nothing landed", "choose the items with --order or --skip").into());
+        return Err(PlanHalt::OrderDeclined.into());
     }
     Ok(())
 }
@@ -135,7 +135,6 @@ fn about_dirt(
     if work.is_empty() {
         return Ok(None);
     }
-    let next = "commit or stash them, or pass --dirty=commit, --dirty=stash or --dirty=no-commits";
     let question = format!("Uncommitted changes in {}. What should happen?", list(&work));
     let ask = || dialogue.pick(&question, &["commit", "stash", "no-commits", "abort"]);
     let answer = if given.is_none() { ask()? } else { None };
@@ -148,9 +147,9 @@ fn about_dirt(
     let mut items = plan.schedule.queue.iter().flat_map(|unit| &unit.items);
     let touched = items.find_map(|item| Some((item.code, item.files.iter().find(|file| work.contains(file))?)));
     match (given.or(chosen), touched) {
-        (Some(Dirty::Abort), _) => Err(Halt::new(format!("uncommitted changes in {}", list(&work)), next).into()),
+        (Some(Dirty::Abort), _) => Err(PlanHalt::UncommittedChanges { paths: work }.into()),
         (None, Some((code, file))) => {
-            Err(Halt::new(format!("uncommitted changes in {file}, which {code} touches"), next).into())
+            Err(PlanHalt::ItemTouchesUncommitted { code: code.to_string(), file: file.clone() }.into())
         }
         (dirty, _) => Ok(dirty),
     }

@@ -4,15 +4,17 @@ use anyhow::Result;
 
 use super::briefing::Briefing;
 use super::code::Code;
+use super::dialogue::Dialogue;
+use super::discovery;
 use super::folder::Folder;
 use super::guidance::convention_remarks;
 use super::order::{Schedule, Unit};
 use super::preflight::Start;
 use super::resume::Ledger;
 use super::summary::Summary;
-use super::{Dialogue, discovery};
+use crate::model::halt::PlanHalt;
 use crate::model::text::count;
-use crate::model::{Batch, Finding, Fix, Halt, RepoPath, Status, Verdict};
+use crate::model::{Batch, Finding, Fix, RepoPath, Status, Verdict};
 use crate::pipeline::{Item, Mode, OnFailure, Policy, Run, Workers};
 
 const USUAL_BATCH: usize = 3;
@@ -236,9 +238,7 @@ impl<'a> Session<'a> {
         if let Some(answer @ ("retry" | "skip")) = answer {
             return Ok(answer == "retry");
         }
-        let next =
-            format!("correct its instruction or pass --skip {}, then run the command again to resume", unit.name());
-        Err(Halt::new(failure, next).into())
+        Err(PlanHalt::ItemFailed { name: unit.name(), attempts }.into())
     }
 }
 
