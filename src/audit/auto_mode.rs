@@ -21,7 +21,7 @@ impl Log {
         if path.is_symlink() || path.parent().is_some_and(leads_out) {
             bail!("{PATH} is behind a symbolic link, so auto mode cannot write it");
         }
-        repo.exclude(&format!("/{PATH}"))?;
+        repo.worktree().exclude(&format!("/{PATH}"))?;
         super::append(&path, b"")?;
         Ok(Self(path))
     }

@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Outcome {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let target: Target = args.target.parse().map_err(Failure::bad_input)?;
-    Project::check(&repo.network_remotes()?, &settings, &target).map_err(Failure::bad_input)?;
+    Project::check(&repo.remotes().on_network()?, &settings, &target).map_err(Failure::bad_input)?;
     let policy = Policy {
         mode: if args.mode == ModeArg::Auto { Mode::Auto } else { Mode::Ack },
         accepts_risk: args.i_understand_the_risk,

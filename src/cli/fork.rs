@@ -82,17 +82,17 @@ type Said = (Value, Vec<u8>);
 
 fn create(repo: &Repo, name: &str, from: &str) -> Result<Said, Failure> {
     let (settings, from) = (load_settings(repo)?, commit_named(repo, from)?);
-    let fork = repo.new_named_fork(name, from)?;
+    let fork = repo.named_forks().create(name, from)?;
     let named = NamedFork { name: name.to_owned(), path: fork.path().to_owned(), from, head: Some(from) };
     let fill = || -> Result<()> {
         let run = Recorder::new(repo, &Silent);
         let mut tester = Tester::new(repo, &settings, &Silent, from, run.run(), false).using(fork);
-        tester.must_prepare(repo.objects.tree_of(from)?)?;
+        tester.must_prepare(repo.objects().tree_of(from)?)?;
         tester.notes().iter().for_each(|note| print::note(note));
         Ok(())
     };
     if let Err(error) = fill() {
-        repo.remove_named_fork(&named)?;
+        repo.named_forks().remove(&named)?;
         return Err(error.into());
     }
     Ok((describe(&named, &Work::of(repo, &named)?), [named.path.as_os_str().as_bytes(), b"\n"].concat()))
@@ -108,9 +108,9 @@ struct Work {
 impl Work {
     fn of(repo: &Repo, fork: &NamedFork) -> Result<Self> {
         Ok(Self {
-            uncommitted: repo.uncommitted_in(fork)?,
+            uncommitted: repo.named_forks().uncommitted_in(fork)?,
             unpicked: pick::unpicked(repo, fork)?,
-            unfetched: repo.unfetched_in(fork)?,
+            unfetched: repo.named_forks().unfetched_in(fork)?,
         })
     }
 
@@ -138,7 +138,7 @@ fn describe(fork: &NamedFork, work: &Work) -> Value {
 
 fn show(repo: &Repo) -> Result<Said> {
     let (mut all, mut text) = (Vec::new(), String::new());
-    for fork in repo.named_forks()? {
+    for fork in repo.named_forks().list()? {
         let work = Work::of(repo, &fork)?;
         let held = work.in_words().map(|held| format!("\t{}", one_line(&held))).unwrap_or_default();
         text += &format!("{}\t{}{held}\n", fork.name, one_line(&fork.path.display().to_string()));
@@ -149,7 +149,7 @@ fn show(repo: &Repo) -> Result<Said> {
 
 fn remove(repo: &Repo, name: &str, force: bool) -> Result<Said, Failure> {
     let unknown = || Failure::usage(format!("no fork named {name}"), "see `git fix fork --list`");
-    let fork = repo.named_forks()?.into_iter().find(|fork| fork.name == name).ok_or_else(unknown)?;
+    let fork = repo.named_forks().list()?.into_iter().find(|fork| fork.name == name).ok_or_else(unknown)?;
     if !force
         && let work = Work::of(repo, &fork)?
         && let Some(held) = work.in_words()
@@ -161,14 +161,14 @@ fn remove(repo: &Repo, name: &str, force: bool) -> Result<Said, Failure> {
         let next = format!("{keep}, or pass --force to drop it");
         return Err(anyhow::Error::from(Halt::new(format!("fork {name} holds {held}"), next)).into());
     }
-    repo.remove_named_fork(&fork)?;
+    repo.named_forks().remove(&fork)?;
     Ok((json!({"removed": [name]}), format!("removed {name}\n").into()))
 }
 
 fn prune(repo: &Repo, force: bool) -> Result<Said> {
     let (mut removed, mut kept, mut text) = (Vec::new(), Vec::new(), String::new());
-    let idle = repo.remove_idle_forks()?;
-    for fork in repo.named_forks()? {
+    let idle = repo.forks().remove_idle()?;
+    for fork in repo.named_forks().list()? {
         let is_here = fork.path == repo.root();
         match if force { None } else { Work::of(repo, &fork)?.in_words() }
             .or(is_here.then(|| "the current directory".to_owned()))
@@ -178,7 +178,7 @@ fn prune(repo: &Repo, force: bool) -> Result<Said> {
                 kept.push(fork.name);
             }
             None => {
-                repo.remove_named_fork(&fork)?;
+                repo.named_forks().remove(&fork)?;
                 text += &format!("removed {}\n", fork.name);
                 removed.push(fork.name);
             }

@@ -118,7 +118,7 @@ fn find_repo() -> Result<Repo, Failure> {
 fn open_repo() -> Result<Repo, Failure> {
     let repo = find_repo()?;
     // A move that is pending under a held lock is not interrupted but under way.
-    if repo.has_pending_move() && repo.lock().is_ok() {
+    if repo.journal().has_pending_move() && repo.locks().lock_worktree().is_ok() {
         history::recover(&repo, &screen::Silent)?.iter().for_each(|said| print::note(said));
     }
     Ok(repo)

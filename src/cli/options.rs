@@ -290,7 +290,7 @@ pub enum PlainFormat {
 
 pub fn commit_named(repo: &Repo, revision: &str) -> Result<Id, Failure> {
     let unknown = || Failure::usage(format!("`{revision}` is not a commit"), "name a branch, a tag or a commit id");
-    repo.commit_named(revision)?.ok_or_else(unknown)
+    repo.refs().commit_named(revision)?.ok_or_else(unknown)
 }
 
 /// The two ends of `A..B` or `A...B`, as the commit to start from and the tip; `None` if this is no range.
@@ -299,12 +299,12 @@ pub fn range(repo: &Repo, text: &str) -> Result<Option<(Id, Id)>, Failure> {
     let end = |name: &str| commit_named(repo, if name.is_empty() { "HEAD" } else { name });
     let (from, to) = (end(from)?, end(to)?);
     let unrelated = || Failure::usage(format!("the ends of `{text}` share no commit"), "name a range on one history");
-    Ok(Some((repo.merge_base(to, &[from])?.ok_or_else(unrelated)?, to)))
+    Ok(Some((repo.history().merge_base(to, &[from])?.ok_or_else(unrelated)?, to)))
 }
 
 /// The files under `paths`, each of which must name some.
 pub fn files_under(repo: &Repo, paths: &[PathBuf], head: Id) -> Result<Vec<RepoPath>, Failure> {
-    repo.files_under(paths, head).map_err(|error| {
+    repo.worktree().files_under(paths, head).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.lines().next().unwrap_or_default().rsplit(": ").next().unwrap_or_default();
         Failure::usage(cause.replace("pathspec", "path"), "name files of this repository that are not ignored")
@@ -313,7 +313,7 @@ pub fn files_under(repo: &Repo, paths: &[PathBuf], head: Id) -> Result<Vec<RepoP
 
 pub fn new_branch(repo: &Repo, name: Option<&str>) -> Result<Option<String>, Failure> {
     match name {
-        Some(name) if !repo.is_branch_name(name)? => {
+        Some(name) if !repo.refs().is_branch_name(name)? => {
             Err(Failure::usage(format!("`{name}` is not a valid branch name"), "see `git help check-ref-format`"))
         }
         name => Ok(name.map(str::to_owned)),

@@ -9,7 +9,7 @@ use super::screen::Screen;
 use super::{Outcome, load_settings, open_repo, print};
 use crate::model::text::{list, short};
 use crate::pipeline::{Context, Policy, pick};
-use crate::repo::{Id, NamedFork, Original, Repo};
+use crate::repo::{Id, NamedFork, Repo, StoredCommit};
 
 /// Land commits that were made in forks
 ///
@@ -53,7 +53,7 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let repo = open_repo()?;
     let (settings, output, screen) = (load_settings(&repo)?, Output::new(&repo, args.output)?, Screen::new());
-    let forks = repo.named_forks()?;
+    let forks = repo.named_forks().list()?;
     let sequence =
         |source: &String| commits_of(&repo, &forks, source)?.into_iter().map(|id| pickable(&repo, id)).collect();
     let sequences = args.sources.iter().map(sequence).collect::<Result<_, Failure>>()?;
@@ -72,25 +72,25 @@ pub fn run(args: Args) -> Outcome {
 fn commits_of(repo: &Repo, forks: &[NamedFork], source: &str) -> Result<Vec<Id>, Failure> {
     let path = Path::new(source).canonicalize().ok();
     if let Some(fork) = forks.iter().find(|fork| fork.name == source || Some(&fork.path) == path.as_ref()) {
-        if let left @ [_, ..] = repo.uncommitted_in(fork)?.as_slice() {
+        if let left @ [_, ..] = repo.named_forks().uncommitted_in(fork)?.as_slice() {
             print::warning(&format!("uncommitted changes in fork {} are not picked: {}", fork.name, list(left)));
         }
-        for submodule in repo.unfetched_in(fork)? {
+        for submodule in repo.named_forks().unfetched_in(fork)? {
             let next = fork.how_to_fetch(&submodule);
             print::warning(&format!("only fork {} has some commits of the submodule {submodule}; {next}", fork.name));
         }
         let gone = || Failure::usage(format!("fork {} is gone", fork.name), "remove it with `git fix fork --prune`");
-        return Ok(repo.commits(&[format!("{}..{}", fork.from, fork.head.ok_or_else(gone)?)])?);
+        return Ok(repo.history().commits(&[format!("{}..{}", fork.from, fork.head.ok_or_else(gone)?)])?);
     }
     if let Some((base, tip)) = range(repo, source)? {
-        return Ok(repo.commits(&[format!("{base}..{tip}")])?);
+        return Ok(repo.history().commits(&[format!("{base}..{tip}")])?);
     }
     let unknown = || Failure::usage(format!("`{source}` is neither a fork nor a commit"), "see `git fix fork --list`");
-    Ok(vec![repo.commit_named(source)?.ok_or_else(unknown)?])
+    Ok(vec![repo.refs().commit_named(source)?.ok_or_else(unknown)?])
 }
 
-fn pickable(repo: &Repo, id: Id) -> Result<Original, Failure> {
-    let commit = repo.read_commit(id)?;
+fn pickable(repo: &Repo, id: Id) -> Result<StoredCommit, Failure> {
+    let commit = repo.history().read_commit(id)?;
     if commit.parents.len() > 1 {
         let message = format!("{} is a merge, which cannot be picked", short(&id.to_string()));
         return Err(Failure::usage(message, "name the commits that it merges"));

@@ -97,7 +97,7 @@ pub fn run_folder(folder: PathBuf, landing: LandingArgs, fixing: FixerArgs, outp
 
 pub fn run(args: Args) -> Outcome {
     let repo = open_repo()?;
-    if repo.recover_stash()? {
+    if repo.autostash().recover()? {
         print::note("restored the changes that an interrupted run had stashed");
     }
     let settings = load_settings(&repo)?;

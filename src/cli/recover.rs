@@ -19,10 +19,10 @@ pub struct Args {}
 
 pub fn run(_: &Args) -> Outcome {
     let repo = find_repo()?;
-    repo.forget_half_made_forks()?;
+    repo.forks().forget_half_made()?;
     let mut said = history::recover(&repo, &Silent)?;
-    if repo.has_cycle_marker() {
-        let _lock = repo.lock()?;
+    if repo.in_place().has_marker() {
+        let _lock = repo.locks().lock_worktree()?;
         said = history::recover_cycle(&repo)?.or(said);
     }
     print::out(&format!("{}\n", one_line(said.as_deref().unwrap_or("nothing to recover"))));

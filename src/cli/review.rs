@@ -80,7 +80,7 @@ fn target(context: Context<'_>, text: &str) -> Result<Target, Failure> {
     if target.subject == Some(Subject::Issue) {
         return Err(Failure::usage("that URL is an issue's", "name a pull request, or use `git fix drive`"));
     }
-    Project::check(&context.repo.network_remotes()?, context.settings, &target).map_err(Failure::bad_input)?;
+    Project::check(&context.repo.remotes().on_network()?, context.settings, &target).map_err(Failure::bad_input)?;
     Ok(target)
 }
 

@@ -62,7 +62,8 @@ pub fn run(args: Args) -> Outcome {
     let policy = Policy { tests: args.tests.resolve(false), ..Policy::default() };
     let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
     let mut report = verify(context, Some("verify"), &subject);
-    if !args.staged && args.paths.is_empty() && args.range.is_none() && !repo.uncommitted_paths()?.is_empty() {
+    if !args.staged && args.paths.is_empty() && args.range.is_none() && !repo.worktree().uncommitted_paths()?.is_empty()
+    {
         report.notes.push("uncommitted changes were not checked; name their paths, or pass --staged".to_owned());
     }
     screen.clear();
@@ -70,8 +71,8 @@ pub fn run(args: Args) -> Outcome {
 }
 
 pub fn staged(repo: &Repo) -> Result<Subject, Failure> {
-    let head = repo.head_or_empty()?;
-    let (before, after) = (repo.objects.tree_of(head)?, repo.staged_tree()?);
+    let head = repo.commits().head_or_empty()?;
+    let (before, after) = (repo.objects().tree_of(head)?, repo.staging().staged_tree()?);
     Ok(Subject { name: "the staged content".to_owned(), before, after, head, each: Vec::new() })
 }
 
@@ -81,36 +82,37 @@ fn commits(repo: &Repo, settings: &Settings, named: Option<&str>, each: bool) ->
             range(repo, text)?.ok_or_else(|| Failure::usage(format!("`{text}` is not a range"), "write it as A..B"))?
         }
         None => {
-            let (head, unknown) = (repo.head_or_empty()?, no_base().wording());
+            let (head, unknown) = (repo.commits().head_or_empty()?, no_base().wording());
             let next = format!("{}, or pass --range", unknown.next);
             (fork_point(repo, settings, None, head)?.ok_or_else(|| Failure::usage(unknown.message, next))?, head)
         }
     };
     // On the base branch itself, the change is what has not been pushed.
-    let upstream = (named.is_none() && base == head).then(|| repo.commit_named("@{upstream}")).transpose()?.flatten();
-    let base = repo.merge_base(head, upstream.as_slice())?.unwrap_or(base);
+    let upstream =
+        (named.is_none() && base == head).then(|| repo.refs().commit_named("@{upstream}")).transpose()?.flatten();
+    let base = repo.history().merge_base(head, upstream.as_slice())?.unwrap_or(base);
     Ok(Subject {
         name: format!("{}..{}", short(&base.to_string()), short(&head.to_string())),
-        before: repo.objects.tree_of(base)?,
-        after: repo.objects.tree_of(head)?,
+        before: repo.objects().tree_of(base)?,
+        after: repo.objects().tree_of(head)?,
         head,
-        each: if each { repo.commits(&[format!("{base}..{head}")])? } else { Vec::new() },
+        each: if each { repo.history().commits(&[format!("{base}..{head}")])? } else { Vec::new() },
     })
 }
 
 /// HEAD with the named files from disk, against the same with those files as the base has them.
 fn on_disk(repo: &Repo, settings: &Settings, paths: &[PathBuf]) -> Result<Subject, Failure> {
-    let head = repo.head_or_empty()?;
+    let head = repo.commits().head_or_empty()?;
     let files = files_under(repo, paths, head)?;
-    let after = repo.tree_with_files(head, &files)?;
-    let base = repo.objects.tree_of(fork_point(repo, settings, None, head)?.unwrap_or(head))?;
+    let after = repo.staging().tree_with_files(head, &files)?;
+    let base = repo.objects().tree_of(fork_point(repo, settings, None, head)?.unwrap_or(head))?;
     let names_files = paths.iter().all(|path| !path.is_dir());
     let mut earlier = Vec::new();
     for file in files {
-        let (old, new) = (repo.objects.entry(base, &file)?, repo.objects.entry(after, &file)?);
+        let (old, new) = (repo.objects().entry(base, &file)?, repo.objects().entry(after, &file)?);
         // A file that was asked for by name is checked even if it has not changed.
         earlier.push((file, old.filter(|_| old != new || !names_files)));
     }
-    let (name, before) = (list(paths.iter().map(|path| path.display())), repo.objects.edit_tree(after, &earlier)?);
+    let (name, before) = (list(paths.iter().map(|path| path.display())), repo.objects().edit_tree(after, &earlier)?);
     Ok(Subject { name, before, after, head, each: Vec::new() })
 }

@@ -49,7 +49,7 @@ pub struct Settings {
 }
 
 fn file_in(repo: &Repo, commit: Id) -> Result<Option<Vec<u8>>> {
-    repo.objects.file(repo.objects.tree_of(commit)?, FILE)
+    repo.objects().file(repo.objects().tree_of(commit)?, FILE)
 }
 
 impl Settings {
@@ -73,7 +73,7 @@ impl Settings {
 
     /// `.gitfix` is read from HEAD, so that neither a fix nor a stray file changes what judges the fixes.
     pub fn load(repo: &Repo) -> Result<Self> {
-        let committed = repo.commit_named("HEAD")?.map(|head| file_in(repo, head)).transpose()?.flatten();
+        let committed = repo.refs().commit_named("HEAD")?.map(|head| file_in(repo, head)).transpose()?.flatten();
         let on_disk = std::fs::read(repo.root().join(FILE)).ok();
         let plain = |bytes: &Option<Vec<u8>>| bytes.as_deref().map(crate::model::text::to_lf);
         let is_unread = on_disk.is_some() && plain(&on_disk) != plain(&committed);
@@ -91,12 +91,12 @@ impl Settings {
         let mut settings = Self::defaults();
         if let Some(text) = committed {
             for entry in
-                repo.parse_config(text).with_context(|| format!("{FILE} is not in git's configuration syntax"))?
+                repo.git_config().parse(text).with_context(|| format!("{FILE} is not in git's configuration syntax"))?
             {
                 settings.set(&ConfigEntry { origin: FILE.to_owned(), ..entry })?;
             }
         }
-        settings.with(&repo.config()?)
+        settings.with(&repo.git_config().entries()?)
     }
 
     fn with(mut self, config: &[ConfigEntry]) -> Result<Self> {

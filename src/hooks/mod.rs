@@ -77,7 +77,7 @@ pub struct Slot {
 
 impl Slot {
     pub fn of(repo: &Repo, hook: Hook) -> Result<Self> {
-        let dir = repo.hooks_dir()?;
+        let dir = repo.hooks().dir()?;
         let path = dir.join(hook.name());
         let owner = Owner::of(repo, &dir, hook)?;
         let text = read(&path);

@@ -144,16 +144,17 @@ fn is_tracked(repo: &Repo, dir: &Path) -> Result<bool> {
     let real = dir.canonicalize().unwrap_or_else(|_| dir.to_owned());
     let inside =
         [Some(repo.root()), repo.main_worktree()].into_iter().flatten().find_map(|root| real.strip_prefix(root).ok());
-    let (Some(inside), Some(head)) = (inside.filter(|inside| !inside.starts_with(".git")), repo.commit_named("HEAD")?)
+    let (Some(inside), Some(head)) =
+        (inside.filter(|inside| !inside.starts_with(".git")), repo.refs().commit_named("HEAD")?)
     else {
         return Ok(false);
     };
-    Ok(repo.files_in(repo.objects.tree_of(head)?)?.iter().any(|path| path.as_path().starts_with(inside)))
+    Ok(repo.trees().files_in(repo.objects().tree_of(head)?)?.iter().any(|path| path.as_path().starts_with(inside)))
 }
 
 /// Whether a configuration file outside the repository names one directory for every repository.
 fn is_shared(repo: &Repo) -> Result<bool> {
-    let config = repo.config()?;
+    let config = repo.git_config().entries()?;
     let Some(entry) = config.iter().rfind(|entry| entry.key == "core.hookspath") else { return Ok(false) };
     let origin = repo.root().join(&entry.origin);
     let is_local =

@@ -3,6 +3,7 @@
 //! A child gets the user's environment, less the variables that tie git to one
 //! repository and less forge tokens.
 
+mod bytes;
 mod group;
 mod signals;
 mod spool;
@@ -18,6 +19,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
+pub use bytes::{bytes_of, path_from_bytes};
 use group::Group;
 pub use signals::{Postponed, was_interrupted, without_interruption};
 use spool::Spool;

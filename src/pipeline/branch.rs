@@ -16,17 +16,17 @@ use crate::repo::{Id, Repo};
 pub fn base_branch(repo: &Repo, settings: &Settings, stated: Option<&str>) -> Result<Option<String>> {
     if let Some(named) = stated.or(settings.base.as_deref()) {
         let name = named.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
-        let remotes = repo.remotes()?;
+        let remotes = repo.remotes().names()?;
         let local = name
             .split_once('/')
             .filter(|(remote, _)| *remote == "origin" || remotes.iter().any(|known| known == remote));
         return Ok(Some(local.map_or(name, |(_, branch)| branch).to_owned()));
     }
-    if let Some(name) = repo.origin_head()? {
+    if let Some(name) = repo.refs().origin_head()? {
         return Ok(Some(name));
     }
     for name in ["main", "master"] {
-        if repo.branch_tip(name)?.is_some() {
+        if repo.refs().branch_tip(name)?.is_some() {
             return Ok(Some(name.to_owned()));
         }
     }
@@ -39,9 +39,9 @@ pub fn fork_point(repo: &Repo, settings: &Settings, stated: Option<&str>, tip: I
     let spellings = [format!("refs/heads/{name}"), format!("refs/remotes/origin/{name}")];
     let mut bases = Vec::new();
     for revision in spellings.iter().map(String::as_str).chain(stated.or(settings.base.as_deref())) {
-        bases.extend(repo.commit_named(revision)?);
+        bases.extend(repo.refs().commit_named(revision)?);
     }
-    repo.merge_base(tip, &bases)
+    repo.history().merge_base(tip, &bases)
 }
 
 pub fn no_base() -> Halt {
@@ -68,10 +68,11 @@ impl<'a> Blame<'a> {
     fn owners(&mut self, commit: Id, path: &RepoPath) -> Result<&[Option<Id>]> {
         let key = (commit, path.clone());
         if !self.files.contains_key(&key) {
-            let entry = |commit: Id| self.repo.objects.entry(self.repo.objects.tree_of(commit)?, path);
+            let entry = |commit: Id| self.repo.objects().entry(self.repo.objects().tree_of(commit)?, path);
             let is_changed = entry(commit)?.is_some() && entry(commit)? != entry(self.base)?;
             let ignored = Some(self.tip).filter(|&tip| tip != self.start);
-            let owners = if is_changed { self.repo.blame(self.base, commit, ignored, path)? } else { Vec::new() };
+            let owners =
+                if is_changed { self.repo.history().blame(self.base, commit, ignored, path)? } else { Vec::new() };
             self.files.insert(key.clone(), owners);
         }
         Ok(self.files.get(&key).map_or(&[], Vec::as_slice))
@@ -80,7 +81,8 @@ impl<'a> Blame<'a> {
     /// Whether the branch changed a line that the finding cites, or else one that it edits.
     pub fn touches(&mut self, item: &Item) -> Result<bool> {
         let Some(path) = item.finding.file.as_deref().and_then(|file| item.path(file).ok()) else { return Ok(false) };
-        let at = item.finding.at.as_deref().map(|revision| self.repo.commit_named(revision)).transpose()?.flatten();
+        let at =
+            item.finding.at.as_deref().map(|revision| self.repo.refs().commit_named(revision)).transpose()?.flatten();
         let key = (at.unwrap_or(self.tip), path.clone());
         if !self.changes.contains_key(&key) {
             let changes = self.changed_lines(key.0, path)?;
@@ -100,8 +102,8 @@ impl<'a> Blame<'a> {
     /// The file as `commit` has it, and the lines that the base lacks.
     fn changed_lines(&mut self, commit: Id, path: &RepoPath) -> Result<(Text, Vec<usize>)> {
         let read = |commit: Id| -> Result<Option<Vec<u8>>> {
-            let entry = self.repo.objects.entry(self.repo.objects.tree_of(commit)?, path)?;
-            entry.filter(|entry| entry.kind.is_file()).map(|entry| self.repo.objects.read(entry.id)).transpose()
+            let entry = self.repo.objects().entry(self.repo.objects().tree_of(commit)?, path)?;
+            entry.filter(|entry| entry.kind.is_file()).map(|entry| self.repo.objects().read(entry.id)).transpose()
         };
         let (old, new) = (read(self.base)?, read(commit)?.unwrap_or_default());
         let changed = match old {
@@ -119,7 +121,7 @@ impl<'a> Blame<'a> {
 
     /// Gives each fix the newest commit that touched its lines, by a name that `rebase --autosquash` finds.
     pub fn aim_fixups(&mut self, items: &mut [Item], sources: &Sources) -> Result<()> {
-        let subjects = self.repo.subjects(self.base, self.start)?;
+        let subjects = self.repo.history().subjects(self.base, self.start)?;
         for item in items {
             let mut commits = Vec::<Id>::new();
             for (path, atom) in item.candidate().into_iter().flat_map(|change| change.atoms()) {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::message;
 use crate::model::text::list;
 use crate::model::{Halt, Observer};
-use crate::repo::{HookRun, Id, Repo};
+use crate::repo::{Id, Repo, UserHook};
 use crate::verify::{Tester, log};
 
 /// A commit to be made.
@@ -34,7 +34,7 @@ pub fn vet(
     let Some(tree) = plan.last().map(|planned| planned.tree) else { return Ok(None) };
     let note = pre_commit(repo, tester, observer, start, tree)?;
     tester.leave()?;
-    if let Some(hook) = repo.hook("commit-msg")? {
+    if let Some(hook) = repo.hooks().find("commit-msg")? {
         let (total, log) = (plan.len(), tester.new_log()?);
         for (done, planned) in plan.iter_mut().enumerate() {
             observer.progress("commit-msg hook", Some((done, total)));
@@ -54,7 +54,7 @@ fn pre_commit(
     start: Id,
     tree: Id,
 ) -> Result<Option<String>> {
-    let Some(hook) = repo.hook("pre-commit")? else { return Ok(None) };
+    let Some(hook) = repo.hooks().find("pre-commit")? else { return Ok(None) };
     observer.progress("pre-commit hook", None);
     let (path, file) = tester.new_log()?;
     let prepared = tester.prepare(tree, &file)?;
@@ -73,7 +73,7 @@ fn pre_commit(
 }
 
 pub fn commit_all(repo: &Repo, observer: &dyn Observer, start: Id, plan: &[Planned]) -> Result<Vec<Id>> {
-    let committer = repo.committer()?;
+    let committer = repo.commits().committer()?;
     let mut commits = Vec::new();
     for planned in plan {
         observer.progress("committing", Some((commits.len(), plan.len())));
@@ -87,7 +87,7 @@ pub fn commit_all(repo: &Repo, observer: &dyn Observer, start: Id, plan: &[Plann
 fn checked_message(
     repo: &Repo,
     tester: &Tester<'_>,
-    hook: &HookRun,
+    hook: &UserHook,
     (path, log): &(std::path::PathBuf, fs::File),
     text: &str,
 ) -> Result<String> {

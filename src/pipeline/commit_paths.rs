@@ -31,7 +31,7 @@ impl Run<'_> {
         };
         self.begin().map_err(|error| advice(error.into()))?;
         let (Some(bench), [item]) = (&mut self.bench, self.items.as_mut_slice()) else { return Ok(()) };
-        let after = repo.tree_with_files(bench.start, files)?;
+        let after = repo.staging().tree_with_files(bench.start, files)?;
         if after == before {
             return Err(Halt::new(format!("no change in {}", list(files)), "edit the files, then commit").into());
         }
@@ -44,8 +44,11 @@ impl Run<'_> {
         })?;
 
         let text = message::for_items(&[item], true, super::policy::Grouping::Finding);
-        let commit =
-            repo.read_commit(repo.commit_only(&repo.changed_paths(before, after)?, &text, !policy.skip_hooks)?)?;
+        let commit = repo.history().read_commit(repo.staging().commit_only(
+            &repo.trees().changed_paths(before, after)?,
+            &text,
+            !policy.skip_hooks,
+        )?)?;
         // A hook may have changed what was checked.
         if commit.tree != after {
             inspect::as_one(repo, &mut bench.syntax, before, commit.tree, item)?;

@@ -27,7 +27,7 @@ pub fn ready_to_land(
         .ok_or_else(|| Halt::new("no commit to build on", "make the first commit, then run the command again"))?;
     no_unfinished_operation(repo)?;
     if let Some(name) = new_branch(policy, head) {
-        if let Some(other) = repo.branch_in_the_way(name)? {
+        if let Some(other) = repo.refs().branch_in_the_way(name)? {
             return Err(Halt::new(
                 format!("branch {other} already exists"),
                 "switch to it, or give --branch another name",
@@ -54,14 +54,14 @@ pub fn new_branch<'a>(policy: &'a Policy, head: &Head) -> Option<&'a str> {
 }
 
 pub fn no_unfinished_operation(repo: &Repo) -> Result<()> {
-    if let Some(name) = repo.unfinished_operation()? {
+    if let Some(name) = repo.worktree().unfinished_operation()? {
         return Err(Halt::new(
             format!("{name} in progress"),
             format!("finish it with `git {name} --continue` or `git {name} --abort`"),
         )
         .into());
     }
-    match repo.unmerged_paths()? {
+    match repo.worktree().unmerged_paths()? {
         paths if paths.is_empty() => Ok(()),
         paths => Err(Halt::new(
             format!("unresolved conflicts in {}", list(paths)),

@@ -8,11 +8,11 @@ use super::gates;
 use crate::audit::Recorder;
 use crate::model::text::{count, list, short};
 use crate::model::{Event, Halt, Observer};
-use crate::repo::{Leftovers, Lock, Move, Recovered, Repo};
+use crate::repo::{BranchMove, Leftovers, Lock, Recovered, Repo};
 
 pub struct Undone {
     /// The landing that was taken back.
-    pub landing: Move,
+    pub landing: BranchMove,
     /// The branch that is checked out now.
     pub branch: Option<String>,
     pub was_pushed: bool,
@@ -20,15 +20,15 @@ pub struct Undone {
 
 /// Takes back the latest landing on the current branch; `None` if there is none anywhere.
 pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
-    let (lock, recorder) = (repo.lock()?, Recorder::new(repo, screen));
+    let (lock, recorder) = (repo.locks().lock_worktree()?, Recorder::new(repo, screen));
     recover_locked(repo, &lock, &recorder)?;
-    let head = repo.head()?;
-    let landings = repo.landings().collect::<Result<Vec<_>>>()?;
+    let head = repo.refs().head()?;
+    let landings = repo.journal().landings().collect::<Result<Vec<_>>>()?;
     let Some(latest) = landings.first() else { return Ok(None) };
     let on_this_branch = || {
-        landings
-            .iter()
-            .filter(|record| record.step.branch == head.branch && (head.branch.is_some() || repo.landed_here(record)))
+        landings.iter().filter(|record| {
+            record.step.branch == head.branch && (head.branch.is_some() || repo.journal().landed_here(record))
+        })
     };
     let Some(landing) =
         on_this_branch().find(|record| Some(record.step.new) == head.commit).or_else(|| on_this_branch().next())
@@ -41,7 +41,7 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
         .into());
     };
     let landing = landing.step.clone();
-    if !head.commit.map_or(Ok(false), |commit| repo.is_ancestor(landing.new, commit))? {
+    if !head.commit.map_or(Ok(false), |commit| repo.history().is_ancestor(landing.new, commit))? {
         let message = format!("the commits of run {} are no longer on this branch", landing.run);
         return Err(Halt::new(message, "if they were rewritten, `git revert` those with a Fix-Finding trailer").into());
     }
@@ -61,7 +61,7 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
     gates::no_unfinished_operation(repo)?;
 
     let (of_run, run) = (landing.run.clone(), recorder.run().to_owned());
-    let back = Move {
+    let back = BranchMove {
         run,
         old: landing.new,
         new: landing.old,
@@ -69,27 +69,27 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
         findings: BTreeMap::new(),
         ..landing.clone()
     };
-    let was_pushed = repo.is_pushed(landing.new)?;
-    repo.land(&lock, &back)?;
+    let was_pushed = repo.history().is_pushed(landing.new)?;
+    repo.landing().land(&lock, &back)?;
     recorder.observe(&Event::Undone {
         of_run,
         branch: back.branch,
         old: back.old.to_string(),
         new: back.new.to_string(),
     });
-    Ok(Some(Undone { landing, branch: repo.branch()?, was_pushed }))
+    Ok(Some(Undone { landing, branch: repo.refs().current_branch()?, was_pushed }))
 }
 
 /// Settles an interrupted move, if there is one, and says how.
 pub fn recover(repo: &Repo, screen: &dyn Observer) -> Result<Option<String>> {
-    if !repo.has_pending_move() {
+    if !repo.journal().has_pending_move() {
         return Ok(None);
     }
-    recover_locked(repo, &repo.lock()?, &Recorder::new(repo, screen))
+    recover_locked(repo, &repo.locks().lock_worktree()?, &Recorder::new(repo, screen))
 }
 
 pub(super) fn recover_locked(repo: &Repo, lock: &Lock, recorder: &Recorder<'_>) -> Result<Option<String>> {
-    let Some(recovered) = repo.recover(lock)? else { return Ok(None) };
+    let Some(recovered) = repo.recovery().recover(lock)? else { return Ok(None) };
     let (step, outcome, said) = match &recovered {
         Recovered::Completed(step) if step.undoes.is_some() => (step, "completed", "the undo is complete".to_owned()),
         Recovered::Completed(step) => (step, "completed", format!("its {} landed", count(step.commits, "commit"))),
@@ -111,7 +111,9 @@ pub(super) fn recover_locked(repo: &Repo, lock: &Lock, recorder: &Recorder<'_>) 
 
 /// Settles what a killed fix cycle left in this worktree, and says how. The caller holds the lock.
 pub fn recover_cycle(repo: &Repo) -> Result<Option<String>> {
-    let Some(Leftovers { are_stashed, moved_from }) = repo.clear_interrupted_work()? else { return Ok(None) };
+    let Some(Leftovers { are_stashed, moved_from }) = repo.in_place().clear_interrupted_work()? else {
+        return Ok(None);
+    };
     let stashed = are_stashed.then_some("an interrupted fix cycle had left changes here; they are in `git stash list`");
     let Some(start) = moved_from.map(|start| start.to_string()) else { return Ok(stashed.map(str::to_owned)) };
     let message = format!(

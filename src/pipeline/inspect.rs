@@ -12,15 +12,15 @@ use crate::verify::syntax::Outcome;
 
 /// One item for each changed file. Those that fail have their verdict.
 pub fn files(repo: &Repo, syntax: &mut Syntax, before: Id, after: Id) -> Result<Vec<Item>> {
-    let (renames, mut items) = (repo.renames(before, after)?, Vec::new());
-    for path in repo.changed_paths(before, after)? {
+    let (renames, mut items) = (repo.trees().renames(before, after)?, Vec::new());
+    for path in repo.trees().changed_paths(before, after)? {
         let blob = |tree: Id, path: &RepoPath| -> Result<Option<Id>> {
-            Ok(repo.objects.entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| entry.id))
+            Ok(repo.objects().entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| entry.id))
         };
         let read = |id: Id| -> Result<Vec<u8>> {
-            let stored = repo.objects.read(id)?;
+            let stored = repo.objects().read(id)?;
             let is_pointer = stored.starts_with(b"version https://git-lfs") || stored.starts_with(b"\0GITCRYPT");
-            Ok(Text::new(if is_pointer { repo.as_checked_out(&path, id)? } else { stored }).bytes().to_vec())
+            Ok(Text::new(if is_pointer { repo.checkout().as_checked_out(&path, id)? } else { stored }).bytes().to_vec())
         };
         let source = renames.get(&path).unwrap_or(&path);
         let (old, new) = (blob(before, source)?, blob(after, &path)?);

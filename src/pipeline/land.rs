@@ -11,7 +11,7 @@ use super::{commit, gates, message};
 use crate::audit::auto_mode;
 use crate::model::text::{count, list, short};
 use crate::model::{Event, Halt, Observer, Status, Verdict};
-use crate::repo::{Fate, Id, Move, Switch};
+use crate::repo::{BranchMove, BranchSwitch, Fate, Id};
 use crate::verify::Mark;
 
 impl Run<'_> {
@@ -21,7 +21,7 @@ impl Run<'_> {
     }
 
     /// Like [`Self::land`], with `how` around the move itself.
-    pub fn land_by(&mut self, how: impl FnOnce(&Move, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
+    pub fn land_by(&mut self, how: impl FnOnce(&BranchMove, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
         let Context { repo, policy, ui, .. } = self.context;
         let (Some(_), Some(bench)) = (self.conclude()?, &mut self.bench) else { return Ok(()) };
         let (start, tester) = (bench.start, &mut bench.judge.tester);
@@ -32,13 +32,13 @@ impl Run<'_> {
         let commits = commit::commit_all(repo, self.recorder, start, &self.plan)?;
         bench.tip = commits.last().copied().unwrap_or(start);
         let created = gates::new_branch(policy, &self.head);
-        let step = Move {
+        let step = BranchMove {
             run: self.recorder.run().to_owned(),
             branch: created.map(str::to_owned).or_else(|| self.head.branch.clone()),
             old: start,
             new: bench.tip,
             commits: commits.len(),
-            switch: created.map(|_| Switch { from: self.head.branch.clone() }),
+            switch: created.map(|_| BranchSwitch { from: self.head.branch.clone() }),
             undoes: None,
             findings: self.fates(),
         };
@@ -51,8 +51,8 @@ impl Run<'_> {
         let auto_log = (policy.mode == Mode::Auto).then(|| auto_mode::Log::open(repo)).transpose()?;
         self.progress("landing", None);
         match &self.lock {
-            Some(Ok(lock)) => how(&step, &|| repo.land(lock, &step))?,
-            _ => repo.objects.flush()?,
+            Some(Ok(lock)) => how(&step, &|| repo.landing().land(lock, &step))?,
+            _ => repo.objects().flush()?,
         }
         self.record_landing(&step, &commits, auto_log);
         self.forget_finished_fixes();
@@ -74,8 +74,9 @@ impl Run<'_> {
         let Context { repo, policy, .. } = self.context;
         let Some(bench) = self.bench.as_mut().filter(|_| !policy.skip_hooks && !policy.dry_run) else { return Ok(()) };
         while let Some(at) = self.plan.iter().position(|planned| !planned.is_vetted) {
-            let parent =
-                self.plan[..at].last().map_or(Ok(bench.start), |last| repo.scratch_commit(last.tree, bench.start))?;
+            let parent = self.plan[..at]
+                .last()
+                .map_or(Ok(bench.start), |last| repo.commits().scratch_commit(last.tree, bench.start))?;
             match commit::vet(repo, &mut bench.judge.tester, self.recorder, parent, &mut self.plan[at..=at]) {
                 Ok(note) => self.facts.notes.extend(note),
                 Err(error) => {
@@ -106,11 +107,11 @@ impl Run<'_> {
         self.facts.tests = judge.summary();
         fixed.into_iter().for_each(|index| judge.pass(&mut self.items[index]));
         let Context { repo, settings, policy, .. } = self.context;
-        Mark::inspected(repo, settings, repo.objects.tree_of(start)?, tree).set();
+        Mark::inspected(repo, settings, repo.objects().tree_of(start)?, tree).set();
         if !policy.dry_run {
             return Ok(Some((start, tree)));
         }
-        self.facts.diff = Some(repo.diff(start, tree)?);
+        self.facts.diff = Some(repo.trees().diff(start, tree)?);
         self.facts.planned = self.plan.iter().map(|planned| message::subject(&planned.message).to_owned()).collect();
         Ok(None)
     }
@@ -135,7 +136,7 @@ impl Run<'_> {
         known
     }
 
-    fn preview<'s>(&'s self, step: &'s Move, commits: &[Id]) -> Result<Preview<'s>> {
+    fn preview<'s>(&'s self, step: &'s BranchMove, commits: &[Id]) -> Result<Preview<'s>> {
         let failed = self.items.iter().filter(|item| item.has_failed());
         let dropped: Vec<String> = failed.map(|item| item.location()).collect();
         let mut summary = vec![self.facts.tests.describe()];
@@ -149,13 +150,13 @@ impl Run<'_> {
                 .zip(&self.plan)
                 .map(|(id, planned)| (id.to_string(), message::subject(&planned.message)))
                 .collect(),
-            diff: self.context.repo.diff(step.old, step.new)?,
+            diff: self.context.repo.trees().diff(step.old, step.new)?,
             summary,
         })
     }
 
     /// Nothing after the landing may turn the run into a halt.
-    fn record_landing(&mut self, step: &Move, commits: &[Id], auto_log: Option<auto_mode::Log>) {
+    fn record_landing(&mut self, step: &BranchMove, commits: &[Id], auto_log: Option<auto_mode::Log>) {
         for (&commit, planned) in commits.iter().zip(&self.plan) {
             planned.items.iter().for_each(|&index| self.items[index].commit = Some(commit));
             let (sha, subject) = (commit.to_string(), message::subject(&planned.message).to_owned());

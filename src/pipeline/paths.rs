@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::model::{Finding, RepoPath};
-use crate::repo::{Id, Kind, Repo};
+use crate::repo::{EntryKind, Id, Repo};
 
 const MOST_LINKS: usize = 40;
 
@@ -57,7 +57,7 @@ impl<'a> Resolver<'a> {
         for (prefix, rest) in paths.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| path.split_at(at + 1)))
         {
             if let Some(rest) = RepoPath::new(rest)
-                && self.repo.objects.entry(self.tree, &rest)?.is_some()
+                && self.repo.objects().entry(self.tree, &rest)?.is_some()
             {
                 *scores.entry(prefix).or_default() += 1;
             }
@@ -95,7 +95,7 @@ impl<'a> Resolver<'a> {
             for from_root in self.readings_of(spelling, reading) {
                 let resolved = self.walk(&from_root, reading.follow)?;
                 if let Ok(path) = &resolved
-                    && (self.repo.objects.entry(self.tree, path)?.is_some()
+                    && (self.repo.objects().entry(self.tree, path)?.is_some()
                         || self.repo.root().join(path.as_path()).exists())
                 {
                     return Ok(resolved);
@@ -165,24 +165,24 @@ impl<'a> Resolver<'a> {
             }
             done.push(part);
             let Some(so_far) = RepoPath::new(done.join(&b'/')) else { return Ok(Err("is not a valid path".into())) };
-            let Some(entry) = self.repo.objects.entry(self.tree, &so_far)? else { continue };
+            let Some(entry) = self.repo.objects().entry(self.tree, &so_far)? else { continue };
             match entry.kind {
-                Kind::Submodule => return Ok(Err(format!("is in the submodule {so_far}; run git fix there"))),
-                Kind::Link if links >= MOST_LINKS || (rest.is_empty() && !follow) => {
+                EntryKind::Submodule => return Ok(Err(format!("is in the submodule {so_far}; run git fix there"))),
+                EntryKind::Link if links >= MOST_LINKS || (rest.is_empty() && !follow) => {
                     return Ok(Err("is a symbolic link; change it by hand".into()));
                 }
-                Kind::Link => {
+                EntryKind::Link => {
                     links += 1;
                     done.pop();
-                    let mut target = PathBuf::from(std::ffi::OsStr::from_bytes(&self.repo.objects.read(entry.id)?));
+                    let mut target = PathBuf::from(std::ffi::OsStr::from_bytes(&self.repo.objects().read(entry.id)?));
                     if target.is_absolute() {
                         let Ok(inside) = target.strip_prefix(self.repo.root()) else { return outside(links) };
                         (target, done) = (inside.to_owned(), Vec::new());
                     }
                     rest = parts(&target).into_iter().chain(rest).collect();
                 }
-                Kind::Directory if rest.is_empty() => return Ok(Err("is a directory; name a file".into())),
-                Kind::File | Kind::Executable if !rest.is_empty() => {
+                EntryKind::Directory if rest.is_empty() => return Ok(Err("is a directory; name a file".into())),
+                EntryKind::File | EntryKind::Executable if !rest.is_empty() => {
                     return Ok(Err(format!("is below the file {so_far}; correct the path")));
                 }
                 _ => {}

@@ -11,11 +11,11 @@ use super::run::{Context, Run, run};
 use super::{Report, inspect, message, round, test};
 use crate::model::text::{list, short};
 use crate::model::{Finding, Halt, Header, Observer, RepoPath, Verdict};
-use crate::repo::{Fate, Id, NamedFork, Original, Repo};
+use crate::repo::{Fate, Id, NamedFork, Repo, StoredCommit};
 use crate::verify::log;
 
 /// The commits of each sequence keep their order.
-pub fn pick(context: Context<'_>, sequences: Vec<Vec<Original>>) -> Report {
+pub fn pick(context: Context<'_>, sequences: Vec<Vec<StoredCommit>>) -> Report {
     run(context, "pick", Header::default(), |run| run.pick(in_order(context.repo, sequences)?))
 }
 
@@ -23,18 +23,26 @@ pub fn pick(context: Context<'_>, sequences: Vec<Vec<Original>>) -> Report {
 pub fn unpicked(repo: &Repo, fork: &NamedFork) -> Result<Vec<Id>> {
     let Some(head) = fork.head else { return Ok(Vec::new()) };
     let not = ["--not", "--branches", "--remotes", "--tags"].map(str::to_owned);
-    let mut commits = repo.commits(&[[head.to_string()].as_slice(), &not, &[fork.from.to_string()]].concat())?;
-    if let (Some(here), [_, ..]) = (repo.commit_named("HEAD")?.filter(|_| repo.root() != fork.path), commits.as_slice())
+    let mut commits =
+        repo.history().commits(&[[head.to_string()].as_slice(), &not, &[fork.from.to_string()]].concat())?;
+    if let (Some(here), [_, ..]) =
+        (repo.refs().commit_named("HEAD")?.filter(|_| repo.root() != fork.path), commits.as_slice())
     {
-        let unlike =
-            repo.commits(&["--cherry-pick".to_owned(), "--right-only".to_owned(), format!("{here}...{head}")])?;
+        let unlike = repo.history().commits(&[
+            "--cherry-pick".to_owned(),
+            "--right-only".to_owned(),
+            format!("{here}...{head}"),
+        ])?;
         commits.retain(|commit| unlike.contains(commit));
     }
-    for record in repo.landings() {
+    for record in repo.journal().landings() {
         let step = record?.step;
         let has = |commit: &Id| step.findings.get(&commit.to_string()) == Some(&Fate::Landed);
         if commits.iter().any(has)
-            && repo.commits(&[[step.new.to_string()].as_slice(), &not].concat()).is_ok_and(|loose| loose.is_empty())
+            && repo
+                .history()
+                .commits(&[[step.new.to_string()].as_slice(), &not].concat())
+                .is_ok_and(|loose| loose.is_empty())
         {
             commits.retain(|commit| !has(commit));
         }
@@ -43,7 +51,7 @@ pub fn unpicked(repo: &Repo, fork: &NamedFork) -> Result<Vec<Id>> {
 }
 
 /// By first path touched, then by commit id; each commit once.
-fn in_order(repo: &Repo, mut sequences: Vec<Vec<Original>>) -> Result<Vec<Original>> {
+fn in_order(repo: &Repo, mut sequences: Vec<Vec<StoredCommit>>) -> Result<Vec<StoredCommit>> {
     // A commit that was also named on its own stays in its sequence.
     sequences.sort_by_key(|commits| {
         (std::cmp::Reverse(commits.len()), commits.iter().map(|commit| commit.id).collect::<Vec<_>>())
@@ -52,7 +60,7 @@ fn in_order(repo: &Repo, mut sequences: Vec<Vec<Original>>) -> Result<Vec<Origin
     for commits in sequences {
         let mut paths: Vec<RepoPath> = Vec::new();
         for commit in &commits {
-            paths.extend(repo.changed_paths(repo.tree_before(commit)?, commit.tree)?);
+            paths.extend(repo.trees().changed_paths(repo.history().tree_before(commit)?, commit.tree)?);
         }
         if commits.iter().filter(|commit| seen.insert(commit.id)).count() > 0 {
             keyed.push((paths.into_iter().min(), commits));
@@ -64,10 +72,14 @@ fn in_order(repo: &Repo, mut sequences: Vec<Vec<Original>>) -> Result<Vec<Origin
 }
 
 impl Run<'_> {
-    fn pick(&mut self, commits: Vec<Original>) -> Result<()> {
+    fn pick(&mut self, commits: Vec<StoredCommit>) -> Result<()> {
         let (repo, mut tree) = (self.context.repo, self.tree()?);
         for commit in &commits {
-            let file = repo.changed_paths(repo.tree_before(commit)?, commit.tree)?.first().map(RepoPath::to_string);
+            let file = repo
+                .trees()
+                .changed_paths(repo.history().tree_before(commit)?, commit.tree)?
+                .first()
+                .map(RepoPath::to_string);
             let finding = Finding { file, summary: message::subject(&commit.message).to_owned(), ..Finding::default() };
             let fingerprint = commit.id.to_string();
             let id = message::finding_ids(&commit.message).next().unwrap_or(short(&fingerprint)).to_owned();
@@ -125,16 +137,16 @@ impl Run<'_> {
 }
 
 /// The commits that `head` holds, themselves or through an earlier pick.
-fn picked_before(repo: &Repo, head: Id, commits: &[Original]) -> Result<HashSet<Id>> {
+fn picked_before(repo: &Repo, head: Id, commits: &[StoredCommit]) -> Result<HashSet<Id>> {
     let mut held = HashSet::new();
     for commit in commits {
-        held.extend(repo.is_ancestor(commit.id, head)?.then_some(commit.id));
+        held.extend(repo.history().is_ancestor(commit.id, head)?.then_some(commit.id));
     }
-    for record in repo.landings() {
+    for record in repo.journal().landings() {
         let step = record?.step;
         let mut had =
             commits.iter().map(|commit| commit.id).filter(|id| step.findings.contains_key(&id.to_string())).peekable();
-        if had.peek().is_some() && repo.is_ancestor(step.new, head)? {
+        if had.peek().is_some() && repo.history().is_ancestor(step.new, head)? {
             held.extend(had);
         }
     }
@@ -142,11 +154,11 @@ fn picked_before(repo: &Repo, head: Id, commits: &[Original]) -> Result<HashSet<
 }
 
 /// Whether `tree` has each file that `commit` changes as it was before.
-fn is_reverted(repo: &Repo, commit: &Original, tree: Id) -> Result<bool> {
-    let before = repo.tree_before(commit)?;
-    let changed = repo.changed_paths(before, commit.tree)?;
+fn is_reverted(repo: &Repo, commit: &StoredCommit, tree: Id) -> Result<bool> {
+    let before = repo.history().tree_before(commit)?;
+    let changed = repo.trees().changed_paths(before, commit.tree)?;
     for path in &changed {
-        if repo.objects.entry(tree, path)? != repo.objects.entry(before, path)? {
+        if repo.objects().entry(tree, path)? != repo.objects().entry(before, path)? {
             return Ok(false);
         }
     }

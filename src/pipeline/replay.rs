@@ -85,8 +85,8 @@ impl<'a> Replay<'a> {
     /// Whether the finding's fix landed, and has been neither reverted nor dropped from the branch.
     pub fn still_stands(&self, item: &Item) -> Result<bool> {
         let Some(seen) = self.seen.get(&item.fingerprint).filter(|seen| seen.landed()) else { return Ok(false) };
-        let is_in_branch = self.head.map_or(Ok(false), |head| self.repo.is_ancestor(seen.after, head))?;
-        for path in self.repo.changed_paths(seen.before, seen.after)? {
+        let is_in_branch = self.head.map_or(Ok(false), |head| self.repo.history().is_ancestor(seen.after, head))?;
+        for path in self.repo.trees().changed_paths(seen.before, seen.after)? {
             let is_its_own = item.paths().next().is_none_or(|own| *own == path);
             if !is_its_own || self.sources.is_same_at(self.repo, seen.after, &path)? {
                 continue;
@@ -153,7 +153,7 @@ impl<'a> Replay<'a> {
     /// Places an edit that is known to count in `revision`.
     fn stated(&mut self, revision: &str, path: &RepoPath, now: &Text, op: &Op) -> Result<Placed> {
         if !self.commits.contains_key(revision) {
-            self.commits.insert(revision.to_owned(), self.repo.commit_named(revision)?);
+            self.commits.insert(revision.to_owned(), self.repo.refs().commit_named(revision)?);
         }
         let placed = match self.commits.get(revision).copied().flatten() {
             Some(commit) if self.sources.is_same_at(self.repo, commit, path)? => locate(now, op),
@@ -171,7 +171,7 @@ impl<'a> Replay<'a> {
             return Ok(None);
         };
         if !self.heads.contains_key(&item.input) {
-            self.heads.insert(item.input, self.repo.heads_at(written)?);
+            self.heads.insert(item.input, self.repo.refs().heads_at(written)?);
         }
         for &commit in self.heads.get(&item.input).into_iter().flatten() {
             if !self.sources.is_same_at(self.repo, commit, path)? {
@@ -237,11 +237,11 @@ impl<'a> Replay<'a> {
 fn from_journal(repo: &Repo, items: &[Item]) -> Result<HashMap<String, Seen>> {
     let wanted: HashSet<&str> = items.iter().map(|item| item.fingerprint.as_str()).collect();
     let mut seen = HashMap::<String, Seen>::new();
-    for record in repo.landings() {
+    for record in repo.journal().landings() {
         let step = record?.step;
         let mut found = step.findings.into_iter().filter(|(print, _)| wanted.contains(print.as_str())).peekable();
         // After a rebase and a garbage collection the commits are gone.
-        if found.peek().is_none() || repo.objects.tree_of(step.old).and(repo.objects.tree_of(step.new)).is_err() {
+        if found.peek().is_none() || repo.objects().tree_of(step.old).and(repo.objects().tree_of(step.new)).is_err() {
             continue;
         }
         // Newest first: an older run only moves the start back.
@@ -263,7 +263,7 @@ fn from_trailers(repo: &Repo, head: Id, items: &[Item], seen: &mut HashMap<Strin
     }
     let mut spans = HashMap::<Input, (Id, Id)>::new();
     let mut landed = Vec::new();
-    for commit in repo.fix_commits(head)? {
+    for commit in repo.history().fix_commits(head)? {
         for item in message::finding_ids(&commit.message).filter_map(|id| by_id.get(id)) {
             // An id such as F1 is used again by every review.
             if item.finding.id.is_none() || message::describes(&commit.message, item) {

@@ -10,12 +10,12 @@ use super::message;
 use super::policy::Grouping;
 use super::run::Run;
 use crate::model::{LineSpan, RepoPath, Verdict};
-use crate::repo::Entry;
+use crate::repo::TreeEntry;
 
 /// A planned commit, with the files that it writes.
 struct Piece {
     planned: Planned,
-    files: BTreeMap<RepoPath, Option<Entry>>,
+    files: BTreeMap<RepoPath, Option<TreeEntry>>,
     has_other_items: bool,
 }
 
@@ -79,7 +79,7 @@ impl Run<'_> {
     }
 
     fn take_pieces(&mut self) -> Result<Vec<Piece>> {
-        let objects = &self.context.repo.objects;
+        let objects = self.context.repo.objects();
         let piece = |planned: Planned| {
             let paths = planned.items.iter().flat_map(|&index| written(&self.items[index]));
             let files = paths.map(|path| Ok((path.clone(), objects.entry(planned.tree, path)?)));
@@ -89,7 +89,7 @@ impl Run<'_> {
     }
 
     fn plan_pieces(&mut self, pieces: Vec<Piece>) -> Result<()> {
-        let (objects, Some(bench)) = (&self.context.repo.objects, &self.bench) else { return Ok(()) };
+        let (objects, Some(bench)) = (self.context.repo.objects(), &self.bench) else { return Ok(()) };
         let mut tree = objects.tree_of(bench.start)?;
         for Piece { mut planned, files, has_other_items } in pieces {
             tree = objects.edit_tree(tree, &files.into_iter().collect::<Vec<_>>())?;

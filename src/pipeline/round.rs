@@ -47,7 +47,7 @@ impl Bench<'_> {
         select::leave_out(repo, &policy.selection, items)?;
 
         let checkout = (policy.beside.is_none() && !policy.ignores_checkout).then_some(self.start);
-        let mut sources = Sources::new(repo.objects.tree_of(self.tip)?, checkout);
+        let mut sources = Sources::new(repo.objects().tree_of(self.tip)?, checkout);
         sources.read(repo, items.iter().flat_map(Item::paths))?;
         let mut replay = Replay::new(repo, &sources, (!policy.input_is_fresh).then_some(self.start), items)?;
         triage::triage(items, &sources, &mut replay, policy)?;
@@ -76,9 +76,9 @@ impl Bench<'_> {
             halt_on_failure(policy.on_failure, items)?;
             if let Some(crew) = crew.as_ref().filter(|_| items.iter().any(Item::waits_for_worker)) {
                 self.judge.tester.leave()?;
-                let stashes = repo.stashes()?;
+                let stashes = repo.stash().list()?;
                 let worked = crew.work(repo, items, &mut sources, self.observer, ui);
-                let restored = repo.restore_stashes(stashes)?.into_iter();
+                let restored = repo.stash().restore_dropped(stashes)?.into_iter();
                 self.notes.extend(
                     restored.map(|name| format!("a stash went missing while a fixer ran, and is put back: {name}")),
                 );
@@ -90,7 +90,7 @@ impl Bench<'_> {
                 break stack;
             }
         };
-        self.tip = repo.scratch_commit(stack.tree, self.start)?;
+        self.tip = repo.commits().scratch_commit(stack.tree, self.start)?;
         Ok(self.adopt(items, &stack))
     }
 

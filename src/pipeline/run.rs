@@ -93,12 +93,13 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     fn open(&mut self, command: &str) -> Result<()> {
         let Context { repo, policy, .. } = self.context;
-        self.lock = policy.beside.is_none().then(|| repo.lock().map_err(Halt::from));
+        self.lock = policy.beside.is_none().then(|| repo.locks().lock_worktree().map_err(Halt::from));
         if let Some(Ok(lock)) = &self.lock {
             self.facts.notes.extend(history::recover_locked(repo, lock, self.recorder)?);
         }
-        self.head =
-            policy.beside.map_or_else(|| repo.head(), |commit| Ok(Head { branch: None, commit: Some(commit) }))?;
+        self.head = policy
+            .beside
+            .map_or_else(|| repo.refs().head(), |commit| Ok(Head { branch: None, commit: Some(commit) }))?;
         self.facts.branch = self.head.branch.clone();
         self.observe(&Event::Started {
             command: command.to_owned(),
@@ -139,11 +140,11 @@ impl<'a> Run<'a> {
         gates::auto_mode_allowed(repo, policy)?;
         if !policy.dry_run {
             // Better to learn of a missing identity now than after the tests.
-            repo.committer()?;
+            repo.commits().committer()?;
         }
         self.recorder.flush()?;
         let tester = Tester::new(repo, settings, self.recorder, start, self.recorder.run(), !policy.tests.skip_cache);
-        let judge = Judge::new(repo, settings, &policy.tests, tester, repo.objects.tree_of(start)?);
+        let judge = Judge::new(repo, settings, &policy.tests, tester, repo.objects().tree_of(start)?);
         let syntax = Syntax::new(repo, settings);
         Ok(Bench {
             context: self.context,
@@ -203,7 +204,7 @@ impl<'a> Run<'a> {
     }
 
     pub fn tree(&self) -> Result<Id> {
-        let objects = &self.context.repo.objects;
+        let objects = self.context.repo.objects();
         self.tip().map_or(Ok(objects.empty_tree()), |commit| objects.tree_of(commit))
     }
 

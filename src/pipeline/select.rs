@@ -14,7 +14,7 @@ pub fn leave_out(repo: &Repo, selection: &Selection, items: &mut [Item]) -> Resu
     let patterns = |texts: &[String]| texts.iter().map(|text| WildMatch::new(text)).collect::<Vec<_>>();
     let (only, skip) = (patterns(&selection.only), patterns(&selection.skip));
     let in_paths = (!selection.pathspecs.is_empty())
-        .then(|| repo.matching(&selection.pathspecs, items.iter().flat_map(Item::paths).cloned().collect()))
+        .then(|| repo.trees().matching(&selection.pathspecs, items.iter().flat_map(Item::paths).cloned().collect()))
         .transpose()?;
     for item in items {
         let is_named =

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use crate::edit::{Composition, Encoding, Rendered, Text};
 use crate::model::RepoPath;
-use crate::repo::{CheckedOut, Entry, Id, Kind, Repo, Storage};
+use crate::repo::{CheckedOut, EntryKind, Id, Repo, Storage, TreeEntry};
 
 #[derive(Clone)]
 pub enum Source {
@@ -42,7 +42,7 @@ impl Sources {
         paths.dedup();
         let files = match self.checkout {
             Some(head) => self.read_through_checkout(repo, head, &paths)?,
-            None => repo.read_tree(self.tree, &paths)?,
+            None => repo.checkout().read_from_tree(self.tree, &paths)?,
         };
         let source = |file: CheckedOut| match file {
             CheckedOut::Clean { content, executable, storage } => {
@@ -62,20 +62,20 @@ impl Sources {
         head: Id,
         paths: &[RepoPath],
     ) -> Result<HashMap<RepoPath, CheckedOut>> {
-        let (mut files, head_tree) = (repo.read_checkout(head, paths)?, repo.objects.tree_of(head)?);
+        let (mut files, head_tree) = (repo.checkout().read_from_disk(head, paths)?, repo.objects().tree_of(head)?);
         let mut converted = Vec::new();
         for (path, file) in &mut files {
-            let entry = repo.objects.entry(self.tree, path)?;
+            let entry = repo.objects().entry(self.tree, path)?;
             match (file, entry) {
-                _ if entry == repo.objects.entry(head_tree, path)? => {}
+                _ if entry == repo.objects().entry(head_tree, path)? => {}
                 (CheckedOut::Uncommitted, _) => {}
                 (CheckedOut::Clean { content, executable, storage: Storage::Verbatim }, Some(entry)) => {
-                    (*content, *executable) = (repo.objects.read(entry.id)?, entry.kind == Kind::Executable);
+                    (*content, *executable) = (repo.objects().read(entry.id)?, entry.kind == EntryKind::Executable);
                 }
                 _ => converted.push(path.clone()),
             }
         }
-        files.extend(repo.read_tree(self.tree, &converted)?);
+        files.extend(repo.checkout().read_from_tree(self.tree, &converted)?);
         Ok(files)
     }
 
@@ -119,11 +119,11 @@ impl Sources {
                 written.push((after.path, Some(entry)));
             }
         }
-        repo.objects.edit_tree(self.tree, &[removed, written].concat())
+        repo.objects().edit_tree(self.tree, &[removed, written].concat())
     }
 
     /// `None` if git would not give the content back.
-    pub fn store(&self, repo: &Repo, original: &RepoPath, file: &Rendered) -> Result<Option<Entry>> {
+    pub fn store(&self, repo: &Repo, original: &RepoPath, file: &Rendered) -> Result<Option<TreeEntry>> {
         let source = self.file(original);
         // Only git knows how a path that is new to it is to be stored.
         let storage = source
@@ -133,24 +133,24 @@ impl Sources {
         else {
             return Ok(None);
         };
-        let kind = Kind::file(file.executable.unwrap_or(source.is_some_and(|source| source.executable)));
-        Ok(repo.store(&file.path, content, storage)?.map(|id| Entry { kind, id }))
+        let kind = EntryKind::file(file.executable.unwrap_or(source.is_some_and(|source| source.executable)));
+        Ok(repo.checkout().store(&file.path, content, storage)?.map(|id| TreeEntry { kind, id }))
     }
 
     /// The text that `path` had in another commit, read the way it is checked out today.
     pub fn at(&self, repo: &Repo, commit: Id, path: &RepoPath) -> Result<Option<Text>> {
-        let entry = repo.objects.entry(repo.objects.tree_of(commit)?, path)?.filter(|entry| entry.kind.is_file());
+        let entry = repo.objects().entry(repo.objects().tree_of(commit)?, path)?.filter(|entry| entry.kind.is_file());
         let (Some(entry), Some(file)) = (entry, self.file(path)) else { return Ok(None) };
         let content = match file.storage {
             _ if self.is_same_at(repo, commit, path)? => return Ok(Some(file.text.clone())),
-            Storage::Verbatim => repo.objects.read(entry.id)?,
-            Storage::Lf | Storage::Filtered { .. } => repo.as_checked_out(path, entry.id)?,
+            Storage::Verbatim => repo.objects().read(entry.id)?,
+            Storage::Lf | Storage::Filtered { .. } => repo.checkout().as_checked_out(path, entry.id)?,
         };
         Ok(Some(Text::new(content)))
     }
 
     pub fn is_same_at(&self, repo: &Repo, commit: Id, path: &RepoPath) -> Result<bool> {
-        let blob = |tree: Id| repo.objects.entry(tree, path).map(|entry| entry.map(|entry| entry.id));
-        Ok(blob(repo.objects.tree_of(commit)?)? == blob(self.tree)?)
+        let blob = |tree: Id| repo.objects().entry(tree, path).map(|entry| entry.map(|entry| entry.id));
+        Ok(blob(repo.objects().tree_of(commit)?)? == blob(self.tree)?)
     }
 }

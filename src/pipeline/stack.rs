@@ -12,7 +12,7 @@ use super::sources::Sources;
 use super::syntax::Syntax;
 use crate::edit::{Change, Composition, Rendered};
 use crate::model::{Observer, RepoPath, Verdict};
-use crate::repo::{Entry, Id, Repo};
+use crate::repo::{Id, Repo, TreeEntry};
 use crate::verify::syntax::Outcome;
 
 #[derive(Debug)]
@@ -64,7 +64,7 @@ pub struct Stacker<'a> {
     presumes: bool,
 }
 
-type Changes = Vec<(RepoPath, Option<Entry>)>;
+type Changes = Vec<(RepoPath, Option<TreeEntry>)>;
 
 /// Why tier 2 could not judge a fix, or the verdict of one that failed.
 type Judged = Result<Option<String>, Verdict>;
@@ -179,7 +179,7 @@ impl<'a> Stacker<'a> {
             changes.push((after.path.clone(), Some(entry)));
             written.push((before.as_ref(), after, entry.id));
         }
-        let tree = self.repo.objects.edit_tree(parent, &changes)?;
+        let tree = self.repo.objects().edit_tree(parent, &changes)?;
         if tree == parent {
             return Ok(Err(Verdict::verify_fail("the edit changes nothing that git stores")));
         }

@@ -122,7 +122,7 @@ impl<'a> Judge<'a> {
     /// Like [`Self::failure`], but finding no tests or no runner counts only if `before` fares otherwise.
     pub(super) fn regression(&mut self, check: &Check, before: Id, tree: Id, purpose: &str) -> Result<Option<Ran>> {
         let Some(ran) = self.failure(check, tree, purpose)? else { return Ok(None) };
-        let has_before = before != tree && before != self.repo.objects.empty_tree();
+        let has_before = before != tree && before != self.repo.objects().empty_tree();
         let is_worse = ran.outcome.is_red()
             || (has_before && self.tester.test_today(check, before, "without the change")?.outcome != ran.outcome);
         Ok(is_worse.then_some(ran))
@@ -215,7 +215,8 @@ impl<'a> Judge<'a> {
         if !self.settings.canary || self.policy.is_hook || tree == self.start {
             return Ok(None);
         }
-        let Some(broken) = canary::broken_tree(self.repo, tree, &self.repo.changed_paths(self.start, tree)?)? else {
+        let Some(broken) = canary::broken_tree(self.repo, tree, &self.repo.trees().changed_paths(self.start, tree)?)?
+        else {
             return Ok(Some("the suite passes, but no changed file is left to prove that it reads the fork"));
         };
         let noticed = if self.tolerated.contains(&tree) {

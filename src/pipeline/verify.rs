@@ -39,7 +39,7 @@ pub fn verify(context: Context<'_>, command: Option<&str>, subject: &Subject) ->
         command: command.unwrap_or_default().to_owned(),
         mode: policy.mode.name().to_owned(),
         dry_run: false,
-        branch: command.and_then(|_| repo.branch().ok()?),
+        branch: command.and_then(|_| repo.refs().current_branch().ok()?),
         head: Some(subject.head.to_string()),
     });
     let tester = Tester::new(repo, settings, observer, subject.head, recorder.run(), !policy.tests.skip_cache);
@@ -121,8 +121,8 @@ impl Check<'_> {
 
     fn commit(&mut self, id: Id, purpose: &str) -> Result<Item> {
         let repo = self.context.repo;
-        let commit = repo.read_commit(id)?;
-        let before = repo.tree_before(&commit)?;
+        let commit = repo.history().read_commit(id)?;
+        let before = repo.history().tree_before(&commit)?;
         let finding = Finding { summary: super::message::subject(&commit.message).to_owned(), ..Finding::default() };
         let mut item = Item { id: id.to_string(), finding, commit: Some(id), ..Item::default() };
         inspect::as_one(repo, &mut self.syntax, before, commit.tree, &mut item)?;
@@ -144,7 +144,7 @@ impl Check<'_> {
         let Ok(suite) = self.judge.suite(false)? else { return Ok(None) };
         let before = self.subject.before;
         let Some(ran) = self.judge.regression(&suite, before, tree, purpose)? else { return Ok(None) };
-        if before != tree && before != self.context.repo.objects.empty_tree() {
+        if before != tree && before != self.context.repo.objects().empty_tree() {
             if self.context.policy.tests.red_base == RedBase::Compare {
                 self.judge.base(&suite, before)?;
                 if self.judge.tolerates(&suite, tree, &ran) {

@@ -1,11 +1,12 @@
 //! Runs the git command for internal steps: on a named repository, with no hooks.
 
 use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Id, parse_id};
+use super::id::{Id, parse_id};
 use crate::model::RepoPath;
 use crate::os::{Cmd, FORGE_TOKENS};
 
@@ -98,4 +99,13 @@ pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 pub fn nul_separated<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect()
+}
+
+/// The options that keep `git clean` off these paths.
+pub fn exclusions(paths: &[RepoPath]) -> impl Iterator<Item = std::ffi::OsString> {
+    paths.iter().map(|path| {
+        let escaped =
+            path.as_bytes().iter().flat_map(|&b| b"\\*?[ ".contains(&b).then_some(b'\\').into_iter().chain([b]));
+        OsStr::from_bytes(&b"--exclude=/".iter().copied().chain(escaped).collect::<Vec<u8>>()).to_owned()
+    })
 }

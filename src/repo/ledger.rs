@@ -4,33 +4,37 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::{Lock, Repo, write_atomically};
-use crate::model::text::digest;
+use super::files::write_atomically;
+use super::plumbing::Plumbing;
+use super::worktree::Worktree;
 
 const DIR: &str = ".clud/fix";
 
-impl Repo {
-    pub fn ledger_path(&self, name: &str) -> Result<PathBuf> {
+pub struct Ledgers<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Ledgers<'a> {
+    pub(super) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    pub fn path(&self, name: &str) -> Result<PathBuf> {
         let path = Path::new(DIR).join(name);
-        if path.ancestors().take(3).any(|part| self.root.join(part).is_symlink()) {
+        if path.ancestors().take(3).any(|part| self.repo.root.join(part).is_symlink()) {
             bail!("{} is behind a symbolic link, so the ledger cannot be kept there", path.display());
         }
         // It names a command that runs unasked, so it must not come with a commit.
-        let tracked = self.git(["ls-files", "-z", "--", ":(icase).clud"]).paths()?;
+        let tracked = self.repo.git(["ls-files", "-z", "--", ":(icase).clud"]).paths()?;
         let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
         if let Some(found) = tracked.iter().find(|it| lower(&path).starts_with(lower(it.as_path()))) {
             bail!("{found} is tracked, and a ledger must be this clone's own: `git rm` it");
         }
-        Ok(self.root.join(path))
+        Ok(self.repo.root.join(path))
     }
 
-    pub fn write_ledger(&self, name: &str, content: &[u8]) -> Result<()> {
-        self.exclude(&format!("/{DIR}/"))?;
-        write_atomically(&self.ledger_path(name)?, content)
-    }
-
-    /// The right to drive an issue or pull request, in every worktree. `None` while another process has it.
-    pub fn try_lock_subject(&self, name: &str) -> Result<Option<Lock>> {
-        Lock::try_take(&self.state_dir().join("locks").join(format!("drive-{}", digest([name]))))
+    pub fn write(&self, name: &str, content: &[u8]) -> Result<()> {
+        Worktree::new(self.repo).exclude(&format!("/{DIR}/"))?;
+        write_atomically(&self.path(name)?, content)
     }
 }

@@ -6,8 +6,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::Repo;
+use super::plumbing::Plumbing;
 use crate::model::Halt;
+use crate::model::text::digest;
 
 pub struct Lock(File);
 
@@ -32,13 +33,21 @@ impl Lock {
     }
 }
 
-impl Repo {
+pub struct Locks<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Locks<'a> {
+    pub(super) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
     /// The right to move this worktree's branch.
-    pub fn lock(&self) -> Result<Lock> {
+    pub fn lock_worktree(&self) -> Result<Lock> {
         // A killed run's last git command may still be finishing.
         let deadline = Instant::now() + Duration::from_millis(500);
         loop {
-            if let Some(lock) = self.try_lock()? {
+            if let Some(lock) = self.try_lock_worktree()? {
                 return Ok(lock);
             }
             if Instant::now() > deadline {
@@ -52,7 +61,12 @@ impl Repo {
         }
     }
 
-    pub fn try_lock(&self) -> Result<Option<Lock>> {
-        Lock::try_take(&self.state_dir().join("locks").join(self.worktree_key()))
+    pub fn try_lock_worktree(&self) -> Result<Option<Lock>> {
+        Lock::try_take(&self.repo.state_dir().join("locks").join(self.repo.worktree_key()))
+    }
+
+    /// The right to drive an issue or pull request, in every worktree. `None` while another process has it.
+    pub fn try_lock_subject(&self, name: &str) -> Result<Option<Lock>> {
+        Lock::try_take(&self.repo.state_dir().join("locks").join(format!("drive-{}", digest([name]))))
     }
 }

@@ -5,7 +5,7 @@
 use anyhow::Result;
 
 use crate::model::RepoPath;
-use crate::repo::{Entry, Id, Repo};
+use crate::repo::{Id, Repo, TreeEntry};
 
 /// A syntax error in every language.
 const BROKEN: &[u8] = b")]} git fix broke this file to see whether the tests notice '\"\n";
@@ -45,11 +45,11 @@ fn group(path: &RepoPath) -> Group {
 pub fn broken_tree(repo: &Repo, tree: Id, changed: &[RepoPath]) -> Result<Option<Id>> {
     let mut files = Vec::new();
     for path in changed {
-        files.extend(repo.objects.entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| (path, entry)));
+        files.extend(repo.objects().entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| (path, entry)));
     }
     let Some(first) = files.iter().map(|(path, _)| group(path)).min() else { return Ok(None) };
-    let id = repo.objects.write_blob(BROKEN.to_vec())?;
+    let id = repo.objects().write_blob(BROKEN.to_vec())?;
     let chosen = files.into_iter().filter(|(path, _)| group(path) == first);
-    let changes: Vec<_> = chosen.map(|(path, entry)| (path.clone(), Some(Entry { id, ..entry }))).collect();
-    repo.objects.edit_tree(tree, &changes).map(Some)
+    let changes: Vec<_> = chosen.map(|(path, entry)| (path.clone(), Some(TreeEntry { id, ..entry }))).collect();
+    repo.objects().edit_tree(tree, &changes).map(Some)
 }

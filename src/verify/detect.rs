@@ -12,10 +12,10 @@ use crate::repo::{Id, Repo};
 /// The command, or why there is none to run.
 pub fn test_command(repo: &Repo, tree: Id) -> Result<Result<String, String>> {
     let read = |name: &str| -> Result<Option<String>> {
-        Ok(repo.objects.file(tree, name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(repo.objects().file(tree, name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     };
     let has = |name: &str| {
-        RepoPath::new(name).is_some_and(|path| repo.objects.entry(tree, &path).is_ok_and(|found| found.is_some()))
+        RepoPath::new(name).is_some_and(|path| repo.objects().entry(tree, &path).is_ok_and(|found| found.is_some()))
     };
     let mut none = "no test suite found; name one with --test or fix.test";
 
@@ -53,7 +53,7 @@ pub fn test_command(repo: &Repo, tree: Id) -> Result<Result<String, String>> {
     }
     let is_pytest_file =
         |name: &str| name.ends_with("_test.py") || (name.starts_with("test_") && name.ends_with(".py"));
-    if configured || repo.files_in(tree)?.iter().any(|path| is_pytest_file(path.name())) {
+    if configured || repo.trees().files_in(tree)?.iter().any(|path| is_pytest_file(path.name())) {
         return Ok(pytest(repo.root()));
     }
     if has("go.mod") {

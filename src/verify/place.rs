@@ -14,7 +14,11 @@ pub enum Place<'a> {
 
 impl<'a> Place<'a> {
     pub fn new(repo: &'a Repo, fork: Fork<'a>, settings: &Settings) -> Self {
-        if repo.is_in_place() { Self::Checkout(fork) } else { Self::Fork(Sandbox::new(repo, fork, &settings.copy)) }
+        if repo.in_place().is_active() {
+            Self::Checkout(fork)
+        } else {
+            Self::Fork(Sandbox::new(repo, fork, &settings.copy))
+        }
     }
 
     pub fn fork(&self) -> &Fork<'a> {

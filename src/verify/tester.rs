@@ -189,10 +189,12 @@ impl<'a> Tester<'a> {
 
     /// Puts `tree` in the fork and runs `fix.setup`. False if that failed, as `log` then shows.
     pub fn prepare(&mut self, tree: Id, mut log: &File) -> Result<bool> {
-        let commit = self.repo.scratch_commit(tree, self.head)?;
+        let commit = self.repo.commits().scratch_commit(tree, self.head)?;
         self.place()?.check_out(commit)?;
         // A worktree of the user's is prepared already, and its ignored files are not ours to overwrite.
-        let Some(setup) = self.settings.setup.as_ref().filter(|_| !self.repo.is_in_place()) else { return Ok(true) };
+        let Some(setup) = self.settings.setup.as_ref().filter(|_| !self.repo.in_place().is_active()) else {
+            return Ok(true);
+        };
         let prepared = self.in_fork(Cmd::shell(setup), log)?.success();
         if !prepared {
             writeln!(log, "git fix: fix.setup failed: {setup}")?;
@@ -202,7 +204,7 @@ impl<'a> Tester<'a> {
 
     /// When working in place, puts the worktree back as it was until it is next needed.
     pub fn leave(&mut self) -> Result<()> {
-        self.place.take_if(|_| self.repo.is_in_place()).map_or(Ok(()), |place| place.fork().restore())
+        self.place.take_if(|_| self.repo.in_place().is_active()).map_or(Ok(()), |place| place.fork().restore())
     }
 
     pub fn fork(&mut self) -> Result<&Fork<'a>> {
@@ -270,7 +272,7 @@ impl<'a> Tester<'a> {
     }
 
     pub fn place(&mut self) -> Result<&Place<'a>> {
-        let new = || self.repo.fork().map(|fork| Place::new(self.repo, fork, self.settings));
+        let new = || self.repo.forks().take().map(|fork| Place::new(self.repo, fork, self.settings));
         let place = self.place.take().map_or_else(new, Ok)?;
         Ok(self.place.insert(place))
     }

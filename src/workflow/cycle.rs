@@ -40,7 +40,7 @@ pub fn run(context: Context<'_>, mut batches: Vec<Batch>) -> Report {
         run.facts.notes.extend(note);
         let changed = start.zip(run.tip()).filter(|_| outcome.is_ok());
         let changed =
-            changed.map(|(start, tip)| context.repo.changed_paths(start, tip)).transpose()?.unwrap_or_default();
+            changed.map(|(start, tip)| context.repo.trees().changed_paths(start, tip)).transpose()?.unwrap_or_default();
         let is_checked = !changed.is_empty() && !policy.tests.skip;
         let rounds = run.items().iter().filter_map(|item| Some(item.job.as_ref()?.round));
         run.facts.cycle = Some(report::Cycle {
@@ -58,17 +58,17 @@ pub fn run(context: Context<'_>, mut batches: Vec<Batch>) -> Report {
 
 fn fix(run: &mut Run<'_>, cycle: &CycleRound) -> Result<()> {
     let Context { repo, settings, .. } = run.context;
-    if !repo.is_linked_worktree() {
+    if !repo.worktree().is_linked() {
         let next = "give --worktree the build's linked worktree; see `git worktree list`";
         return Err(Halt::new("a fix cycle never runs in the main worktree", next).into());
     }
     run.begin()?;
     run.facts.notes.extend(history::recover_cycle(repo)?);
-    if let hidden @ [_, ..] = repo.assumed_unchanged()?.as_slice() {
+    if let hidden @ [_, ..] = repo.worktree().assumed_unchanged()?.as_slice() {
         let message = format!("cannot tell whether the worktree is clean: {} assumed unchanged", list(hidden));
         return Err(Halt::new(message, "clear that with `git update-index --no-assume-unchanged`").into());
     }
-    if let dirty @ [_, ..] = repo.uncommitted_paths()?.as_slice() {
+    if let dirty @ [_, ..] = repo.worktree().uncommitted_paths()?.as_slice() {
         let message = format!("the worktree is not clean: {}", list(dirty));
         return Err(Halt::new(message, "commit or remove those changes, then run the command again").into());
     }
@@ -92,10 +92,10 @@ fn fix(run: &mut Run<'_>, cycle: &CycleRound) -> Result<()> {
 /// Names what was taken out of the worktree and is not in the result.
 fn discarded(run: &Run<'_>) -> Result<Option<String>> {
     let (repo, result, mut lost) = (run.context.repo, run.tree()?, BTreeSet::new());
-    for discard in repo.discards() {
+    for discard in repo.in_place().discards() {
         lost.extend(discard.had_commits.then(|| "commits".to_owned()));
-        for path in repo.changed_paths(discard.shown, discard.found)? {
-            if repo.objects.entry(discard.found, &path)? != repo.objects.entry(result, &path)? {
+        for path in repo.trees().changed_paths(discard.shown, discard.found)? {
+            if repo.objects().entry(discard.found, &path)? != repo.objects().entry(result, &path)? {
                 lost.insert(path.to_string());
             }
         }

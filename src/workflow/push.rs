@@ -42,15 +42,20 @@ pub fn tip(
     theirs: Option<&str>,
     name: &str,
 ) -> Result<Option<Pushed>> {
-    let known = |id: &str| if id.bytes().all(|digit| digit == b'0') { Ok(None) } else { repo.commit_named(id) };
+    let known = |id: &str| if id.bytes().all(|digit| digit == b'0') { Ok(None) } else { repo.refs().commit_named(id) };
     let Some(head) = known(ours)? else { return Ok(None) };
     let base = match theirs.map(known).transpose()?.flatten() {
-        Some(theirs) => repo.merge_base(head, &[theirs])?,
+        Some(theirs) => repo.history().merge_base(head, &[theirs])?,
         None => last_shared(repo, head, remote)?,
     };
-    let before = base.map_or(Ok(repo.objects.empty_tree()), |base| repo.objects.tree_of(base))?;
-    let branch = if source == "HEAD" { repo.branch()? } else { source.strip_prefix("refs/heads/").map(str::to_owned) };
-    let subject = Subject { name: name.to_owned(), before, after: repo.objects.tree_of(head)?, head, each: Vec::new() };
+    let before = base.map_or(Ok(repo.objects().empty_tree()), |base| repo.objects().tree_of(base))?;
+    let branch = if source == "HEAD" {
+        repo.refs().current_branch()?
+    } else {
+        source.strip_prefix("refs/heads/").map(str::to_owned)
+    };
+    let subject =
+        Subject { name: name.to_owned(), before, after: repo.objects().tree_of(head)?, head, each: Vec::new() };
     Ok(Some(Pushed { subject, branch }))
 }
 
@@ -58,13 +63,13 @@ pub fn tip(
 fn last_shared(repo: &Repo, head: Id, remote: Option<&str>) -> Result<Option<Id>> {
     let is_named = remote.is_some_and(|remote| !remote.contains([':', '/']));
     let theirs = remote.filter(|_| is_named).map_or("--remotes".to_owned(), |remote| format!("--remotes={remote}"));
-    let new = repo.commits(&[head.to_string(), "--not".to_owned(), theirs])?;
+    let new = repo.history().commits(&[head.to_string(), "--not".to_owned(), theirs])?;
     if new.is_empty() {
         return Ok(Some(head));
     }
     let (all, mut edge) = (new.iter().collect::<std::collections::HashSet<_>>(), Vec::new());
     for &commit in &new {
-        edge.extend(repo.read_commit(commit)?.parents.into_iter().filter(|parent| !all.contains(parent)));
+        edge.extend(repo.history().read_commit(commit)?.parents.into_iter().filter(|parent| !all.contains(parent)));
     }
-    repo.merge_base(head, &edge)
+    repo.history().merge_base(head, &edge)
 }

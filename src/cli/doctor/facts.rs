@@ -95,9 +95,9 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
 }
 
 pub fn test(repo: &Repo, settings: &Settings) -> Result<Test> {
-    let found = match (&settings.test, repo.commit_named("HEAD")?) {
+    let found = match (&settings.test, repo.refs().commit_named("HEAD")?) {
         (Some(command), _) => return Ok(Test { command: Some(command.clone()), detail: "fix.test".into() }),
-        (None, Some(head)) => detect::test_command(repo, repo.objects.tree_of(head)?)?,
+        (None, Some(head)) => detect::test_command(repo, repo.objects().tree_of(head)?)?,
         (None, None) => Err("no commit to look in".into()),
     };
     Ok(Test { command: found.clone().ok(), detail: found.err().unwrap_or_else(|| "detected".into()) })
@@ -124,7 +124,7 @@ pub fn checkers(root: &Path, custom: &BTreeMap<String, String>) -> Vec<Checker> 
 }
 
 pub fn forks(repo: &Repo) -> Result<Forks> {
-    let dir = repo.forks_dir()?;
+    let dir = repo.forks().dir()?;
     let (mut bytes, mut pending) = (0, vec![dir.clone()]);
     while let Some(dir) = pending.pop() {
         // A run may be changing a fork meanwhile.
@@ -139,5 +139,8 @@ pub fn forks(repo: &Repo) -> Result<Forks> {
 
 /// An `alias.fix`, which git ignores once `git-fix` is on `PATH`.
 pub fn alias(repo: Option<&Repo>) -> Result<Option<ConfigEntry>> {
-    Ok(repo.map_or_else(user_config, Repo::config)?.into_iter().rfind(|entry| entry.key == "alias.fix"))
+    Ok(repo
+        .map_or_else(user_config, |repo| repo.git_config().entries())?
+        .into_iter()
+        .rfind(|entry| entry.key == "alias.fix"))
 }

@@ -50,7 +50,7 @@ impl Output {
                     "give --report a file in a directory that exists",
                 ));
             }
-            if repo.tracks(path)? {
+            if repo.worktree().tracks(path)? {
                 return Err(overwrites(path));
             }
         }

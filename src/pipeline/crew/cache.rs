@@ -28,7 +28,7 @@ fn path(repo: &Repo, key: &str) -> PathBuf {
 }
 
 pub fn keep(repo: &Repo, key: &str, job: &Job, before: Id, after: Id) -> Result<()> {
-    repo.objects.flush()?;
+    repo.objects().flush()?;
     let (before, after) = (before.to_string(), after.to_string());
     let finished = Finished { version: VERSION, before, after, work: job.work.clone(), failed: job.failed.clone() };
     let _ = write_atomically(&path(repo, key), &serde_json::to_vec(&finished)?);
@@ -39,9 +39,9 @@ pub fn keep(repo: &Repo, key: &str, job: &Job, before: Id, after: Id) -> Result<
 pub fn find(repo: &Repo, key: &str, tree: Id) -> Option<(Finished, Id, Vec<RepoPath>)> {
     let finished: Finished = serde_json::from_slice(&std::fs::read(path(repo, key)).ok()?).ok()?;
     let (before, after) = (parse_id(&finished.before).ok()?, parse_id(&finished.after).ok()?);
-    let paths = repo.changed_paths(before, after).ok()?;
+    let paths = repo.trees().changed_paths(before, after).ok()?;
     for path in &paths {
-        if repo.objects.entry(before, path).ok()? != repo.objects.entry(tree, path).ok()? {
+        if repo.objects().entry(before, path).ok()? != repo.objects().entry(tree, path).ok()? {
             return None;
         }
     }

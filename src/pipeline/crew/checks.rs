@@ -74,7 +74,7 @@ impl Worker<'_> {
             return Ok(Some(Verdict::verify_fail(fault)));
         }
         for Changed { path, before, after } in changes {
-            let (Some(after), Some(entry)) = (after, self.repo.objects.entry(tree, path)?) else { continue };
+            let (Some(after), Some(entry)) = (after, self.repo.objects().entry(tree, path)?) else { continue };
             let before = || Ok(before.map(|content| (path.clone(), content.to_vec())));
             if let Outcome::Fail(evidence) = self.syntax.judge(path, entry.id, after, before)? {
                 return Ok(Some(Verdict::syntax_fail(evidence)));
@@ -112,7 +112,7 @@ impl Worker<'_> {
             [] if this.job.tier().is_some() => &usual,
             given => given,
         };
-        let diff = self.repo.diff(this.before, tree)?;
+        let diff = self.repo.trees().diff(this.before, tree)?;
         for review in reviews {
             self.tester.must_prepare(tree)?;
             let ask = Ask {

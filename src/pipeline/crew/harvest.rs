@@ -15,7 +15,7 @@ use crate::model::{Edit, ModelTier, Op, RepoPath, Scope, Verdict};
 use crate::pipeline::paths::{Reading, Resolver};
 use crate::pipeline::sources::Source;
 use crate::pipeline::triage;
-use crate::repo::{Id, Kind};
+use crate::repo::{EntryKind, Id};
 
 /// What each changed file is to hold, and whether it is executable; `None` deletes it.
 pub(super) type Written = BTreeMap<RepoPath, Option<(Vec<u8>, bool)>>;
@@ -155,17 +155,17 @@ impl Worker<'_> {
             };
         }
         if !strays.is_empty()
-            && let Some(needed) = rules::needed_stray(&self.repo.diff(baseline, after)?, &strays)
+            && let Some(needed) = rules::needed_stray(&self.repo.trees().diff(baseline, after)?, &strays)
         {
             return Ok(Err(Verdict::verify_fail(format!("uses {needed}, a new file that is not in affected_files"))));
         }
         this.job.work.strays = strays.iter().map(ToString::to_string).collect();
         if bounds.is_editor && after != baseline {
             let patch = self.tester.log_path(".patch")?;
-            std::fs::write(&patch, self.repo.diff(baseline, after)? + "\n").context("cannot save the edit")?;
+            std::fs::write(&patch, self.repo.trees().diff(baseline, after)? + "\n").context("cannot save the edit")?;
             this.job.draft = Some(Draft { before: baseline, after, patch });
         }
-        self.written_in(this, after, &self.repo.changed_paths(baseline, after)?)
+        self.written_in(this, after, &self.repo.trees().changed_paths(baseline, after)?)
     }
 
     /// `paths` as `tree` has them, in the form in which they are checked out.
@@ -173,7 +173,7 @@ impl Worker<'_> {
         let (repo, mut written) = (self.repo, Written::new());
         for path in paths {
             let entry = |tree: Id| {
-                repo.objects.entry(tree, path).map(|entry| entry.filter(|entry| entry.kind != Kind::Directory))
+                repo.objects().entry(tree, path).map(|entry| entry.filter(|entry| entry.kind != EntryKind::Directory))
             };
             let (old, new) = (entry(this.before)?, entry(tree)?);
             if old.iter().chain(&new).any(|entry| !entry.kind.is_file()) {
@@ -185,11 +185,12 @@ impl Worker<'_> {
             };
             let content = |id: Id| -> Result<Vec<u8>> {
                 let is_verbatim =
-                    old.map(|old| repo.objects.read(old.id)).transpose()?.is_some_and(|old| Some(old) == current);
-                let bytes = if is_verbatim { repo.objects.read(id)? } else { repo.as_checked_out(path, id)? };
+                    old.map(|old| repo.objects().read(old.id)).transpose()?.is_some_and(|old| Some(old) == current);
+                let bytes =
+                    if is_verbatim { repo.objects().read(id)? } else { repo.checkout().as_checked_out(path, id)? };
                 Ok(if self.sources.file(path).is_some() { Text::new(bytes).bytes().to_vec() } else { bytes })
             };
-            let version = new.map(|new| content(new.id).map(|content| (content, new.kind == Kind::Executable)));
+            let version = new.map(|new| content(new.id).map(|content| (content, new.kind == EntryKind::Executable)));
             written.insert(path.clone(), version.transpose()?);
         }
         Ok(Ok(written))
@@ -231,7 +232,7 @@ impl Worker<'_> {
                 },
             };
             let executable =
-                self.repo.objects.entry(this.before, &path)?.is_some_and(|entry| entry.kind == Kind::Executable);
+                self.repo.objects().entry(this.before, &path)?.is_some_and(|entry| entry.kind == EntryKind::Executable);
             written.insert(path, Some((content, executable)));
         }
         Ok(Ok(written))

@@ -59,13 +59,13 @@ impl<'a> Crew<'a> {
         if !fixing.show_prompt {
             fixing.fixer.iter().chain(&fixing.reviewer).try_for_each(Agent::check_installed)?;
         }
-        let (stated, tree) = (header.base.as_deref(), repo.objects.tree_of(bench.start)?);
+        let (stated, tree) = (header.base.as_deref(), repo.objects().tree_of(bench.start)?);
         let mut standards = Vec::new();
         for name in Standards::FILES {
-            let text = repo.objects.file(tree, name)?;
+            let text = repo.objects().file(tree, name)?;
             standards.extend(text.map(|text| (name.to_owned(), String::from_utf8_lossy(&text).into_owned())));
         }
-        let diff = fork_point(repo, settings, stated, bench.start)?.map(|base| repo.diff(base, bench.tip));
+        let diff = fork_point(repo, settings, stated, bench.start)?.map(|base| repo.trees().diff(base, bench.tip));
         let named = policy.tests.command.clone().or_else(|| settings.test.clone());
         let crew = Self {
             settings,
@@ -77,7 +77,7 @@ impl<'a> Crew<'a> {
             branch_diff: truncate(&diff.transpose()?.unwrap_or_default(), MOST_DIFF),
             standards: Standards::new(standards),
             test_command: named.or(detect::test_command(repo, tree)?.ok()),
-            editor: if has_editor { repo.editor()? } else { String::new() },
+            editor: if has_editor { repo.git_config().editor()? } else { String::new() },
         };
         crew.assign(items);
         Ok(crew)
@@ -191,11 +191,12 @@ impl<'a> Crew<'a> {
         partitions.retain(|_, members| members.iter().any(|(_, item)| item.waits_for_worker()));
         let has_editor = self.policy.fixing.fixer.as_ref().is_some_and(Agent::is_editor);
         let at_once = match self.policy.fixing.workers {
-            _ if has_editor || repo.is_in_place() => 1,
+            _ if has_editor || repo.in_place().is_active() => 1,
             Workers::AtMost(most) => most,
             Workers::Usual | Workers::One => Workers::USUAL,
         };
-        let twins = (0..at_once.min(partitions.len())).map(|_| repo.twin()).collect::<Result<Vec<_>>>()?;
+        let twins =
+            (0..at_once.min(partitions.len())).map(|_| repo.for_another_thread()).collect::<Result<Vec<_>>>()?;
         let (queue, known) = (Mutex::new(partitions.into_values()), &*sources);
         let next = || queue.lock().ok()?.next();
         ui.pause();

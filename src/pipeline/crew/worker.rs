@@ -143,7 +143,7 @@ impl<'a> Worker<'a> {
     fn cache_key(&self, item: &Item, before: Id) -> Result<String> {
         let fixing = &self.crew.policy.fixing;
         let names = [&fixing.fixer, &fixing.reviewer].map(|agent| agent.as_ref().map(Agent::name));
-        let files = item.paths().map(|path| self.repo.objects.entry(before, path)).collect::<Result<Vec<_>>>()?;
+        let files = item.paths().map(|path| self.repo.objects().entry(before, path)).collect::<Result<Vec<_>>>()?;
         let files: Vec<_> = files.into_iter().map(|entry| entry.map(|entry| entry.id.to_string())).collect();
         let texts = (&item.fingerprint, &item.finding.why, &fixing.focus, &self.crew.settings.scoped_test);
         Ok(digest([serde_json::to_vec(&(texts, names, files, &fixing.cycle))?]))

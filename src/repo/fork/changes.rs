@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::Fork;
+use super::handle::Fork;
 use crate::model::RepoPath;
-use crate::repo::Id;
 use crate::repo::git::nul_separated;
+use crate::repo::id::Id;
 
 impl Fork<'_> {
     /// The fork's files as a tree: those of `since`, and the new ones that are `wanted` and not ignored.

@@ -1,15 +1,21 @@
-//! Forks that scripts ask for by name, each with a record in `forks/`, and the removal of forks.
+//! Forks that scripts ask for by name, each with a record in `forks/`.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Fork, Kind, submodules};
+use super::handle::{Fork, ForkKind};
+use super::home::ForkHome;
+use super::in_place::keep_discarded;
+use super::submodules;
 use crate::model::{Halt, RepoPath};
-use crate::repo::git::{Git, fields};
-use crate::repo::{Id, Lock, Repo, parse_id, path_from, remove};
+use crate::repo::files::remove;
+use crate::repo::git::Git;
+use crate::repo::id::{Id, parse_id};
+use crate::repo::plumbing::Plumbing;
+use crate::repo::worktree::Worktree;
 
 pub struct NamedFork {
     pub name: String,
@@ -33,14 +39,32 @@ struct Record {
     from: String,
 }
 
-impl Repo {
-    fn records_dir(&self) -> PathBuf {
-        self.state_dir().join("forks")
+pub struct NamedForks<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> NamedForks<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    /// In the order of their names.
+    pub fn list(&self) -> Result<Vec<NamedFork>> {
+        let (worktrees, mut forks) = (ForkHome::new(self.repo).worktrees()?, Vec::new());
+        for file in fs::read_dir(self.records_dir()).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) else { continue };
+            let read = || -> Result<Record> { Ok(serde_json::from_slice(&fs::read(&file)?)?) };
+            let Record { path, from, .. } = read().with_context(|| format!("cannot read {}", file.display()))?;
+            let head = worktrees.iter().find(|(known, _)| *known == path).and_then(|&(_, head)| head);
+            forks.push(NamedFork { name: name.to_owned(), path, from: parse_id(&from)?, head });
+        }
+        forks.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(forks)
     }
 
     /// Reserves the name, which is a plain file name. The fork is empty until it is reset.
-    pub fn new_named_fork(&self, name: &str, from: Id) -> Result<Fork<'_>> {
-        let path = self.tree_in(&self.forks_dir()?.join("named").join(name));
+    pub fn create(&self, name: &str, from: Id) -> Result<Fork<'a>> {
+        let path = ForkHome::new(self.repo).tree_in(&ForkHome::new(self.repo).dir()?.join("named").join(name));
         let record = serde_json::to_vec(&Record { version: 1, path: path.clone(), from: from.to_string() })?;
         fs::create_dir_all(self.records_dir())?;
         let draft = tempfile::NamedTempFile::new_in(self.records_dir())?;
@@ -54,33 +78,13 @@ impl Repo {
             };
             return Err(Halt::new(format!("fork {name} already exists, at {}", path.display()), next).into());
         }
-        Ok(Fork { repo: self, path, kind: Kind::Named })
+        Ok(Fork { repo: self.repo, path, kind: ForkKind::Named })
     }
 
-    /// In the order of their names.
-    pub fn named_forks(&self) -> Result<Vec<NamedFork>> {
-        let (worktrees, mut forks) = (self.worktrees()?, Vec::new());
-        for file in fs::read_dir(self.records_dir()).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) else { continue };
-            let read = || -> Result<Record> { Ok(serde_json::from_slice(&fs::read(&file)?)?) };
-            let Record { path, from, .. } = read().with_context(|| format!("cannot read {}", file.display()))?;
-            let head = worktrees.iter().find(|(known, _)| *known == path).and_then(|&(_, head)| head);
-            forks.push(NamedFork { name: name.to_owned(), path, from: parse_id(&from)?, head });
-        }
-        forks.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(forks)
-    }
-
-    fn worktrees(&self) -> Result<Vec<(PathBuf, Option<Id>)>> {
-        let mut worktrees = Vec::new();
-        for line in fields(&self.git(["worktree", "list", "--porcelain", "-z"]).bytes()?) {
-            if let Some(path) = line.strip_prefix(b"worktree ") {
-                worktrees.push((path_from(path).to_owned(), None));
-            } else if let (Some(id), Some((_, head))) = (line.strip_prefix(b"HEAD "), worktrees.last_mut()) {
-                *head = parse_id(&String::from_utf8_lossy(id)).ok().filter(|id| !id.is_null());
-            }
-        }
-        Ok(worktrees)
+    pub fn remove(&self, fork: &NamedFork) -> Result<()> {
+        self.keep_abandoned(fork)?;
+        ForkHome::new(self.repo).remove_fork(&fork.path)?;
+        remove(&self.records_dir().join(format!("{}.json", fork.name)))
     }
 
     /// The fork's changes that are not committed, apart from the dependencies that it was given.
@@ -88,16 +92,16 @@ impl Repo {
         if !fork.path.exists() {
             return Ok(Vec::new());
         }
-        let tree = self.objects.tree_of(fork.head.unwrap_or(fork.from))?;
+        let tree = self.repo.objects.tree_of(fork.head.unwrap_or(fork.from))?;
         let is_given = |path: &RepoPath| {
             let top = path.ancestors().last().filter(|top| matches!(top.name(), "node_modules" | ".venv" | "venv"));
-            top.is_some_and(|top| matches!(self.objects.entry(tree, &top), Ok(None)))
+            top.is_some_and(|top| matches!(self.repo.objects.entry(tree, &top), Ok(None)))
         };
-        let checkout = Self::at(&fork.path).map_err(|error| {
+        let checkout = Plumbing::at(&fork.path).map_err(|error| {
             let message = format!("fork {} has lost its link to the repository", fork.name);
             Halt::new(message, "if the repository has moved, run `git worktree repair`").showing(format!("{error:#}"))
         })?;
-        let mut paths = checkout.uncommitted_paths()?;
+        let mut paths = Worktree::new(&checkout).uncommitted_paths()?;
         paths.retain(|path| !is_given(path));
         Ok(paths)
     }
@@ -108,9 +112,17 @@ impl Repo {
             return Ok(Vec::new());
         }
         // Inside the fork, its submodules would vouch for themselves.
-        let users = if self.root == fork.path { self.main_worktree().unwrap_or(&self.common_dir) } else { &self.root };
+        let users = if self.repo.root == fork.path {
+            self.repo.main_worktree().unwrap_or(&self.repo.common_dir)
+        } else {
+            &self.repo.root
+        };
         let paths = submodules::with_own_commits(users, &fork.path)?;
         Ok(paths.iter().map(|path| path.display().to_string()).collect())
+    }
+
+    fn records_dir(&self) -> PathBuf {
+        self.repo.state_dir().join("forks")
     }
 
     /// Saves the commits that only the fork's reflog holds, such as one that a checkout left behind.
@@ -119,7 +131,7 @@ impl Repo {
         let reflog = Git::new(&fork.path, &fork.path.join(".git"), ["rev-list", "--walk-reflogs", "HEAD", "--"]);
         let visited = reflog.answer()?.unwrap_or_default();
         let (head, from) = (head.to_string(), fork.from.to_string());
-        let loose = self.git([
+        let loose = self.repo.git([
             "rev-list",
             "--ignore-missing",
             "--stdin",
@@ -133,37 +145,6 @@ impl Repo {
         let loose = loose.input(visited.as_str()).text()?;
         let reason = format!("git fix: fork {}", fork.name);
         let mut kept = loose.lines().rev().filter(|commit| visited.contains(commit));
-        kept.try_for_each(|commit| self.keep_discarded(commit, &reason))
-    }
-
-    pub fn remove_named_fork(&self, fork: &NamedFork) -> Result<()> {
-        self.keep_abandoned(fork)?;
-        self.remove_fork_at(&fork.path)?;
-        remove(&self.records_dir().join(format!("{}.json", fork.name)))
-    }
-
-    /// Removes the numbered forks that no run is using, and returns how many.
-    pub fn remove_idle_forks(&self) -> Result<usize> {
-        let (home, mut removed) = (self.forks_dir()?, 0);
-        for (path, _) in self.worktrees()? {
-            let slot =
-                path.strip_prefix(&home).ok().and_then(|inside| inside.iter().next()?.to_str()?.parse::<u32>().ok());
-            let Some(slot) = slot else { continue };
-            if let Some(_lock) = Lock::try_take(&home.join(format!("{slot}.lock")))? {
-                self.remove_fork_at(&path)?;
-                removed += 1;
-            }
-        }
-        Ok(removed)
-    }
-
-    /// `git worktree prune` would also forget the user's own worktrees on a disk that is not mounted.
-    fn remove_fork_at(&self, path: &Path) -> Result<()> {
-        remove(path)?;
-        if self.worktrees()?.iter().any(|(known, _)| known == path) {
-            let here = self.git(["worktree", "remove", "-f", "-f", "--"]).args([path]);
-            here.with(|cmd| cmd.dir(&self.common_dir)).run()?;
-        }
-        path.parent().filter(|tree| tree.ends_with("tree")).and_then(Path::parent).map_or(Ok(()), remove)
+        kept.try_for_each(|commit| keep_discarded(self.repo, commit, &reason))
     }
 }

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::os::path_from_bytes;
+use crate::repo::files::remove;
 use crate::repo::git::{Git, fields};
-use crate::repo::{path_from, remove};
 
 fn git(dir: &Path) -> Git {
     Git::anywhere(dir).args(["-c", "core.hooksPath=/dev/null", "-c", "protocol.file.allow=always"])
@@ -20,7 +21,7 @@ fn listed_in(checkout: &Path) -> Result<Vec<(PathBuf, String)>> {
     let read = |line: &[u8]| {
         let rest = line.strip_prefix(b"160000 ")?;
         let (info, path) = rest.split_at_checked(memchr::memchr(b'\t', rest)?)?;
-        Some((path_from(&path[1..]).to_owned(), String::from_utf8_lossy(info).split(' ').next()?.to_owned()))
+        Some((path_from_bytes(&path[1..]).to_owned(), String::from_utf8_lossy(info).split(' ').next()?.to_owned()))
     };
     Ok(fields(&git(checkout).args(["ls-files", "--stage", "-z"]).bytes()?).filter_map(read).collect())
 }

@@ -19,9 +19,9 @@ pub fn guard(scratch: &Path) -> Option<PathBuf> {
 pub fn prepare_guard(repo: &Repo, tree: Id, scratch: &Path) -> Result<()> {
     let (dir, mut deleted) = (scratch.join("python"), Vec::new());
     remove(&dir)?;
-    let Some(head) = repo.commit_named("HEAD")? else { return Ok(()) };
-    for path in repo.changed_paths(head, tree)?.into_iter().filter(|path| path.extension() == "py") {
-        if repo.objects.entry(tree, &path)?.is_none() {
+    let Some(head) = repo.refs().commit_named("HEAD")? else { return Ok(()) };
+    for path in repo.trees().changed_paths(head, tree)?.into_iter().filter(|path| path.extension() == "py") {
+        if repo.objects().entry(tree, &path)?.is_none() {
             deleted.push(repo.root().join(path.as_path()).as_os_str().as_bytes().to_vec());
         }
     }

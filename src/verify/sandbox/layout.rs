@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::environment::Environment;
 use super::{mirror, venv};
 use crate::model::RepoPath;
-use crate::repo::{Id, Kind, Repo};
+use crate::repo::{EntryKind, Id, Repo};
 
 /// An ignored path that is larger is copied only if it is `node_modules` or in `fix.copy`.
 const MOST_BYTES: u64 = 512 << 20;
@@ -23,7 +23,7 @@ pub struct Layout {
 impl Layout {
     pub fn survey(repo: &Repo, wanted: &[RepoPath]) -> Result<Self> {
         let root = repo.root();
-        let mut candidates = repo.ignored_paths()?;
+        let mut candidates = repo.worktree().ignored_paths()?;
         // A project may never have bothered to ignore these.
         candidates.extend(
             ["node_modules", ".venv", "venv"]
@@ -64,7 +64,7 @@ impl Layout {
     /// The copies that have room beside `tree`. A directory that it has too is copied child by child.
     pub fn copies_beside(&self, repo: &Repo, tree: Id) -> Result<Vec<(RepoPath, bool)>> {
         let is_shared = |path: &RepoPath| -> Result<bool> {
-            Ok(repo.objects.entry(tree, path)?.is_some_and(|entry| entry.kind == Kind::Directory))
+            Ok(repo.objects().entry(tree, path)?.is_some_and(|entry| entry.kind == EntryKind::Directory))
         };
         let (mut copies, mut shared) = (Vec::new(), Vec::new());
         for (path, whole) in &self.copies {
@@ -74,8 +74,8 @@ impl Layout {
                 shared.push((path.clone(), *whole));
             }
         }
-        let head = if shared.is_empty() { None } else { repo.commit_named("HEAD")? };
-        let committed = head.map_or(Ok(tree), |head| repo.objects.tree_of(head))?;
+        let head = if shared.is_empty() { None } else { repo.refs().commit_named("HEAD")? };
+        let committed = head.map_or(Ok(tree), |head| repo.objects().tree_of(head))?;
         while let Some((dir, whole)) = shared.pop() {
             for child in fs::read_dir(repo.root().join(dir.as_path())).into_iter().flatten().flatten() {
                 let name = child.file_name();
@@ -85,7 +85,8 @@ impl Layout {
                 let whole = whole || name == "node_modules";
                 // A file that a fix deletes must not come back as a copy.
                 let is_untracked = || -> Result<bool> {
-                    Ok(repo.objects.entry(tree, &path)?.is_none() && repo.objects.entry(committed, &path)?.is_none())
+                    Ok(repo.objects().entry(tree, &path)?.is_none()
+                        && repo.objects().entry(committed, &path)?.is_none())
                 };
                 if is_shared(&path)? {
                     shared.push((path, whole));
@@ -100,9 +101,9 @@ impl Layout {
 
 /// Whether `tree` has nothing at `path`, and no file where it needs a directory.
 pub fn is_free(repo: &Repo, tree: Id, path: &RepoPath) -> Result<bool> {
-    let mut free = repo.objects.entry(tree, path)?.is_none();
+    let mut free = repo.objects().entry(tree, path)?.is_none();
     for dir in path.ancestors() {
-        free &= repo.objects.entry(tree, &dir)?.is_none_or(|entry| entry.kind == Kind::Directory);
+        free &= repo.objects().entry(tree, &dir)?.is_none_or(|entry| entry.kind == EntryKind::Directory);
     }
     Ok(free)
 }

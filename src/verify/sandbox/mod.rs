@@ -51,13 +51,13 @@ impl<'a> Sandbox<'a> {
     /// Leaves nothing of an earlier run that could change a verdict.
     pub fn check_out(&self, commit: Id) -> Result<()> {
         let (root, fork) = (self.repo.root(), self.fork.path());
-        let tree = self.repo.objects.tree_of(commit)?;
+        let tree = self.repo.objects().tree_of(commit)?;
         let mut copies = Vec::new();
         self.fork.reset(commit, || {
             copies = self.layout()?.copies_beside(self.repo, tree)?;
             let paths = copies.iter().map(|(path, _)| path.clone());
             let mut keep: Vec<RepoPath> = paths.filter(|path| root.join(path.as_path()).is_dir()).collect();
-            if self.repo.objects.file(tree, "Cargo.toml")?.is_some() {
+            if self.repo.objects().file(tree, "Cargo.toml")?.is_some() {
                 keep.extend(RepoPath::new(environment::CARGO_TARGET));
             }
             Ok(keep)
@@ -70,7 +70,7 @@ impl<'a> Sandbox<'a> {
         }
         if !copies.is_empty() {
             // Build products that were copied must look older than any source that they were not built from.
-            self.repo.paths_unlike(commit)?.iter().for_each(|path| touch(&fork.join(path.as_path())));
+            self.repo.worktree().paths_unlike(commit)?.iter().for_each(|path| touch(&fork.join(path.as_path())));
         }
         let scratch = self.fork.scratch_dir();
         if !venvs.is_empty() || environment.imports_from_checkout() {

@@ -81,7 +81,7 @@ impl Driver<'_> {
 
     /// Why the tiers fail on `merged`, the tree that `head` and `base` make together, if they do.
     pub fn tiers(&self, head: Id, base: Id, merged: Id) -> Result<Option<String>> {
-        let (name, before) = (short(&head.to_string()).to_owned(), self.context.repo.objects.tree_of(base)?);
+        let (name, before) = (short(&head.to_string()).to_owned(), self.context.repo.objects().tree_of(base)?);
         let subject = Subject { name, before, after: merged, head, each: Vec::new() };
         let mut report = verify::verify(self.context, Some("drive"), &subject);
         let failure = report.needs_attention().then(|| failure(&report));
@@ -98,7 +98,7 @@ impl Driver<'_> {
 
     /// The command's output, if it fails on `commit`. No earlier pass counts.
     pub fn reproduce(&self, command: &str, commit: Id) -> Result<Option<String>> {
-        self.reproduce_on(command, commit, self.context.repo.objects.tree_of(commit)?)
+        self.reproduce_on(command, commit, self.context.repo.objects().tree_of(commit)?)
     }
 
     /// The same for a tree that would follow `commit`.

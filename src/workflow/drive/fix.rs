@@ -23,7 +23,7 @@ impl Driver<'_> {
         let (repo, remote) = (self.context.repo, &self.project.remote);
         // An earlier run may have been killed between its push and its pull request.
         if let Some(proposal) = self.record(&job.name).proposal
-            && repo.remote_tip(remote, &proposal.branch)? == Some(parse_id(&proposal.commit)?)
+            && repo.remotes().branch_tip(remote, &proposal.branch)? == Some(parse_id(&proposal.commit)?)
             && self.pull_of(&proposal)?.is_none_or(|pull| pull.state == forge::PullState::Open)
         {
             return self.open_pull(job, &proposal);
@@ -92,7 +92,7 @@ impl Driver<'_> {
     fn free_branch(&self, job: &Job) -> Result<String> {
         let first = format!("git-fix/issue-{}", job.issue.number);
         let (mut name, mut tried) = (first.clone(), 1);
-        while self.context.repo.remote_tip(&self.project.remote, &name)?.is_some() {
+        while self.context.repo.remotes().branch_tip(&self.project.remote, &name)?.is_some() {
             tried += 1;
             name = format!("{first}-{tried}");
         }

@@ -78,7 +78,7 @@ impl Driver<'_> {
     /// From here on, records go to this issue's ledger.
     pub fn open_ledger(&self, number: u64) -> Result<()> {
         let file = format!("{}__issue-{number}.json", self.project.path.replace('/', "__"));
-        let path = self.context.repo.ledger_path(&file)?;
+        let path = self.context.repo.ledgers().path(&file)?;
         let mut ledger = Ledger { version: VERSION, ..Ledger::default() };
         if path.exists() {
             let bytes = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -115,7 +115,7 @@ impl Driver<'_> {
         }
         match ledger.file.as_ref().filter(|_| !self.is_dry()) {
             Some(file) => {
-                self.context.repo.write_ledger(file, &[serde_json::to_vec_pretty(&*ledger)?, vec![b'\n']].concat())
+                self.context.repo.ledgers().write(file, &[serde_json::to_vec_pretty(&*ledger)?, vec![b'\n']].concat())
             }
             None => Ok(()),
         }

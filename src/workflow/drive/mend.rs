@@ -190,7 +190,7 @@ impl Driver<'_> {
 
     /// Repairs the tree that was judged, so the base is brought in first if it adds anything.
     fn on_merged(&self, look: &Look, finding: Finding) -> Result<Work> {
-        if self.context.repo.objects.tree_of(look.head)? == look.merged.tree {
+        if self.context.repo.objects().tree_of(look.head)? == look.merged.tree {
             return self.work(look.head, look.base, vec![finding], may_be_red);
         }
         let (start, merge) = self.commit_merge(look, look.merged.tree)?;
@@ -202,15 +202,15 @@ impl Driver<'_> {
     /// A merge commit on top of the head, so that the push needs no force.
     fn commit_merge(&self, look: &Look, tree: Id) -> Result<(Id, Commit)> {
         let subject = for_commit(&format!("Merge {} into {}", look.pull.base, look.pull.branch));
-        let commit = self.context.repo.commit_merge(tree, [look.head, look.base], &format!("{subject}\n"))?;
+        let commit = self.context.repo.commits().commit_merge(tree, [look.head, look.base], &format!("{subject}\n"))?;
         Ok((commit, Commit { sha: commit.to_string(), msg: subject }))
     }
 
     fn resolve_conflicts(&self, look: &Look, mut finding: Finding) -> Result<Work> {
         let (repo, Look { pull, merged, .. }) = (self.context.repo, look);
         let is_marked = |tree: Id, path: &RepoPath| -> Result<bool> {
-            let file = repo.objects.entry(tree, path)?.filter(|entry| entry.kind.is_file());
-            let bytes = file.map(|file| repo.objects.read(file.id)).transpose()?.unwrap_or_default();
+            let file = repo.objects().entry(tree, path)?.filter(|entry| entry.kind.is_file());
+            let bytes = file.map(|file| repo.objects().read(file.id)).transpose()?.unwrap_or_default();
             Ok(bytes.split(|&byte| byte == b'\n').any(|line| MARKERS.iter().any(|it| line.starts_with(it.as_bytes()))))
         };
         for path in &merged.conflicts {
@@ -231,11 +231,12 @@ impl Driver<'_> {
         let quoted = shlex::try_join(files.iter().map(String::as_str))?;
         finding.verify_cmd = Some(format!("! grep -qs -e '^{}' -e '^{}' -- {quoted}", MARKERS[0], MARKERS[1]));
         // The pipeline's own commit would have one parent, so only its tree is taken.
-        let mut work = self.work(repo.scratch_commit(merged.tree, look.head)?, look.base, vec![finding], |policy| {
-            may_be_red(policy);
-            (policy.dry_run, policy.tests.skip_cache) = (true, true);
-        })?;
-        let Some(tree) = work.tip.take().map(|tip| repo.objects.tree_of(tip)).transpose()? else { return Ok(work) };
+        let mut work =
+            self.work(repo.commits().scratch_commit(merged.tree, look.head)?, look.base, vec![finding], |policy| {
+                may_be_red(policy);
+                (policy.dry_run, policy.tests.skip_cache) = (true, true);
+            })?;
+        let Some(tree) = work.tip.take().map(|tip| repo.objects().tree_of(tip)).transpose()? else { return Ok(work) };
         // Under --no-test the pipeline has not looked.
         for path in &merged.conflicts {
             if is_marked(tree, path)? {

@@ -125,7 +125,7 @@ struct Told {
 
 pub fn drive(context: Context<'_>, request: &Request, desk: &dyn Desk) -> Result<Report> {
     // Nothing here lands on the user's branch, so the run needs neither its lock nor its gates.
-    let head = context.repo.head_or_empty()?;
+    let head = context.repo.commits().head_or_empty()?;
     let (policy, told) = (Policy { beside: Some(head), ..context.policy.clone() }, Told::default());
     let header = Header { source: Source::Pr, ..Header::default() };
     let mut report = pipeline::run(Context { policy: &policy, ..context }, "drive", header, |run| {
@@ -203,7 +203,7 @@ impl<'a> Driver<'a> {
             return Err(Halt::new("drive asks before each write to the forge, and there is no terminal", next).into());
         }
         ui.progress("asking the forge", None);
-        let remotes = repo.network_remotes()?;
+        let remotes = repo.remotes().on_network()?;
         let project = Project::at(Project::remote_of(&remotes, settings, &request.target)?, settings, &request.target)?;
         let forge = forge::connect(&project, ui)?;
         let (me, repository) = (forge.me()?, forge.repository()?);
@@ -228,7 +228,8 @@ impl<'a> Driver<'a> {
             told,
         };
         if repository.can_push.is_none() {
-            driver.can_push = repo.check_push(&driver.project.remote, driver.fresh_default()?, "git-fix/trial").is_ok();
+            driver.can_push =
+                repo.remotes().check_push(&driver.project.remote, driver.fresh_default()?, "git-fix/trial").is_ok();
         }
         Ok(driver)
     }
@@ -255,7 +256,7 @@ impl<'a> Driver<'a> {
     fn fetch(&self, branch: &str) -> Result<Id> {
         let (repo, remote) = (self.context.repo, &self.project.remote);
         let gone = || blocked(format!("{} has no branch {branch}", remote.name), "check the remote");
-        repo.fetch_branch(remote, branch)?.ok_or_else(gone)
+        repo.remotes().fetch_branch(remote, branch)?.ok_or_else(gone)
     }
 
     /// `main at 1a2b3c4`.
@@ -272,7 +273,7 @@ impl<'a> Driver<'a> {
         if self.is_dry() {
             return Ok(None);
         }
-        let lock = self.context.repo.try_lock_subject(&format!("{} {subject}", self.project.path))?;
+        let lock = self.context.repo.locks().try_lock_subject(&format!("{} {subject}", self.project.path))?;
         lock.map(Some).ok_or_else(|| blocked(format!("another run is driving {subject}"), "wait for it to end"))
     }
 }

@@ -160,8 +160,10 @@ impl Driver<'_> {
     fn look(&self, pull: Pull) -> Result<(Look, bool)> {
         let repo = self.context.repo;
         let source = review::source(self.context, &self.project, &pull)?;
-        let tip = source.as_ref().map(|remote| repo.fetch_branch(remote, &pull.branch)).transpose()?.flatten();
-        let head = tip.map_or_else(|| repo.fetch_commit(&self.project.remote, &pull.head), |tip| Ok(Some(tip)))?;
+        let tip =
+            source.as_ref().map(|remote| repo.remotes().fetch_branch(remote, &pull.branch)).transpose()?.flatten();
+        let head =
+            tip.map_or_else(|| repo.remotes().fetch_commit(&self.project.remote, &pull.head), |tip| Ok(Some(tip)))?;
         let head = head.ok_or_else(|| {
             let message = format!("cannot fetch the head of {}", self.project.pull_name(pull.number));
             blocked(message, "add its fork with `git remote add`")
@@ -169,7 +171,7 @@ impl Driver<'_> {
         let is_current = !pull.head.is_empty() && head.to_string().starts_with(&pull.head);
         let checks = if is_current { self.forge.checks(&pull)? } else { Vec::new() };
         let base = self.fetch(&pull.base)?;
-        Ok((Look { merged: repo.try_merge(head, base)?, base, pull, source, head, checks }, is_current))
+        Ok((Look { merged: repo.trees().try_merge(head, base)?, base, pull, source, head, checks }, is_current))
     }
 
     fn make_move(

@@ -71,8 +71,8 @@ impl Driver<'_> {
     /// False also where the forge names no commit for the merge.
     fn failed_before(&self, pull: &Pull, command: &str) -> Result<bool> {
         let repo = self.context.repo;
-        let merge = pull.merged_as.as_deref().map(|hex| repo.commit_with_id(hex)).transpose()?.flatten();
-        let before = merge.map(|id| repo.commit_named(&format!("{id}^"))).transpose()?.flatten();
+        let merge = pull.merged_as.as_deref().map(|hex| repo.refs().commit_with_id(hex)).transpose()?.flatten();
+        let before = merge.map(|id| repo.refs().commit_named(&format!("{id}^"))).transpose()?.flatten();
         before.map_or(Ok(false), |before| Ok(self.reproduce(command, before)?.is_some()))
     }
 
@@ -91,7 +91,9 @@ impl Driver<'_> {
     pub fn default_after(&self, pull: &Pull) -> Result<Id> {
         let (repo, mut tip) = (self.context.repo, self.fresh_default()?);
         let Some(merged) = pull.merged_as.as_ref().filter(|_| pull.base == self.default_branch) else { return Ok(tip) };
-        let has_it = |tip: Id| repo.commit_with_id(merged)?.map_or(Ok(false), |merged| repo.is_ancestor(merged, tip));
+        let has_it = |tip: Id| {
+            repo.refs().commit_with_id(merged)?.map_or(Ok(false), |merged| repo.history().is_ancestor(merged, tip))
+        };
         let has_arrived = has_it(tip)?
             || wait_for(CATCHING_UP, || {
                 tip = self.fresh_default()?;

@@ -125,7 +125,7 @@ impl Driver<'_> {
     ) -> Result<bool> {
         let subjects: String = commits.iter().map(|it| format!("{} {}\n", short(&it.sha), it.msg)).collect();
         let what = format!("{} to {branch} on {}", count(commits.len(), "commit"), remote.name);
-        self.permit(&format!("push {what}"), &format!("{subjects}\n{}", self.context.repo.diff(from, new)?))?;
+        self.permit(&format!("push {what}"), &format!("{subjects}\n{}", self.context.repo.trees().diff(from, new)?))?;
         self.observer.progress("pushing", None);
         if !push_forward(self.context, remote, branch, old, new).map_err(|error| super::Blocked(error.into()))? {
             return Ok(false);

@@ -33,8 +33,9 @@ pub enum Kind {
 
 /// The inner error is the user's to mend.
 pub fn choose(repo: &Repo, settings: &Settings, names: &[String], extra: Vec<String>) -> Result<Result<Linters, Halt>> {
-    let tree = repo.head()?.commit.map_or(Ok(repo.objects.empty_tree()), |commit| repo.objects.tree_of(commit))?;
-    let project = Project { repo, settings, tree, files: repo.files_in(tree)? };
+    let tree =
+        repo.refs().head()?.commit.map_or(Ok(repo.objects().empty_tree()), |commit| repo.objects().tree_of(commit))?;
+    let project = Project { repo, settings, tree, files: repo.trees().files_in(tree)? };
     let may_need_scripts = names.is_empty() || names.iter().any(|name| name == Tool::Shellcheck.name());
     let scripts = if may_need_scripts { project.scripts() } else { Vec::new() };
     let mut notes = Vec::new();
@@ -113,7 +114,7 @@ impl Project<'_> {
 
     /// A note, if the fork will lack some of what the user has told these linters.
     fn uncommitted_configuration(&self, all: &[Linter]) -> Result<Option<String>> {
-        let mut paths = self.repo.uncommitted(&self.settings.copy)?;
+        let mut paths = self.repo.uncommitted_work().paths(&self.settings.copy)?;
         paths.retain(|path| {
             let content = || std::fs::read_to_string(self.repo.root().join(path.as_path())).unwrap_or_default();
             known(all).any(|tool| tool.is_configured_by(path.name(), content))
@@ -135,7 +136,7 @@ impl Project<'_> {
         let is_above =
             |path: &&RepoPath| path.as_path().parent().is_some_and(|dir| self.repo.prefix().starts_with(dir));
         self.files.iter().filter(is_above).any(|path| {
-            let content = || self.repo.objects.file(self.tree, &path.to_string()).ok().flatten().unwrap_or_default();
+            let content = || self.repo.objects().file(self.tree, &path.to_string()).ok().flatten().unwrap_or_default();
             tool.is_configured_by(path.name(), || String::from_utf8_lossy(&content()).into_owned())
         })
     }
@@ -147,7 +148,7 @@ impl Project<'_> {
 
     fn scripts(&self) -> Vec<String> {
         let is_file =
-            |path| matches!(self.repo.objects.entry(self.tree, path), Ok(Some(entry)) if entry.kind.is_file());
+            |path| matches!(self.repo.objects().entry(self.tree, path), Ok(Some(entry)) if entry.kind.is_file());
         let scripts = self.below().filter(|(path, _)| is_shell_script(self.repo.root(), path) && is_file(path));
         scripts.filter_map(|(_, from_here)| Some(format!("./{}", from_here.to_str()?))).collect()
     }

@@ -7,14 +7,14 @@ use anyhow::Result;
 use crate::model::text::list;
 use crate::model::{Finding, Fix, RepoPath};
 use crate::pipeline::{Item, Run};
-use crate::repo::{Entry, Id};
+use crate::repo::{Id, TreeEntry};
 
 const UNDONE: &str = "another fix undoes this one; turn off one of the rules";
 
 #[derive(Default)]
 pub struct Cycles {
     /// What each file has been, with the first item of the pass that changed it from that.
-    states: HashMap<RepoPath, Vec<(Option<Entry>, usize)>>,
+    states: HashMap<RepoPath, Vec<(Option<TreeEntry>, usize)>>,
     /// By file and rule.
     stopped: HashSet<(Option<String>, Option<String>)>,
 }
@@ -24,10 +24,10 @@ impl Cycles {
     pub fn watch(&mut self, run: &mut Run<'_>, first: usize, before: Id) -> Result<()> {
         let (repo, after) = (run.context.repo, run.tree()?);
         let (mut files, mut rules) = (Vec::new(), BTreeSet::new());
-        for path in repo.changed_paths(before, after)? {
+        for path in repo.trees().changed_paths(before, after)? {
             let states = self.states.entry(path.clone()).or_default();
-            states.push((repo.objects.entry(before, &path)?, first));
-            let now = repo.objects.entry(after, &path)?;
+            states.push((repo.objects().entry(before, &path)?, first));
+            let now = repo.objects().entry(after, &path)?;
             let Some(at) = states.iter().position(|(state, _)| *state == now) else { continue };
             let start = states[at].1;
             states.truncate(at);

@@ -192,9 +192,9 @@ fn lines(text: &Text) -> Vec<&[u8]> {
 
 /// A file as a fork has it; empty if there is none.
 fn read(repo: &Repo, tree: Id, name: Option<&str>) -> Result<Text> {
-    let is_file = |path: &RepoPath| matches!(repo.objects.entry(tree, path), Ok(Some(entry)) if entry.kind.is_file());
+    let is_file = |path: &RepoPath| matches!(repo.objects().entry(tree, path), Ok(Some(entry)) if entry.kind.is_file());
     let paths: Vec<RepoPath> = name.and_then(RepoPath::new).filter(is_file).into_iter().collect();
-    Ok(Text::new(match repo.read_tree(tree, &paths)?.into_values().next() {
+    Ok(Text::new(match repo.checkout().read_from_tree(tree, &paths)?.into_values().next() {
         Some(CheckedOut::Clean { content, .. }) => content,
         _ => Vec::new(),
     }))

@@ -97,12 +97,16 @@ impl<'a> Rehomer<'a> {
     /// Whether the file is one that the fork was given or has built, and no commit has.
     fn is_generated(&self, file: &str) -> Result<bool> {
         let Some(path) = RepoPath::new(file) else { return Ok(Path::new(file).starts_with(&self.scratch)) };
-        if self.repo.objects.entry(self.tree, &path)?.is_some() {
+        if self.repo.objects().entry(self.tree, &path)?.is_some() {
             return Ok(false);
         }
         // The pipeline knows what to do with a path through a link or into a submodule.
         for dir in path.ancestors() {
-            if self.repo.objects.entry(self.tree, &dir)?.is_some_and(|entry| entry.kind != crate::repo::Kind::Directory)
+            if self
+                .repo
+                .objects()
+                .entry(self.tree, &dir)?
+                .is_some_and(|entry| entry.kind != crate::repo::EntryKind::Directory)
             {
                 return Ok(false);
             }
@@ -112,7 +116,7 @@ impl<'a> Rehomer<'a> {
 
     /// The fork's text of a file whose line endings the user's copy may not share.
     fn if_converted(&self, file: &str) -> Option<Text> {
-        let stored = self.repo.objects.file(self.tree, file).ok()??;
+        let stored = self.repo.objects().file(self.tree, file).ok()??;
         let (linted, own) = (fs::read(self.fork.join(file)).ok()?, fs::read(self.repo.root().join(file)).ok()?);
         (linted != stored || own.contains(&b'\r') != stored.contains(&b'\r')).then(|| Text::new(linted))
     }

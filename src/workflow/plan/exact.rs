@@ -18,7 +18,7 @@ pub enum Exact {
 pub fn place(repo: &Repo, tree: Id, steps: &[&Step]) -> Result<Exact> {
     let (mut edits, mut is_gone) = (Vec::new(), false);
     for Step { file, before, after } in steps {
-        let content = repo.objects.file(tree, file)?;
+        let content = repo.objects().file(tree, file)?;
         let op = match before {
             None => Op::Create { content: after.clone(), executable: false },
             Some(before) => match replacement(&Text::new(content.clone().unwrap_or_default()), before, after) {

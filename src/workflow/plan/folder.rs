@@ -34,7 +34,8 @@ impl Folder {
             |error: std::io::Error| PlanHalt::UnreadableFolder { folder: given.to_owned(), cause: error.to_string() };
         let path = given.canonicalize().map_err(unreadable)?;
         let names = names_in(&path).map_err(unreadable)?;
-        let tracked = repo.commit_named("HEAD")?.map(|head| repo.files_in(head)).transpose()?.unwrap_or_default();
+        let tracked =
+            repo.refs().commit_named("HEAD")?.map(|head| repo.trees().files_in(head)).transpose()?.unwrap_or_default();
         let known = Known::new(&repo.root().to_string_lossy(), tracked.iter().map(RepoPath::to_string));
 
         let (mut instructions, mut ignored) = (Vec::<Instruction>::new(), Vec::new());

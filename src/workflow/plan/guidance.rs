@@ -57,8 +57,8 @@ impl Guidance {
             let names = names_in(dir).with_context(|| format!("cannot read the directives in {}", dir.display()))?;
             files.extend(names.iter().filter(|name| name.ends_with(".md")).map(|name| dir.join(name)));
         }
-        let tree = repo.commit_named("HEAD")?.map(|head| repo.objects.tree_of(head)).transpose()?;
-        let read = |path: &Path| Document::read(repo, tree.unwrap_or(repo.objects.empty_tree()), path);
+        let tree = repo.refs().commit_named("HEAD")?.map(|head| repo.objects().tree_of(head)).transpose()?;
+        let read = |path: &Path| Document::read(repo, tree.unwrap_or(repo.objects().empty_tree()), path);
         let directives = files.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
         let focus = words(focus);
         let shares_a_word = |path: &&String| {
@@ -97,18 +97,19 @@ impl Guidance {
 
     /// Says so if a file that both the manifest and the plan cite has changed since the manifest was made.
     pub fn staleness(&self, repo: &Repo, folder: &Folder) -> Result<Option<String>> {
-        let (Some(Document { path, text, .. }), Some(head)) = (&self.manifest, repo.commit_named("HEAD")?) else {
+        let (Some(Document { path, text, .. }), Some(head)) = (&self.manifest, repo.refs().commit_named("HEAD")?)
+        else {
             return Ok(None);
         };
         let stated = text.lines().filter_map(|line| field(&line[line.find("**Base commit")?..])).next();
         let Some(stated) = stated.and_then(|(_, value)| words(value).into_iter().next()) else { return Ok(None) };
-        let Some(base) = repo.commit_named(&stated)? else {
+        let Some(base) = repo.refs().commit_named(&stated)? else {
             return Ok(Some(format!(
                 "cannot tell whether {path} is current: its base commit {stated} is unknown here"
             )));
         };
         let cited: BTreeSet<String> = text.lines().flat_map(|line| folder.known.mentioned(line, &[])).collect();
-        let changed = repo.changed_paths(base, head)?.into_iter().map(|path| path.to_string());
+        let changed = repo.trees().changed_paths(base, head)?.into_iter().map(|path| path.to_string());
         let in_plan = |file: &String| folder.instructions.iter().any(|item| item.files.contains(file));
         let stale: Vec<String> = changed.filter(|file| cited.contains(file) && in_plan(file)).collect();
         Ok((!stale.is_empty())
@@ -120,7 +121,7 @@ impl Document {
     fn read(repo: &Repo, tree: Id, path: &Path) -> Result<Self> {
         let text = read_text(path)?;
         let inside = path.strip_prefix(repo.root()).unwrap_or(path).to_string_lossy();
-        let is_in_fork = repo.objects.file(tree, &inside)?.is_some_and(|blob| to_lf(&blob) == text.as_bytes());
+        let is_in_fork = repo.objects().file(tree, &inside)?.is_some_and(|blob| to_lf(&blob) == text.as_bytes());
         Ok(Self { path: one_line(&if is_in_fork { inside } else { path.to_string_lossy() }), is_in_fork, text })
     }
 }

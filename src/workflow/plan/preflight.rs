@@ -42,7 +42,7 @@ impl Start {
 pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dialogue: &dyn Dialogue) -> Result<Start> {
     let Context { repo, settings, policy, .. } = context;
     introduce(plan, dialogue);
-    let head = repo.head()?;
+    let head = repo.refs().head()?;
     let Some(commit) = head.commit.filter(|_| !plan.schedule.queue.is_empty() && !policy.fixing.show_prompt) else {
         return Ok(Start::Head);
     };
@@ -60,12 +60,15 @@ pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dial
     let own = &plan.folder.own_paths;
     Ok(match dirty {
         Some(Dirty::Commit) if !policy.dry_run => {
-            let (_lock, branch) = (repo.lock()?, policy.branch.as_deref().filter(|_| policy.branch != head.branch));
-            repo.commit_work(commit, own, branch, !policy.skip_hooks)?;
+            let (_lock, branch) =
+                (repo.locks().lock_worktree()?, policy.branch.as_deref().filter(|_| policy.branch != head.branch));
+            repo.uncommitted_work().commit(commit, own, branch, !policy.skip_hooks)?;
             dialogue.tell("Committed your changes.");
             Start::Head
         }
-        Some(Dirty::Commit | Dirty::NoCommits) => Start::WorkingTree(repo.snapshot(commit, own)?, repo.lock()?),
+        Some(Dirty::Commit | Dirty::NoCommits) => {
+            Start::WorkingTree(repo.uncommitted_work().snapshot(commit, own)?, repo.locks().lock_worktree()?)
+        }
         Some(Dirty::Stash) => Start::Stashing,
         _ => Start::Head,
     })
@@ -131,7 +134,8 @@ fn about_dirt(
     if !plan.comb.commit_per_item || given == Some(Dirty::NoCommits) {
         return Ok(Some(Dirty::NoCommits));
     }
-    let work: Vec<String> = context.repo.uncommitted(&plan.folder.own_paths)?.iter().map(ToString::to_string).collect();
+    let work: Vec<String> =
+        context.repo.uncommitted_work().paths(&plan.folder.own_paths)?.iter().map(ToString::to_string).collect();
     if work.is_empty() {
         return Ok(None);
     }

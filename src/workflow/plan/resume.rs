@@ -23,9 +23,9 @@ pub fn id(folder: &str, name: &str) -> String {
 }
 
 pub fn done(repo: &Repo, folder: &Folder) -> Result<Vec<Code>> {
-    let Some(head) = repo.commit_named("HEAD")? else { return Ok(Vec::new()) };
+    let Some(head) = repo.refs().commit_named("HEAD")? else { return Ok(Vec::new()) };
     let mut done = BTreeSet::new();
-    for commit in repo.fix_commits(head)? {
+    for commit in repo.history().fix_commits(head)? {
         let names = message::finding_ids(&commit.message).filter_map(|found| found.strip_prefix(&id(&folder.name, "")));
         let items = names.flat_map(|name| name.split('+')).filter_map(Code::parse).filter_map(|code| folder.get(code));
         // A folder that is written anew uses the same codes for other work.
@@ -60,7 +60,7 @@ struct Written {
 
 impl Ledger {
     fn path(repo: &Repo, folder: &Folder) -> Result<PathBuf> {
-        let branch = repo.branch()?.unwrap_or_default();
+        let branch = repo.refs().current_branch()?.unwrap_or_default();
         let key = digest([repo.root().as_os_str().as_bytes(), branch.as_bytes(), folder.name.as_bytes()]);
         Ok(repo.state_dir().join("plans").join(format!("{key}.json")))
     }
@@ -79,8 +79,10 @@ impl Ledger {
     /// Records that each item's files have gone from the snapshot `start` to `tree`.
     pub fn record(repo: &Repo, folder: &Folder, start: Id, tree: Id, items: &[(Code, Vec<RepoPath>)]) -> Result<()> {
         let mut ledger = Self::read(repo, folder)?;
-        let earlier =
-            [repo.objects.tree_of(start)?, repo.objects.tree_of(repo.commit_named("HEAD")?.unwrap_or(start))?];
+        let earlier = [
+            repo.objects().tree_of(start)?,
+            repo.objects().tree_of(repo.refs().commit_named("HEAD")?.unwrap_or(start))?,
+        ];
         for (item, paths) in items.iter().filter_map(|(code, paths)| Some((folder.get(*code)?, paths))) {
             let mut without = BTreeMap::new();
             for path in paths {
@@ -101,7 +103,8 @@ impl Ledger {
         if self.items.is_empty() {
             return Ok(Vec::new());
         }
-        let (now, mut codes) = (repo.objects.tree_of(repo.snapshot(head, &folder.own_paths)?)?, Vec::new());
+        let (now, mut codes) =
+            (repo.objects().tree_of(repo.uncommitted_work().snapshot(head, &folder.own_paths)?)?, Vec::new());
         for written in &self.items {
             let mut item = Code::parse(&written.code).and_then(|code| folder.get(code));
             for (path, versions) in &written.without {
@@ -115,5 +118,5 @@ impl Ledger {
 }
 
 fn version(repo: &Repo, tree: Id, path: &RepoPath) -> Result<Option<String>> {
-    Ok(repo.objects.entry(tree, path)?.map(|entry| entry.id.to_string()))
+    Ok(repo.objects().entry(tree, path)?.map(|entry| entry.id.to_string()))
 }

@@ -87,14 +87,16 @@ impl<'a> Session<'a> {
             Start::Stashing => {
                 let mut restored = Ok(());
                 run.land_by(|step, advance| {
-                    repo.while_stashed(step, &self.folder.own_paths, advance).map(|outcome| restored = outcome)
+                    repo.autostash()
+                        .while_stashed(step, &self.folder.own_paths, advance)
+                        .map(|outcome| restored = outcome)
                 })?;
                 restored
             }
             Start::WorkingTree(_, lock) => run.leave_uncommitted(|snapshot, tree| {
                 // First, since a record whose change never arrives counts for nothing.
                 Ledger::record(repo, &self.folder, snapshot, tree, &self.changed)?;
-                repo.write_over(lock, snapshot, tree)
+                repo.uncommitted_work().write_over(lock, snapshot, tree)
             }),
         }
     }

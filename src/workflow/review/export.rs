@@ -44,7 +44,7 @@ struct Entry {
 /// Changes nothing, so the pull request need not be open or checked out.
 pub fn export(context: Context<'_>, target: Option<&Target>) -> Result<List> {
     let on = OnForge::find(context, target).map_err(Miss::into_halt)?;
-    let head = context.repo.commit_named("HEAD")?.context("no commit to build on")?;
+    let head = context.repo.refs().commit_named("HEAD")?.context("no commit to build on")?;
     let (mut findings, mut left_out) = (Vec::new(), Vec::new());
     for Ask { finding, verdict } in threads::read(context.repo, &on, head, None)? {
         let withheld = if let Fix::Withheld(reason) = &finding.fix { Some(reason.clone()) } else { None };

@@ -47,8 +47,8 @@ pub fn check(run: &mut Run<'_>, on: &OnForge<'_>) -> Result<Option<Unattended>> 
     if is_auto {
         return unattended(context, on, head).map(Some);
     }
-    let known = context.repo.commit_with_id(&on.pull.head)?;
-    if !known.map_or(Ok(false), |tip| context.repo.is_ancestor(tip, head))? {
+    let known = context.repo.refs().commit_with_id(&on.pull.head)?;
+    if !known.map_or(Ok(false), |tip| context.repo.history().is_ancestor(tip, head))? {
         run.facts.notes.push(format!("{} has commits that this branch lacks", on.name()));
     }
     Ok(None)
@@ -56,12 +56,12 @@ pub fn check(run: &mut Run<'_>, on: &OnForge<'_>) -> Result<Option<Unattended>> 
 
 fn conflicts(context: Context<'_>, on: &OnForge<'_>, head: Id) -> Result<Vec<String>> {
     let (repo, remote) = (context.repo, &on.project.remote);
-    let base = repo.fetch_branch(remote, &on.pull.base)?;
+    let base = repo.remotes().fetch_branch(remote, &on.pull.base)?;
     let base = base.with_context(|| format!("{} has no branch {}", remote.name, on.pull.base))?;
-    if repo.is_ancestor(base, head)? {
+    if repo.history().is_ancestor(base, head)? {
         return Ok(Vec::new());
     }
-    Ok(repo.try_merge(head, base)?.conflicts.iter().map(ToString::to_string).collect())
+    Ok(repo.trees().try_merge(head, base)?.conflicts.iter().map(ToString::to_string).collect())
 }
 
 fn is_open(on: &OnForge<'_>, pull: &Pull) -> Result<(), Halt> {
@@ -98,7 +98,7 @@ pub fn remote_moved(remote: &Remote, branch: &str) -> Halt {
 fn unattended(context: Context<'_>, on: &OnForge<'_>, head: Id) -> Result<Unattended> {
     let (Context { repo, policy, .. }, branch) = (context, &on.pull.branch);
     let refuse = |message: String, next: &str| Halt::new(message, format!("{next}, or use --mode=ack"));
-    if policy.branch.is_some() && policy.branch != repo.branch()? {
+    if policy.branch.is_some() && policy.branch != repo.refs().current_branch()? {
         return Err(refuse(format!("auto mode lands on the branch of {}", on.name()), "drop --branch").into());
     }
     let Some(me) = if_allowed(on.forge.me()).map_err(Halt::from)?.filter(|me| !me.login.is_empty()) else {
@@ -116,11 +116,11 @@ fn unattended(context: Context<'_>, on: &OnForge<'_>, head: Id) -> Result<Unatte
     let remote = pull::source(context, &on.project, &on.pull)?.ok_or_else(|| {
         refuse(format!("no remote holds the branch of {}", on.name()), "add its fork with `git remote add`")
     })?;
-    let tip = match repo.fetch_branch(&remote, branch)? {
-        Some(tip) if repo.is_ancestor(tip, head)? => tip,
+    let tip = match repo.remotes().fetch_branch(&remote, branch)? {
+        Some(tip) if repo.history().is_ancestor(tip, head)? => tip,
         _ => return Err(remote_moved(&remote, branch).into()),
     };
-    let unpushed = repo.commits_beyond(tip, head)?;
+    let unpushed = repo.history().commits_beyond(tip, head)?;
     match unpushed.iter().filter(|(_, message)| message::finding_ids(message).next().is_none()).count() {
         0 => {}
         others => {
@@ -128,7 +128,7 @@ fn unattended(context: Context<'_>, on: &OnForge<'_>, head: Id) -> Result<Unatte
             return Err(refuse(message, "push your own commits first").into());
         }
     }
-    repo.check_push(&remote, head, branch).map_err(|error| {
+    repo.remotes().check_push(&remote, head, branch).map_err(|error| {
         refuse(format!("cannot push to {}", remote.name), "check git's login for it").showing(format!("{error:#}"))
     })?;
     Ok(Unattended { me, remote, tip, log: auto_mode::Log::open(repo)? })

@@ -5,10 +5,10 @@ use anyhow::Result;
 use crate::edit::{Carrier, Splice, Text};
 use crate::model::LineSpan;
 use crate::pipeline::message;
-use crate::repo::{Id, PastCommit, Repo};
+use crate::repo::{FixCommit, Id, Repo};
 
 pub fn text_at(repo: &Repo, commit: Id, path: &str) -> Result<Option<Text>> {
-    Ok(repo.objects.file(repo.objects.tree_of(commit)?, path)?.map(Text::new))
+    Ok(repo.objects().file(repo.objects().tree_of(commit)?, path)?.map(Text::new))
 }
 
 /// Where lines of `from` are in `to`, unless they have changed.
@@ -22,21 +22,21 @@ pub fn carry(repo: &Repo, path: &str, lines: LineSpan, from: Id, to: Id) -> Resu
 /// The commits up to a tip that fix findings, oldest first.
 pub struct Fixes {
     tip: Id,
-    pub all: Vec<PastCommit>,
+    pub all: Vec<FixCommit>,
 }
 
 impl Fixes {
     pub fn read(repo: &Repo, tip: Id) -> Result<Self> {
-        Ok(Self { tip, all: repo.fix_commits(tip)? })
+        Ok(Self { tip, all: repo.history().fix_commits(tip)? })
     }
 
     /// The newest fix for this id that `fits`, unless it was reverted.
     pub fn of(&self, repo: &Repo, id: &str, fits: impl Fn(&str) -> bool) -> Result<Option<Id>> {
         let is_it =
-            |fix: &&PastCommit| message::finding_ids(&fix.message).any(|found| found == id) && fits(&fix.message);
+            |fix: &&FixCommit| message::finding_ids(&fix.message).any(|found| found == id) && fits(&fix.message);
         let Some(fix) = self.all.iter().rfind(is_it) else { return Ok(None) };
         let undoing = format!("This reverts commit {}", fix.id);
-        let later = repo.commits_beyond(fix.id, self.tip)?;
+        let later = repo.history().commits_beyond(fix.id, self.tip)?;
         Ok((!later.iter().any(|(_, message)| message.contains(&undoing))).then_some(fix.id))
     }
 }

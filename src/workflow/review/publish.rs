@@ -70,14 +70,14 @@ fn push(run: &mut Run<'_>, on: &OnForge<'_>, unattended: &Unattended, tip: Id) -
 pub fn push_forward(context: Context<'_>, remote: &Remote, branch: &str, old: Option<Id>, new: Id) -> Result<bool> {
     let Context { repo, policy, .. } = context;
     if !policy.skip_hooks {
-        repo.pre_push(remote, branch, old.unwrap_or(Id::null(new.kind())), new)?;
+        repo.remotes().run_pre_push_hook(remote, branch, old.unwrap_or(Id::null(new.kind())), new)?;
     }
     // A plain push would also bring back a branch that was deleted or wound back.
-    if repo.remote_tip(remote, branch)? != old {
+    if repo.remotes().branch_tip(remote, branch)? != old {
         return Ok(false);
     }
-    let Err(error) = repo.push(remote, new, branch) else { return Ok(true) };
-    match repo.remote_tip(remote, branch) {
+    let Err(error) = repo.remotes().push(remote, new, branch) else { return Ok(true) };
+    match repo.remotes().branch_tip(remote, branch) {
         // Only the answer was lost.
         Ok(Some(now)) if now == new => Ok(true),
         Ok(now) if now != old => Ok(false),
@@ -138,11 +138,11 @@ fn owed_replies(
 /// The one thread whose lines fit the finding's best.
 fn by_place(repo: &Repo, on: &OnForge<'_>, threads: &[Thread], item: &Item, reviewed: Id) -> Result<Option<usize>> {
     let (Some(path), Some(wanted)) = (&item.finding.file, item.finding.line) else { return Ok(None) };
-    let stated = item.finding.at.as_deref().map(|at| repo.commit_named(at)).transpose()?.flatten();
+    let stated = item.finding.at.as_deref().map(|at| repo.refs().commit_named(at)).transpose()?.flatten();
     let mut near = Vec::new();
     for (index, thread) in threads.iter().enumerate().filter(|(_, thread)| thread.path.as_ref() == Some(path)) {
         let (Anchor::Lines(lines), Some(commit)) = (thread.anchor, &thread.commit) else { continue };
-        let Some(commit) = repo.fetch_commit(&on.project.remote, commit)? else { continue };
+        let Some(commit) = repo.remotes().fetch_commit(&on.project.remote, commit)? else { continue };
         let Some(lines) = carry(repo, path, lines, commit, stated.unwrap_or(reviewed))? else { continue };
         if lines.first <= wanted.last && wanted.first <= lines.last {
             near.push((lines.first.abs_diff(wanted.first) + lines.last.abs_diff(wanted.last), index));

@@ -38,7 +38,7 @@ impl<E: Into<Halt>> From<E> for Miss {
 impl<'a> OnForge<'a> {
     pub fn find(context: Context<'a>, target: Option<&Target>) -> Result<Self, Miss> {
         context.ui.progress("asking the forge", None);
-        let (remotes, settings) = (context.repo.network_remotes()?, context.settings);
+        let (remotes, settings) = (context.repo.remotes().on_network()?, context.settings);
         let Some(target) = target else { return Self::of_current_branch(context, &remotes) };
         let project = Project::at(Project::remote_of(&remotes, settings, target)?, settings, target)?;
         let forge = forge::connect(&project, context.ui)?;
@@ -60,8 +60,8 @@ impl<'a> OnForge<'a> {
         let first = Project::at(Project::remote_of(remotes, settings, &any)?, settings, &any)?;
         let absent = |message: String| Miss::Absent(Halt::new(message, "push the branch and open one, or name it"));
         let noun = first.pull_noun();
-        let branch = repo.branch()?.ok_or_else(|| absent(format!("a detached HEAD has no {noun}")))?;
-        let upstream = repo.upstream(&branch)?;
+        let branch = repo.refs().current_branch()?.ok_or_else(|| absent(format!("a detached HEAD has no {noun}")))?;
+        let upstream = repo.remotes().upstream(&branch)?;
         let followed = upstream.as_ref().and_then(|upstream| upstream.name.strip_prefix("refs/heads/"));
         let parent = remotes.iter().skip(1).find(|remote| remote.name == "upstream");
         let parent = parent.and_then(|remote| first.beside(remote, settings));
@@ -113,16 +113,16 @@ fn followed_pull(upstream: &Upstream, project: &Project) -> Option<u64> {
 pub fn source(context: Context<'_>, project: &Project, pull: &Pull) -> Result<Option<Remote>> {
     let Some(path) = &pull.fork else { return Ok(Some(project.remote.clone())) };
     let repo = context.repo;
-    let upstream = repo.branch()?.map(|branch| repo.upstream(&branch)).transpose()?.flatten();
-    let mut remotes = upstream.map(|upstream| upstream.remote).into_iter().chain(repo.network_remotes()?);
+    let upstream = repo.refs().current_branch()?.map(|branch| repo.remotes().upstream(&branch)).transpose()?.flatten();
+    let mut remotes = upstream.map(|upstream| upstream.remote).into_iter().chain(repo.remotes().on_network()?);
     Ok(remotes
         .find(|remote| project.beside(remote, context.settings).is_some_and(|it| it.path.eq_ignore_ascii_case(path))))
 }
 
 /// Whether the current branch is the pull request's, under its own name or another.
 pub fn is_checked_out(context: Context<'_>, project: &Project, pull: &Pull) -> Result<bool> {
-    let Some(branch) = context.repo.branch()? else { return Ok(false) };
-    let (upstream, source) = (context.repo.upstream(&branch)?, source(context, project, pull)?);
+    let Some(branch) = context.repo.refs().current_branch()? else { return Ok(false) };
+    let (upstream, source) = (context.repo.remotes().upstream(&branch)?, source(context, project, pull)?);
     if let Some(upstream) = &upstream {
         let is_in_source = source.as_ref().is_some_and(|source| source.address == upstream.remote.address);
         let follows_it = is_in_source && upstream.name.strip_prefix("refs/heads/") == Some(&pull.branch);
@@ -131,13 +131,13 @@ pub fn is_checked_out(context: Context<'_>, project: &Project, pull: &Pull) -> R
             return Ok(true);
         }
         if follows_it {
-            return Ok(context.repo.branch_tip(&pull.branch)?.is_none() || pull.fork.is_some());
+            return Ok(context.repo.refs().branch_tip(&pull.branch)?.is_none() || pull.fork.is_some());
         }
     }
     // Any fork can have a branch of the same name.
     let has_its_head = || -> Result<bool> {
-        let (head, ours) = (context.repo.commit_with_id(&pull.head)?, context.repo.commit_named("HEAD")?);
-        head.zip(ours).map_or(Ok(false), |(head, ours)| context.repo.is_ancestor(head, ours))
+        let (head, ours) = (context.repo.refs().commit_with_id(&pull.head)?, context.repo.refs().commit_named("HEAD")?);
+        head.zip(ours).map_or(Ok(false), |(head, ours)| context.repo.history().is_ancestor(head, ours))
     };
     Ok(branch == pull.branch && (source.is_some() || has_its_head()?))
 }

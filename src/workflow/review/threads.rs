@@ -152,7 +152,7 @@ impl Reader<'_> {
     fn commit(&mut self, thread: &Thread) -> Result<Option<Id>> {
         let Some(hex) = &thread.commit else { return Ok(None) };
         if !self.commits.contains_key(hex) {
-            self.commits.insert(hex.clone(), self.repo.fetch_commit(&self.on.project.remote, hex)?);
+            self.commits.insert(hex.clone(), self.repo.remotes().fetch_commit(&self.on.project.remote, hex)?);
         }
         Ok(self.commits[hex])
     }

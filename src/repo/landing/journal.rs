@@ -10,14 +10,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Repo, parse_id, remove, write_atomically};
+use crate::repo::files::{remove, write_atomically};
+use crate::repo::id::Id;
+use crate::repo::plumbing::Plumbing;
 
 const VERSION: u32 = 1;
+
 const RUNS_KEPT: usize = 200;
 
 /// One move of HEAD, with the index and the user's files.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Move {
+pub struct BranchMove {
     /// Run ids sort by time.
     pub run: String,
     /// The branch that moves; `None` for a detached HEAD.
@@ -28,7 +31,7 @@ pub struct Move {
     pub new: Id,
     pub commits: usize,
     /// Set when the landing creates `branch`, and in its undo, which deletes it.
-    pub switch: Option<Switch>,
+    pub switch: Option<BranchSwitch>,
     /// The run that this one takes back.
     pub undoes: Option<String>,
     /// By fingerprint.
@@ -46,65 +49,78 @@ pub enum Fate {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Switch {
+pub struct BranchSwitch {
     /// The branch that was checked out before; `None` for a detached HEAD.
     pub from: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct JournalRecord {
     version: u32,
-    pub(super) worktree: String,
+    pub(in crate::repo) worktree: String,
     /// The user's files may have been written.
-    pub(super) checkout_started: bool,
+    pub(in crate::repo) checkout_started: bool,
     #[serde(flatten)]
-    pub step: Move,
+    pub step: BranchMove,
 }
 
-impl Repo {
-    pub(super) fn pending_path(&self) -> PathBuf {
-        self.state_dir().join("pending").join(format!("{}.json", self.worktree_key()))
-    }
+pub struct Journal<'a> {
+    repo: &'a Plumbing,
+}
 
-    fn run_path(&self, run: &str) -> PathBuf {
-        self.state_dir().join("runs").join(format!("{run}.json"))
+impl<'a> Journal<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
     }
 
     pub fn has_pending_move(&self) -> bool {
         self.pending_path().exists()
     }
 
-    pub(super) fn pending(&self) -> Result<Option<Record>> {
+    /// The landings that have not been undone, newest first.
+    pub fn landings(&self) -> impl Iterator<Item = Result<JournalRecord>> + use<> {
+        self.run_files().into_iter().map(|path| read(&path))
+    }
+
+    pub fn landed_here(&self, record: &JournalRecord) -> bool {
+        record.worktree == self.repo.worktree_key()
+    }
+
+    pub(in crate::repo) fn pending_path(&self) -> PathBuf {
+        self.repo.state_dir().join("pending").join(format!("{}.json", self.repo.worktree_key()))
+    }
+
+    fn run_path(&self, run: &str) -> PathBuf {
+        self.repo.state_dir().join("runs").join(format!("{run}.json"))
+    }
+
+    pub(in crate::repo) fn pending(&self) -> Result<Option<JournalRecord>> {
         self.has_pending_move().then(|| read(&self.pending_path())).transpose()
     }
 
-    pub(super) fn write_pending(&self, step: &Move, checkout_started: bool) -> Result<()> {
-        let record = Record { version: VERSION, worktree: self.worktree_key(), checkout_started, step: step.clone() };
+    pub(in crate::repo) fn write_pending(&self, step: &BranchMove, checkout_started: bool) -> Result<()> {
+        let record = JournalRecord {
+            version: VERSION,
+            worktree: self.repo.worktree_key(),
+            checkout_started,
+            step: step.clone(),
+        };
         write_atomically(&self.pending_path(), &serde_json::to_vec(&record)?)
     }
 
     /// Files the pending move as done.
-    pub(super) fn close_pending(&self, step: &Move) -> Result<()> {
+    pub(in crate::repo) fn close_pending(&self, step: &BranchMove) -> Result<()> {
         if let Some(undone) = &step.undoes {
             remove(&self.run_path(undone))?;
             return remove(&self.pending_path());
         }
-        fs::create_dir_all(self.state_dir().join("runs"))?;
+        fs::create_dir_all(self.repo.state_dir().join("runs"))?;
         fs::rename(self.pending_path(), self.run_path(&step.run)).context("cannot file the journal")?;
         self.run_files().iter().skip(RUNS_KEPT).try_for_each(|old| remove(old))
     }
 
-    /// The landings that have not been undone, newest first.
-    pub fn landings(&self) -> impl Iterator<Item = Result<Record>> {
-        self.run_files().into_iter().map(|path| read(&path))
-    }
-
-    pub fn landed_here(&self, record: &Record) -> bool {
-        record.worktree == self.worktree_key()
-    }
-
     fn run_files(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.state_dir().join("runs")).into_iter().flatten().flatten();
+        let entries = fs::read_dir(self.repo.state_dir().join("runs")).into_iter().flatten().flatten();
         let mut files: Vec<PathBuf> =
             entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|e| e == "json")).collect();
         files.sort_by(|a, b| b.cmp(a));
@@ -112,7 +128,7 @@ impl Repo {
     }
 }
 
-fn read(path: &Path) -> Result<Record> {
+fn read(path: &Path) -> Result<JournalRecord> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
@@ -128,7 +144,7 @@ fn read(path: &Path) -> Result<Record> {
 mod hex {
     use serde::{Deserialize, Deserializer, Serializer, de};
 
-    use super::{Id, parse_id};
+    use crate::repo::id::{Id, parse_id};
 
     pub fn serialize<S: Serializer>(id: &Id, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(id)

@@ -7,99 +7,100 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::git::{fields, nul_separated};
-use super::{Entry, Kind, Lock, Move, Repo, path_from, remove};
+use super::completion::Completion;
+use super::index::IndexLock;
+use super::journal::{BranchMove, Journal};
 use crate::model::RepoPath;
 use crate::os::without_interruption;
+use crate::repo::files::remove;
+use crate::repo::fork::ForkHome;
+use crate::repo::git::{fields, nul_separated};
+use crate::repo::history::{History, Trees};
+use crate::repo::lock::Lock;
+use crate::repo::objects::{EntryKind, TreeEntry};
+use crate::repo::plumbing::Plumbing;
+use crate::repo::refs::Refs;
+use crate::repo::worktree::Checkout;
 
 #[derive(Debug)]
 pub enum Recovered {
     /// The branch had moved; only the records were behind.
-    Completed(Move),
+    Completed(BranchMove),
     /// The branch had not moved. `kept` are the files that the user has changed since.
-    RolledBack { step: Move, kept: Vec<RepoPath> },
+    RolledBack { step: BranchMove, kept: Vec<RepoPath> },
     /// HEAD is elsewhere by now, so the files are the user's to judge.
-    Abandoned(Move),
+    Abandoned(BranchMove),
 }
 
-impl Repo {
+pub struct Recovery<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Recovery<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
     pub fn recover(&self, lock: &Lock) -> Result<Option<Recovered>> {
-        self.forget_half_made_forks()?;
-        if !self.has_pending_move() {
+        ForkHome::new(self.repo).forget_half_made()?;
+        if !Journal::new(self.repo).has_pending_move() {
             return Ok(None);
         }
         without_interruption(|| self.settle(lock, true))
     }
 
-    /// A killed `git worktree add` leaves a record with no HEAD, which fails the user's `git fsck` and `git gc`.
-    pub fn forget_half_made_forks(&self) -> Result<()> {
-        // Git locks the record until it is whole, and the index comes later.
-        let is_half_made = |record: &Path| record.join("locked").exists() && !record.join("index").exists();
-        let records = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        for record in records.map(|entry| entry.path()).filter(|record| is_half_made(record)) {
-            let Ok(forks) = self.forks_dir() else { break };
-            if path_from(&fs::read(record.join("gitdir")).unwrap_or_default()).starts_with(&forks) {
-                // Another run may be making it now.
-                let turn = fs::File::create(forks.join("add.lock"))?;
-                turn.lock()?;
-                if is_half_made(&record) {
-                    remove(&record)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn settle(&self, lock: &Lock, after_crash: bool) -> Result<Option<Recovered>> {
-        let Some(record) = self.pending()? else { return Ok(None) };
+    pub(in crate::repo) fn settle(&self, lock: &Lock, after_crash: bool) -> Result<Option<Recovered>> {
+        let Some(record) = Journal::new(self.repo).pending()? else { return Ok(None) };
         let step = record.step;
-        self.unlock_index()?;
+        IndexLock::new(self.repo).release()?;
         if after_crash {
             self.remove_dead_ref_locks(&step)?;
         }
-        let head = self.head()?;
+        let head = Refs::new(self.repo).head()?;
         let tip = match &step.branch {
-            Some(branch) => self.branch_tip(branch)?,
+            Some(branch) => Refs::new(self.repo).branch_tip(branch)?,
             None => head.commit,
         };
         let has_moved = match tip {
             _ if !record.checkout_started => false,
             // Only a finished undo deletes the branch.
             None => step.undoes.is_some(),
-            Some(tip) if step.undoes.is_some() => !self.is_ancestor(step.old, tip)?,
-            Some(tip) => self.is_ancestor(step.new, tip)?,
+            Some(tip) if step.undoes.is_some() => !History::new(self.repo).is_ancestor(step.old, tip)?,
+            Some(tip) => History::new(self.repo).is_ancestor(step.new, tip)?,
         };
         if has_moved {
-            self.complete(&step)?;
+            Completion::new(self.repo).complete(&step)?;
             return Ok(Some(Recovered::Completed(step)));
         }
         if record.checkout_started && head.commit != Some(step.old) {
-            remove(&self.pending_path())?;
+            remove(&Journal::new(self.repo).pending_path())?;
             return Ok(Some(Recovered::Abandoned(step)));
         }
         let kept = if record.checkout_started { self.restore_files(lock, &step)? } else { Vec::new() };
         if step.undoes.is_none() {
-            self.leave_created_branch(&step, step.old)?;
+            Completion::new(self.repo).leave_created_branch(&step, step.old)?;
         }
-        remove(&self.pending_path())?;
+        remove(&Journal::new(self.repo).pending_path())?;
         Ok(Some(Recovered::RolledBack { step, kept }))
     }
 
     /// Git holds a ref's lock only for a moment, so one that is no older than the
     /// move and does not go away was left by the killed move.
-    fn remove_dead_ref_locks(&self, step: &Move) -> Result<()> {
-        let branch = step.branch.iter().map(|name| self.common_dir.join(format!("refs/heads/{name}.lock")));
+    fn remove_dead_ref_locks(&self, step: &BranchMove) -> Result<()> {
+        let branch = step.branch.iter().map(|name| self.repo.common_dir.join(format!("refs/heads/{name}.lock")));
         // Besides the list of tables, an update locks each table that it compacts.
-        let tables = [&self.git_dir, &self.common_dir]
+        let tables = [&self.repo.git_dir, &self.repo.common_dir]
             .into_iter()
             .flat_map(|dir| fs::read_dir(dir.join("reftable")).into_iter().flatten().flatten())
             .map(|entry| entry.path())
             .filter(|path| path.extension().is_some_and(|extension| extension == "lock"));
-        let locks =
-            branch.chain(tables).chain([self.git_dir.join("HEAD.lock"), self.common_dir.join("packed-refs.lock")]);
+        let locks = branch
+            .chain(tables)
+            .chain([self.repo.git_dir.join("HEAD.lock"), self.repo.common_dir.join("packed-refs.lock")]);
         let stamp = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
         // The journal is written again after the ref is locked, so its time can be the later one.
-        let started = stamp(&self.pending_path()).and_then(|written| written.checked_sub(Duration::from_secs(600)));
+        let started = stamp(&Journal::new(self.repo).pending_path())
+            .and_then(|written| written.checked_sub(Duration::from_secs(600)));
         let held: Vec<_> =
             locks.filter_map(|path| Some((stamp(&path).filter(|&made| Some(made) >= started)?, path))).collect();
         if !held.is_empty() {
@@ -109,19 +110,21 @@ impl Repo {
     }
 
     /// Puts back each file whose content is new, half written or missing, and touches no other.
-    fn restore_files(&self, lock: &Lock, step: &Move) -> Result<Vec<RepoPath>> {
-        let (old_tree, new_tree) = (self.objects.tree_of(step.old)?, self.objects.tree_of(step.new)?);
-        let index = self.lock_index()?;
+    fn restore_files(&self, lock: &Lock, step: &BranchMove) -> Result<Vec<RepoPath>> {
+        let (old_tree, new_tree) = (self.repo.objects.tree_of(step.old)?, self.repo.objects.tree_of(step.new)?);
+        let index = IndexLock::new(self.repo).take()?;
         let unlike_new =
             index.git(lock, ["diff-index", "--cached", "--name-only", "-z", &step.new.to_string(), "--"])?.paths()?;
         let listing = index.git(lock, ["ls-files", "-t", "-z"])?.bytes()?;
         let sparse: Vec<RepoPath> =
             fields(&listing).filter_map(|line| RepoPath::new(line.strip_prefix(b"S ")?)).collect();
         let (mut entries, mut write, mut kept) = (Vec::new(), Vec::new(), Vec::new());
-        for path in self.changed_paths(step.old, step.new)? {
-            let (old, new) = (self.objects.entry(old_tree, &path)?, self.objects.entry(new_tree, &path)?);
-            let (old, new) =
-                (old.filter(|entry| entry.kind != Kind::Directory), new.filter(|entry| entry.kind != Kind::Directory));
+        for path in Trees::new(self.repo).changed_paths(step.old, step.new)? {
+            let (old, new) = (self.repo.objects.entry(old_tree, &path)?, self.repo.objects.entry(new_tree, &path)?);
+            let (old, new) = (
+                old.filter(|entry| entry.kind != EntryKind::Directory),
+                new.filter(|entry| entry.kind != EntryKind::Directory),
+            );
             if unlike_new.binary_search(&path).is_err() {
                 let entry = old.map_or_else(
                     || format!("0 {}\t", step.old),
@@ -129,7 +132,7 @@ impl Repo {
                 );
                 entries.extend([entry.as_bytes(), path.as_bytes(), b"\0"].concat());
             }
-            let file = self.root.join(path.as_path());
+            let file = self.repo.root.join(path.as_path());
             if sparse.binary_search(&path).is_ok() || file.is_dir() && !file.is_symlink() {
                 continue;
             }
@@ -140,12 +143,14 @@ impl Repo {
             } else {
                 remove(&file)?;
                 // Only empty directories go.
-                path.ancestors().take_while(|dir| fs::remove_dir(self.root.join(dir.as_path())).is_ok()).for_each(drop);
+                path.ancestors()
+                    .take_while(|dir| fs::remove_dir(self.repo.root.join(dir.as_path())).is_ok())
+                    .for_each(drop);
             }
         }
         index.git(lock, ["update-index", "-z", "--index-info"])?.input(entries).run()?;
         let resparse =
-            sparse.iter().filter(|path| self.objects.entry(old_tree, path).is_ok_and(|entry| entry.is_some()));
+            sparse.iter().filter(|path| self.repo.objects.entry(old_tree, path).is_ok_and(|entry| entry.is_some()));
         index.git(lock, ["update-index", "--skip-worktree", "-z", "--stdin"])?.input(nul_separated(resparse)).run()?;
         index.git(lock, ["checkout-index", "-f", "-u", "-z", "--stdin"])?.input(nul_separated(&write)).run()?;
         index.publish()?;
@@ -153,8 +158,8 @@ impl Repo {
     }
 
     /// Whether the user's `path` holds nothing that is not in one of these versions.
-    fn is_written_from(&self, path: &RepoPath, versions: [Option<Entry>; 2]) -> Result<bool> {
-        let file = self.root.join(path.as_path());
+    fn is_written_from(&self, path: &RepoPath, versions: [Option<TreeEntry>; 2]) -> Result<bool> {
+        let file = self.repo.root.join(path.as_path());
         if fs::symlink_metadata(&file).is_err() {
             return Ok(true);
         }
@@ -162,11 +167,11 @@ impl Repo {
             Ok(target) => target.as_os_str().as_bytes().to_vec(),
             Err(_) => fs::read(&file)?,
         };
-        for entry in versions.into_iter().flatten().filter(|entry| entry.kind != Kind::Submodule) {
-            let whole = self.as_checked_out(path, entry.id)?;
+        for entry in versions.into_iter().flatten().filter(|entry| entry.kind != EntryKind::Submodule) {
+            let whole = Checkout::new(self.repo).as_checked_out(path, entry.id)?;
             // A write that is cut short stops at the end of a block.
             let half_written = content.len() % 512 == 0 && whole.starts_with(&content);
-            if content == whole || half_written || content == self.objects.read(entry.id)? {
+            if content == whole || half_written || content == self.repo.objects.read(entry.id)? {
                 return Ok(true);
             }
         }

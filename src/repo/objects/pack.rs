@@ -14,7 +14,7 @@ use gix::odb::pack::data::entry::Header;
 use gix::zlib::Compression;
 use gix::zlib::stream::deflate;
 
-use super::Id;
+use crate::repo::id::Id;
 
 /// As in git's own packs.
 const DEEPEST: usize = 50;
@@ -228,11 +228,11 @@ mod tests {
             for (at, removed, added) in edits {
                 let at = at % (content.len() + 1);
                 content.splice(at..content.len().min(at + removed), added);
-                versions.push((repo.objects.write_blob(content.clone()).unwrap(), content.clone()));
+                versions.push((repo.objects().write_blob(content.clone()).unwrap(), content.clone()));
             }
             for _ in ["in memory", "as git has stored them"] {
-                prop_assert!(versions.iter().all(|(id, content)| repo.objects.read(*id).unwrap() == *content));
-                repo.objects.flush().unwrap();
+                prop_assert!(versions.iter().all(|(id, content)| repo.objects().read(*id).unwrap() == *content));
+                repo.objects().flush().unwrap();
             }
         }
     }

@@ -10,10 +10,14 @@ use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Context, Result};
 
-use super::git::{fields, nul_separated};
-use super::{Entry, Id, Kind, Repo, parse_id};
+use super::status::Worktree;
 use crate::model::RepoPath;
 use crate::model::text::to_lf;
+use crate::repo::config::GitConfig;
+use crate::repo::git::{fields, nul_separated};
+use crate::repo::id::{Id, parse_id};
+use crate::repo::objects::{EntryKind, TreeEntry};
+use crate::repo::plumbing::Plumbing;
 
 /// Keeps command lines well under the system's limit.
 const PATHS_PER_CALL: usize = 200;
@@ -41,28 +45,37 @@ pub enum Storage {
     },
 }
 
-impl Repo {
+pub struct Checkout<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Checkout<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
     /// Reads the user's copy of each path, which `head` has as a regular file or not at all.
-    pub fn read_checkout(&self, head: Id, paths: &[RepoPath]) -> Result<HashMap<RepoPath, CheckedOut>> {
+    pub fn read_from_disk(&self, head: Id, paths: &[RepoPath]) -> Result<HashMap<RepoPath, CheckedOut>> {
         let mut files = HashMap::new();
         if paths.is_empty() {
             return Ok(files);
         }
-        let tree = self.objects.tree_of(head)?;
-        let staged = self.staged_paths(head)?;
+        let tree = self.repo.objects.tree_of(head)?;
+        let staged = Worktree::new(self.repo).staged_paths(head)?;
         let filtered = self.filtered_paths(paths)?;
         let mut converted = Vec::new();
         for path in paths {
-            let on_disk = self.root.join(path.as_path());
-            let file = match (self.objects.entry(tree, path)?, fs::symlink_metadata(&on_disk).ok()) {
+            let on_disk = self.repo.root.join(path.as_path());
+            let file = match (self.repo.objects.entry(tree, path)?, fs::symlink_metadata(&on_disk).ok()) {
                 _ if staged.contains(path) || self.is_behind_a_file(path) => CheckedOut::Uncommitted,
                 (None, None) => CheckedOut::Absent,
                 (Some(entry), None) if self.is_outside_sparse_checkout(path)? => {
                     self.classify(path, entry, self.as_checked_out(path, entry.id)?, filtered.get(path))?
                 }
                 (Some(entry), Some(metadata)) if metadata.is_file() => {
-                    let mode_changed = (metadata.permissions().mode() & 0o100 != 0) != (entry.kind == Kind::Executable);
-                    if mode_changed && self.config_flag("core.fileMode", true)? {
+                    let mode_changed =
+                        (metadata.permissions().mode() & 0o100 != 0) != (entry.kind == EntryKind::Executable);
+                    if mode_changed && GitConfig::new(self.repo).flag("core.fileMode", true)? {
                         CheckedOut::Uncommitted
                     } else {
                         let content = fs::read(&on_disk).with_context(|| format!("cannot read {path}"))?;
@@ -79,7 +92,7 @@ impl Repo {
         }
         // Only git can tell a conversion from an edit by the user.
         for chunk in converted.chunks(PATHS_PER_CALL) {
-            let ids = self.git(["hash-object", "--"]).args(chunk.iter().map(|(path, _)| path.as_path())).text()?;
+            let ids = self.repo.git(["hash-object", "--"]).args(chunk.iter().map(|(path, _)| path.as_path())).text()?;
             for (id, &(path, committed)) in ids.lines().zip(chunk) {
                 if parse_id(id)? != committed {
                     files.insert(path.clone(), CheckedOut::Uncommitted);
@@ -90,34 +103,63 @@ impl Repo {
     }
 
     /// Reads each path as a checkout of `tree` would have it.
-    pub fn read_tree(&self, tree: Id, paths: &[RepoPath]) -> Result<HashMap<RepoPath, CheckedOut>> {
+    pub fn read_from_tree(&self, tree: Id, paths: &[RepoPath]) -> Result<HashMap<RepoPath, CheckedOut>> {
         if paths.is_empty() {
             return Ok(HashMap::new());
         }
         let filtered = self.filtered_paths(paths)?;
-        let read = |path: &RepoPath| match self.objects.entry(tree, path)? {
+        let read = |path: &RepoPath| match self.repo.objects.entry(tree, path)? {
             Some(entry) => self.classify(path, entry, self.as_checked_out(path, entry.id)?, filtered.get(path)),
             None => Ok(CheckedOut::Absent),
         };
         paths.iter().map(|path| Ok((path.clone(), read(path)?))).collect()
     }
 
-    fn classify(&self, path: &RepoPath, entry: Entry, content: Vec<u8>, filter: Option<&Filter>) -> Result<CheckedOut> {
+    /// The bytes that a checkout of `blob` at `path` writes.
+    pub fn as_checked_out(&self, path: &RepoPath, blob: Id) -> Result<Vec<u8>> {
+        self.repo.objects.flush()?;
+        self.repo.git(["cat-file", "--filters"]).args([path_option(path), blob.to_string().into()]).bytes()
+    }
+
+    /// Stores checked-out content. `None` means that git's filters would not give it back.
+    pub fn store(&self, path: &RepoPath, content: Vec<u8>, storage: Storage) -> Result<Option<Id>> {
+        match storage {
+            Storage::Verbatim => self.repo.objects.write_blob(content).map(Some),
+            Storage::Lf => self.repo.objects.write_blob(to_lf(&content)).map(Some),
+            Storage::Filtered { reversible } => {
+                let id = self
+                    .repo
+                    .git(["hash-object", "-w", "--stdin"])
+                    .args([path_option(path)])
+                    .input(content.clone())
+                    .id()?;
+                Ok((!reversible || self.as_checked_out(path, id)? == content).then_some(id))
+            }
+        }
+    }
+
+    fn classify(
+        &self,
+        path: &RepoPath,
+        entry: TreeEntry,
+        content: Vec<u8>,
+        filter: Option<&Filter>,
+    ) -> Result<CheckedOut> {
         let storage = match filter {
             Some(Filter::Ident) => Storage::Filtered { reversible: false },
             Some(Filter::Other) => Storage::Filtered { reversible: self.as_checked_out(path, entry.id)? == content },
-            None => match self.objects.read(entry.id)? {
+            None => match self.repo.objects.read(entry.id)? {
                 // This also keeps a committed CRLF file as it is under `text=auto`.
                 blob if blob == content => Storage::Verbatim,
                 blob if blob == to_lf(&content) => Storage::Lf,
                 _ => return Ok(CheckedOut::Uncommitted),
             },
         };
-        Ok(CheckedOut::Clean { content, executable: entry.kind == Kind::Executable, storage })
+        Ok(CheckedOut::Clean { content, executable: entry.kind == EntryKind::Executable, storage })
     }
 
     fn filtered_paths(&self, paths: &[RepoPath]) -> Result<HashMap<RepoPath, Filter>> {
-        let check = self.git(["check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "ident"]);
+        let check = self.repo.git(["check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "ident"]);
         let output = check.input(nul_separated(paths)).bytes()?;
         let parts: Vec<&[u8]> = fields(&output).collect();
         let set = parts.chunks_exact(3).filter(|found| !matches!(found[2], b"unspecified" | b"unset"));
@@ -128,30 +170,16 @@ impl Repo {
     /// Whether the user has a file or link where `path` needs a directory.
     fn is_behind_a_file(&self, path: &RepoPath) -> bool {
         path.ancestors()
-            .any(|dir| fs::symlink_metadata(self.root.join(dir.as_path())).is_ok_and(|found| !found.is_dir()))
+            .any(|dir| fs::symlink_metadata(self.repo.root.join(dir.as_path())).is_ok_and(|found| !found.is_dir()))
     }
 
     fn is_outside_sparse_checkout(&self, path: &RepoPath) -> Result<bool> {
-        Ok(self.git(["--literal-pathspecs", "ls-files", "-t", "--"]).args([path.as_path()]).bytes()?.starts_with(b"S "))
-    }
-
-    /// The bytes that a checkout of `blob` at `path` writes.
-    pub fn as_checked_out(&self, path: &RepoPath, blob: Id) -> Result<Vec<u8>> {
-        self.objects.flush()?;
-        self.git(["cat-file", "--filters"]).args([path_option(path), blob.to_string().into()]).bytes()
-    }
-
-    /// Stores checked-out content. `None` means that git's filters would not give it back.
-    pub fn store(&self, path: &RepoPath, content: Vec<u8>, storage: Storage) -> Result<Option<Id>> {
-        match storage {
-            Storage::Verbatim => self.objects.write_blob(content).map(Some),
-            Storage::Lf => self.objects.write_blob(to_lf(&content)).map(Some),
-            Storage::Filtered { reversible } => {
-                let id =
-                    self.git(["hash-object", "-w", "--stdin"]).args([path_option(path)]).input(content.clone()).id()?;
-                Ok((!reversible || self.as_checked_out(path, id)? == content).then_some(id))
-            }
-        }
+        Ok(self
+            .repo
+            .git(["--literal-pathspecs", "ls-files", "-t", "--"])
+            .args([path.as_path()])
+            .bytes()?
+            .starts_with(b"S "))
     }
 }
 

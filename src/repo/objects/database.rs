@@ -7,63 +7,19 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow};
 use gix::bstr::BStr;
-use gix::objs::tree::{Editor, EntryKind};
+use gix::objs::tree::Editor;
 use gix::objs::{Find, Kind as ObjectKind, Tree, TreeRef, WriteTo};
 
-use super::git::Git;
+use super::entry::{EntryKind, TreeEntry};
 use super::pack::Pack;
-use super::{Id, parse_id};
 use crate::model::RepoPath;
+use crate::repo::git::Git;
+use crate::repo::id::{Id, parse_id};
 
 /// Fewer objects than this are stored loose, as a fetch would.
 const PACK_FROM: usize = 100;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    File,
-    Executable,
-    Link,
-    Directory,
-    Submodule,
-}
-
-impl Kind {
-    pub fn file(executable: bool) -> Self {
-        if executable { Self::Executable } else { Self::File }
-    }
-
-    pub fn is_file(self) -> bool {
-        matches!(self, Self::File | Self::Executable)
-    }
-
-    fn from_git(kind: EntryKind) -> Self {
-        match kind {
-            EntryKind::Blob => Self::File,
-            EntryKind::BlobExecutable => Self::Executable,
-            EntryKind::Link => Self::Link,
-            EntryKind::Tree => Self::Directory,
-            EntryKind::Commit => Self::Submodule,
-        }
-    }
-
-    pub(super) fn to_git(self) -> EntryKind {
-        match self {
-            Self::File => EntryKind::Blob,
-            Self::Executable => EntryKind::BlobExecutable,
-            Self::Link => EntryKind::Link,
-            Self::Directory => EntryKind::Tree,
-            Self::Submodule => EntryKind::Commit,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Entry {
-    pub kind: Kind,
-    pub id: Id,
-}
-
-type Listing = HashMap<Vec<u8>, Entry>;
+type Listing = HashMap<Vec<u8>, TreeEntry>;
 
 pub struct Objects {
     /// Opened anew after each flush: a handle has room for only so many new packs.
@@ -78,7 +34,7 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub(super) fn open(work_tree: &Path, git_dir: &Path, dir: &Path, format: &str) -> Result<Self> {
+    pub(in crate::repo) fn open(work_tree: &Path, git_dir: &Path, dir: &Path, format: &str) -> Result<Self> {
         let hash = format.parse().map_err(|_| anyhow!("unknown object format {format}"))?;
         let disk = gix::odb::at(dir, hash).with_context(|| format!("cannot open {}", dir.display()))?;
         let (work_tree, git_dir) = (work_tree.to_owned(), git_dir.to_owned());
@@ -116,10 +72,10 @@ impl Objects {
     }
 
     /// What `tree` holds at `path`, following no links.
-    pub fn entry(&self, tree: Id, path: &RepoPath) -> Result<Option<Entry>> {
-        let mut at = Entry { kind: Kind::Directory, id: tree };
+    pub fn entry(&self, tree: Id, path: &RepoPath) -> Result<Option<TreeEntry>> {
+        let mut at = TreeEntry { kind: EntryKind::Directory, id: tree };
         for name in path.components() {
-            let child = if at.kind == Kind::Directory { self.listing(at.id)?.get(name).copied() } else { None };
+            let child = if at.kind == EntryKind::Directory { self.listing(at.id)?.get(name).copied() } else { None };
             let Some(child) = child else { return Ok(None) };
             at = child;
         }
@@ -137,8 +93,9 @@ impl Objects {
             return Ok(Rc::clone(listing));
         }
         let entries = self.parse_tree(tree)?.entries.into_iter();
-        let listing = entries
-            .map(|entry| (entry.filename.into(), Entry { kind: Kind::from_git(entry.mode.kind()), id: entry.oid }));
+        let listing = entries.map(|entry| {
+            (entry.filename.into(), TreeEntry { kind: EntryKind::from_git(entry.mode.kind()), id: entry.oid })
+        });
         let listing = Rc::new(listing.collect());
         self.listings.borrow_mut().insert(tree, Rc::clone(&listing));
         Ok(listing)
@@ -155,7 +112,7 @@ impl Objects {
     }
 
     /// `tree` with each path set to its entry, or removed.
-    pub fn edit_tree(&self, tree: Id, changes: &[(RepoPath, Option<Entry>)]) -> Result<Id> {
+    pub fn edit_tree(&self, tree: Id, changes: &[(RepoPath, Option<TreeEntry>)]) -> Result<Id> {
         let mut editor = Editor::new(self.parse_tree(tree)?, self, self.hash);
         for (path, entry) in changes {
             let names = path.components().map(BStr::new);
@@ -176,7 +133,7 @@ impl Objects {
         self.write(ObjectKind::Blob, content)
     }
 
-    pub(super) fn write(&self, kind: ObjectKind, data: Vec<u8>) -> Result<Id> {
+    pub(in crate::repo) fn write(&self, kind: ObjectKind, data: Vec<u8>) -> Result<Id> {
         /// Bounds the memory that new objects take.
         const MOST_PENDING: usize = 128 << 20;
         let id = gix::objs::compute_hash(self.hash, kind, &data)

@@ -1,0 +1,158 @@
+//! Reads commits and their ancestry. Nothing here writes.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, anyhow};
+use gix::objs::CommitRef;
+
+use crate::model::RepoPath;
+use crate::repo::id::{Id, parse_id};
+use crate::repo::plumbing::Plumbing;
+
+/// A commit that exists.
+pub struct StoredCommit {
+    pub id: Id,
+    pub tree: Id,
+    pub parents: Vec<Id>,
+    /// The whole author line.
+    pub author: Vec<u8>,
+    pub message: String,
+}
+
+pub struct FixCommit {
+    pub id: Id,
+    pub parent: Id,
+    pub message: String,
+}
+
+pub struct History<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> History<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    /// The latest commit that `tip` shares with any of `others`.
+    pub fn merge_base(&self, tip: Id, others: &[Id]) -> Result<Option<Id>> {
+        if others.is_empty() {
+            return Ok(None);
+        }
+        self.repo.objects.flush()?;
+        let found = self.repo.git(["merge-base", &tip.to_string()]).args(others.iter().map(Id::to_string)).answer()?;
+        found.as_deref().map(parse_id).transpose()
+    }
+
+    /// Id and subject of each commit in `base..tip`, newest first.
+    pub fn subjects(&self, base: Id, tip: Id) -> Result<Vec<(Id, String)>> {
+        let format = ["rev-list", "--topo-order", "--no-merges", "--no-commit-header", "--format=%H %s"];
+        let log = self.repo.git(format).args([&format!("{base}..{tip}"), "--"]).text()?;
+        log.lines().filter_map(|line| line.split_once(' ')).map(|(id, text)| Ok((parse_id(id)?, text.into()))).collect()
+    }
+
+    /// For each line of `path` in `tip`, the commit since `base` that last touched it, other than `ignored`.
+    pub fn blame(&self, base: Id, tip: Id, ignored: Option<Id>, path: &RepoPath) -> Result<Vec<Option<Id>>> {
+        self.repo.objects.flush()?;
+        let blame = self.repo.git(["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"]);
+        let blame = blame.args(ignored.map(|commit| format!("--ignore-rev={commit}")));
+        let output = blame.args([&format!("{base}..{tip}"), "--"]).args([path.as_path()]).text()?;
+        let (mut lines, mut older, mut current) = (Vec::new(), HashSet::new(), None);
+        for line in output.lines() {
+            if let [id, _, first, count] = line.split(' ').collect::<Vec<_>>()[..]
+                && let (Ok(id), Ok(first @ 1..), Ok(count)) =
+                    (parse_id(id), first.parse::<usize>(), count.parse::<usize>())
+            {
+                lines.resize(lines.len().max(first - 1 + count), None);
+                lines[first - 1..][..count].fill(Some(id));
+                current = Some(id);
+            } else if line == "boundary" {
+                older.extend(current);
+            }
+        }
+        Ok(lines.into_iter().map(|id| id.filter(|id| !older.contains(id))).collect())
+    }
+
+    pub fn is_ancestor(&self, earlier: Id, later: Id) -> Result<bool> {
+        self.repo.objects.flush()?;
+        Ok(self.repo.git(["merge-base", "--is-ancestor", &earlier.to_string(), &later.to_string()]).answer()?.is_some())
+    }
+
+    pub fn is_pushed(&self, commit: Id) -> Result<bool> {
+        Ok(!self
+            .repo
+            .git(["for-each-ref", "--count=1", "--contains", &commit.to_string(), "refs/remotes"])
+            .text()?
+            .is_empty())
+    }
+
+    /// The recent commits that have a `Fix-Finding` trailer, oldest first.
+    pub fn fix_commits(&self, tip: Id) -> Result<Vec<FixCommit>> {
+        const DEPTH: &str = "--max-count=5000";
+        let log = self
+            .repo
+            .git([
+                "rev-list",
+                DEPTH,
+                "--no-merges",
+                "--no-commit-header",
+                "--format=%H%x00%P%x00%B%x00",
+                &tip.to_string(),
+                "--",
+            ])
+            .text()?;
+        let parts: Vec<&str> = log.split('\0').collect();
+        let commits = parts.chunks_exact(3).rev().filter(|fields| fields[2].contains("\nFix-Finding: "));
+        let past = |fields: &[&str]| {
+            Some(FixCommit {
+                id: parse_id(fields[0]).ok()?,
+                parent: parse_id(fields[1]).ok()?,
+                message: fields[2].to_owned(),
+            })
+        };
+        Ok(commits.filter_map(past).collect())
+    }
+
+    /// The commits that `git rev-list` names for these arguments, parents first.
+    pub fn commits(&self, revisions: &[String]) -> Result<Vec<Id>> {
+        self.repo
+            .git(["rev-list", "--reverse", "--topo-order"])
+            .args(revisions)
+            .args(["--"])
+            .text()?
+            .lines()
+            .map(parse_id)
+            .collect()
+    }
+
+    /// The commits that `tip` has and `other` lacks, newest first, each with its message.
+    pub fn commits_beyond(&self, other: Id, tip: Id) -> Result<Vec<(Id, String)>> {
+        let range = format!("{other}..{tip}");
+        let log =
+            self.repo.git(["rev-list", "--topo-order", "--no-commit-header", "--format=%H%x00%B%x00", &range, "--"]);
+        let log = log.text()?;
+        let parts: Vec<&str> = log.split('\0').collect();
+        parts.chunks_exact(2).map(|fields| Ok((parse_id(fields[0])?, fields[1].to_owned()))).collect()
+    }
+
+    pub fn read_commit(&self, id: Id) -> Result<StoredCommit> {
+        let data = self.repo.objects.read(id)?;
+        let commit =
+            CommitRef::from_bytes(&data, id.kind()).map_err(|error| anyhow!("commit {id} is damaged: {error}"))?;
+        let (author, message) = match commit.encoding {
+            None => (commit.author.to_vec(), commit.message.to_string()),
+            Some(_) => {
+                let show = ["rev-list", "-1", "--no-commit-header", "--encoding=UTF-8", "--date=raw"];
+                let text = self.repo.git(show).args(["--format=%an <%ae> %ad%n%B", &id.to_string()]).text()?;
+                let (author, message) = text.split_once('\n').unwrap_or((&text, ""));
+                (author.into(), format!("{message}\n"))
+            }
+        };
+        Ok(StoredCommit { id, tree: commit.tree(), parents: commit.parents().collect(), author, message })
+    }
+
+    /// The tree of its first parent.
+    pub fn tree_before(&self, commit: &StoredCommit) -> Result<Id> {
+        commit.parents.first().map_or(Ok(self.repo.objects.empty_tree()), |&parent| self.repo.objects.tree_of(parent))
+    }
+}

@@ -1,0 +1,181 @@
+//! Moves the branch, the index and the user's files together, or not at all.
+//!
+//! `merge --ff-only` is not used: it lands on whatever branch is checked out by
+//! then, obeys `merge.autoStash`, and overwrites ignored files. The order here is
+//! journal, lock the index, lock the ref, check, write files, swap the index,
+//! commit the ref. The ref moves last, so it tells recovery which way to go.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::completion::Completion;
+use super::index::IndexLock;
+use super::journal::{BranchMove, Journal};
+use super::recovery::{Recovered, Recovery};
+use crate::model::text::list;
+use crate::model::{Halt, RepoPath};
+use crate::os::{Conversation, without_interruption};
+use crate::repo::history::Trees;
+use crate::repo::id::Id;
+use crate::repo::lock::Lock;
+use crate::repo::objects::EntryKind;
+use crate::repo::plumbing::Plumbing;
+use crate::repo::refs::Refs;
+use crate::repo::worktree::Worktree;
+
+pub struct Landing<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Landing<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    pub fn land(&self, lock: &Lock, step: &BranchMove) -> Result<()> {
+        self.repo.objects.flush()?;
+        without_interruption(|| {
+            Journal::new(self.repo).write_pending(step, false)?;
+            let Err(error) = self.advance(lock, step) else {
+                // The branch has moved, so this is no halt. The journal stays until a command can complete it.
+                let _ =
+                    Completion::new(self.repo).complete(step).or_else(|_| Completion::new(self.repo).complete(step));
+                return Ok(());
+            };
+            match Recovery::new(self.repo).settle(lock, false) {
+                Ok(Some(Recovered::Completed(_))) => Ok(()),
+                Ok(_) => Err(error),
+                Err(also) => Err(Halt::new(
+                    format!("landing stopped halfway: {error:#}"),
+                    "mend the cause, then run `git fix recover`",
+                )
+                .showing(format!("{also:#}"))
+                .into()),
+            }
+        })
+    }
+
+    fn advance(&self, lock: &Lock, step: &BranchMove) -> Result<()> {
+        let moved = || Halt::new("HEAD moved during the run", "run the command again");
+        let creates = step.switch.as_ref().filter(|_| step.undoes.is_none());
+        let starts_on = creates.map_or(&step.branch, |switch| &switch.from);
+        if Refs::new(self.repo).current_branch()? != *starts_on
+            || Refs::new(self.repo).commit_named("HEAD")? != Some(step.old)
+            || Worktree::new(self.repo).unfinished_operation()?.is_some()
+        {
+            return Err(moved().into());
+        }
+        let reason = format!(
+            "git fix: {} {}",
+            if step.undoes.is_some() { "undo" } else { "run" },
+            step.undoes.as_ref().unwrap_or(&step.run)
+        );
+        let index = IndexLock::new(self.repo).take()?;
+        if let (Some(_), Some(branch)) = (creates, &step.branch) {
+            self.repo
+                .git(["update-ref", "-m", &reason, &format!("refs/heads/{branch}"), &step.old.to_string(), ""])
+                .run()?;
+            Refs::new(self.repo).point_head(Some(branch), step.old)?;
+        }
+        let mut transaction =
+            self.repo.git(["update-ref", "-m", &reason, "--stdin"]).cmd.uninterruptible().converse()?;
+        transaction.send(format!("start\nupdate HEAD {} {}\nprepare\n", step.new, step.old).as_bytes())?;
+        await_answer(&mut transaction, "prepare: ok")?;
+        if Refs::new(self.repo).current_branch()? != step.branch {
+            return Err(moved().into());
+        }
+
+        let changed = Trees::new(self.repo).changed_paths(step.old, step.new)?;
+        self.refuse_to_overwrite(step, &changed, &index.modified_among(lock, step.old, &changed)?)?;
+        self.require_writable_directories(&changed)?;
+        Journal::new(self.repo).write_pending(step, true)?;
+        index
+            .git(
+                lock,
+                ["read-tree", "--no-recurse-submodules", "-m", "-u", &step.old.to_string(), &step.new.to_string()],
+            )?
+            .run()?;
+        index.publish()?;
+        transaction.send(b"commit\n")?;
+        await_answer(&mut transaction, "commit: ok")
+    }
+
+    fn refuse_to_overwrite(&self, step: &BranchMove, changed: &[RepoPath], modified: &HashSet<RepoPath>) -> Result<()> {
+        let (old_tree, new_tree) = (self.repo.objects.tree_of(step.old)?, self.repo.objects.tree_of(step.new)?);
+        let mut at_risk: Vec<RepoPath> = changed.iter().filter(|path| modified.contains(path)).cloned().collect();
+        for path in changed {
+            if self
+                .repo
+                .objects
+                .entry(new_tree, path)?
+                .is_some_and(|entry| entry.kind.is_file() || entry.kind == EntryKind::Link)
+            {
+                self.untracked_in_the_way(old_tree, path, &mut at_risk)?;
+            }
+        }
+        at_risk.sort();
+        at_risk.dedup();
+        if at_risk.is_empty() {
+            return Ok(());
+        }
+        let message = format!("uncommitted work in {} would be lost", list(at_risk));
+        Err(Halt::new(message, "commit, stash or move it, then run the command again").into())
+    }
+
+    /// Adds what writing a file at `path` would destroy: a file there, one where a directory must go,
+    /// or those in a directory there. Git spares none of them if they are ignored.
+    fn untracked_in_the_way(&self, tree: Id, path: &RepoPath, found: &mut Vec<RepoPath>) -> Result<()> {
+        let on_disk = |path: &RepoPath| self.repo.root.join(path.as_path());
+        let is_no_dir = |dir: &RepoPath| fs::symlink_metadata(on_disk(dir)).is_ok_and(|found| !found.is_dir());
+        let mut waiting = vec![path.ancestors().filter(is_no_dir).last().unwrap_or_else(|| path.clone())];
+        while let Some(at) = waiting.pop() {
+            let Ok(metadata) = fs::symlink_metadata(on_disk(&at)) else { continue };
+            if metadata.is_dir() {
+                for child in fs::read_dir(on_disk(&at))? {
+                    match at.child(&child?.file_name()) {
+                        Some(child) => waiting.push(child),
+                        None => found.push(at.clone()),
+                    }
+                }
+            } else if self.repo.objects.entry(tree, &at)?.is_none_or(|entry| entry.kind == EntryKind::Directory) {
+                found.push(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// Git only warns of a file that it cannot delete, and would leave it behind as untracked.
+    fn require_writable_directories(&self, changed: &[RepoPath]) -> Result<()> {
+        let parent = |path: &RepoPath| {
+            path.ancestors()
+                .map(|dir| self.repo.root.join(dir.as_path()))
+                .find(|dir| dir.is_dir())
+                .unwrap_or(self.repo.root.clone())
+        };
+        let dirs: BTreeSet<PathBuf> = changed.iter().map(parent).collect();
+        match dirs.iter().find(|dir| rustix::fs::access(*dir, rustix::fs::Access::WRITE_OK).is_err()) {
+            Some(dir) => {
+                let next = "mend its owner or permissions, then run the command again";
+                Err(Halt::new(format!("cannot write in {}", dir.display()), next).into())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn await_answer(transaction: &mut Conversation, wanted: &str) -> Result<()> {
+    let mut said = Vec::new();
+    while let Some(line) = transaction.receive(Duration::from_secs(120))? {
+        if line == wanted {
+            return Ok(());
+        }
+        said.extend((!line.ends_with(": ok")).then_some(line));
+    }
+    Err(Halt::new("cannot move the branch", "run the command again once no other git command is running")
+        .showing(said.join("\n"))
+        .into())
+}

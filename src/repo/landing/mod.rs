@@ -1,0 +1,13 @@
+//! Moves the user's branch, and recovers from a move that was cut short.
+
+mod advance;
+mod autostash;
+mod completion;
+mod index;
+mod journal;
+mod recovery;
+
+pub use advance::Landing;
+pub use autostash::Autostash;
+pub use journal::{BranchMove, BranchSwitch, Fate, Journal};
+pub use recovery::{Recovered, Recovery};

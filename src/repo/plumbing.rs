@@ -1,0 +1,87 @@
+//! What every handle works with: the paths of one worktree, the git command and the objects.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::git::{CONFIG_VARIABLES, Git};
+use super::objects::Objects;
+use crate::model::text::digest;
+use crate::os::{Cmd, bytes_of, path_from_bytes};
+
+pub struct Plumbing {
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    /// The git directory that all worktrees of the repository share.
+    pub common_dir: PathBuf,
+    /// The current directory, from the root.
+    pub prefix: PathBuf,
+    pub objects: Objects,
+}
+
+impl Plumbing {
+    /// The worktree that holds `dir`.
+    pub fn at(dir: &Path) -> Result<Self> {
+        Self::find(&dir.canonicalize().with_context(|| format!("cannot open {}", dir.display()))?, &[])
+    }
+
+    /// Finds the repository from `here`. Of the variables that point git elsewhere, only `variables` count.
+    pub fn find(here: &Path, variables: &[&str]) -> Result<Self> {
+        let ask = |questions: &[&str]| -> Result<Vec<u8>> {
+            let git = Cmd::new("git").dir(here).inherit(CONFIG_VARIABLES).inherit(variables);
+            let output = git.args(["rev-parse", "--path-format=absolute"]).args(questions).capture()?;
+            if !output.status.success() {
+                bail!("{}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "));
+            }
+            Ok(output.stdout.strip_suffix(b"\n").unwrap_or(&output.stdout).to_owned())
+        };
+        let questions = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"];
+        let lines: Vec<Vec<u8>> = ask(&questions)?.split(|&b| b == b'\n').map(<[u8]>::to_vec).collect();
+        let alone = |at: usize| ask(&questions[at..=at]);
+        let answers = match <[Vec<u8>; 4]>::try_from(lines) {
+            Ok(answers) => answers,
+            // A path holds a newline.
+            Err(_) => [alone(0)?, alone(1)?, alone(2)?, alone(3)?],
+        };
+        let [root, git_dir, common_dir, format] = answers.map(|answer| path_from_bytes(&answer).to_owned());
+        let format = format.to_string_lossy();
+        let prefix = here.strip_prefix(&root).map(Path::to_owned).unwrap_or_default();
+        let objects = Objects::open(&root, &git_dir, &common_dir.join("objects"), &format)?;
+        Ok(Self { root, git_dir, common_dir, prefix, objects })
+    }
+
+    /// Another handle, for another thread. It sees the objects that have been flushed.
+    pub fn for_another_thread(&self) -> Result<impl FnOnce() -> Result<Self> + Send + use<>> {
+        self.objects.flush()?;
+        let [root, git_dir, common_dir, prefix] =
+            [&self.root, &self.git_dir, &self.common_dir, &self.prefix].map(PathBuf::clone);
+        let format = self.objects.empty_tree().kind().to_string();
+        Ok(move || {
+            let objects = Objects::open(&root, &git_dir, &common_dir.join("objects"), &format)?;
+            Ok(Self { root, git_dir, common_dir, prefix, objects })
+        })
+    }
+
+    /// Where the audit log, journals, test logs and cached passes are kept.
+    pub fn state_dir(&self) -> PathBuf {
+        self.common_dir.join("fix")
+    }
+
+    /// Tells this worktree from the repository's others, also after a move.
+    pub fn worktree_key(&self) -> String {
+        match self.git_dir.strip_prefix(&self.common_dir) {
+            Ok(name) if name.as_os_str().is_empty() => "main".to_owned(),
+            name => digest([bytes_of(name.unwrap_or(&self.git_dir))]),
+        }
+    }
+
+    /// The checkout that holds the repository itself, unless that is bare.
+    pub fn main_worktree(&self) -> Option<&Path> {
+        self.common_dir.parent().filter(|_| self.common_dir.ends_with(".git"))
+    }
+
+    pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
+        Git::new(&self.root, &self.git_dir, args)
+    }
+}

@@ -1,0 +1,133 @@
+//! Remotes: where they are, what they hold, and pushing to them. Nothing here forces or moves a local branch.
+
+use anyhow::{Result, bail};
+use url::Url;
+
+use super::address::Address;
+use crate::os::Cmd;
+use crate::repo::config::GitConfig;
+use crate::repo::hooks::Hooks;
+use crate::repo::id::{Id, parse_id};
+use crate::repo::plumbing::Plumbing;
+use crate::repo::refs::{Refs, is_id};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Remote {
+    /// What git calls it: a name, or the address where a branch's settings give only that.
+    pub name: String,
+    pub address: Address,
+}
+
+/// What a local branch follows.
+pub struct Upstream {
+    pub remote: Remote,
+    /// The full name of the ref on the remote.
+    pub name: String,
+}
+
+pub struct Remotes<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Remotes<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    pub fn names(&self) -> Result<Vec<String>> {
+        Ok(self.repo.git(["remote"]).text()?.lines().map(str::to_owned).collect())
+    }
+
+    /// The remotes that are on the network, `origin` first.
+    pub fn on_network(&self) -> Result<Vec<Remote>> {
+        let mut names = self.names()?;
+        names.sort_by_key(|name| name != "origin");
+        names.iter().filter_map(|name| self.named(name).transpose()).collect()
+    }
+
+    pub fn upstream(&self, branch: &str) -> Result<Option<Upstream>> {
+        let [remote, name] =
+            ["remote", "merge"].map(|key| GitConfig::new(self.repo).value(&format!("branch.{branch}.{key}")));
+        // An address with a password would put it on git's command line.
+        let remote = remote?.filter(|remote| Url::parse(remote).ok().is_none_or(|url| url.password().is_none()));
+        let (Some(remote), Some(name)) = (remote, name?) else { return Ok(None) };
+        Ok(self.named(&remote)?.map(|remote| Upstream { remote, name }))
+    }
+
+    /// Where the remote has the branch now.
+    pub fn branch_tip(&self, remote: &Remote, branch: &str) -> Result<Option<Id>> {
+        let wanted = format!("refs/heads/{branch}");
+        let listed = self.repo.git(["ls-remote", "--", &remote.name, &wanted]).text()?;
+        let tip = listed.lines().filter_map(|line| line.split_once('\t')).find(|(_, name)| *name == wanted);
+        tip.map(|(id, _)| parse_id(id)).transpose()
+    }
+
+    /// The branch's tip on the remote, with its history brought in. No ref changes.
+    pub fn fetch_branch(&self, remote: &Remote, branch: &str) -> Result<Option<Id>> {
+        let Some(tip) = self.branch_tip(remote, branch)? else { return Ok(None) };
+        if Refs::new(self.repo).commit_named(&tip.to_string())?.is_none() {
+            self.fetch(remote, &format!("refs/heads/{branch}"))?;
+        }
+        Ok(Some(tip))
+    }
+
+    /// Like [`Refs::commit_with_id`], but asks the remote for one that is not here.
+    pub fn fetch_commit(&self, remote: &Remote, hex: &str) -> Result<Option<Id>> {
+        match Refs::new(self.repo).commit_with_id(hex)? {
+            // A remote may refuse a commit that no branch holds any more.
+            None if is_id(hex) && self.fetch(remote, hex).is_ok() => Refs::new(self.repo).commit_named(hex),
+            found => Ok(found),
+        }
+    }
+
+    /// Fails unless the remote would let us in to push.
+    pub fn check_push(&self, remote: &Remote, commit: Id, branch: &str) -> Result<()> {
+        self.push_with(&["--dry-run"], remote, commit, branch)
+    }
+
+    /// Moves the remote's branch forward to `commit`, or fails.
+    pub fn push(&self, remote: &Remote, commit: Id, branch: &str) -> Result<()> {
+        self.push_with(&[], remote, commit, branch)
+    }
+
+    /// Runs the user's pre-push hook. `git push` would hand it, and the tests that it starts, our forge tokens.
+    pub fn run_pre_push_hook(&self, remote: &Remote, branch: &str, old: Id, new: Id) -> Result<()> {
+        if Hooks::new(self.repo).find("pre-push")?.is_none() {
+            return Ok(());
+        }
+        let url = self.repo.git(["remote", "get-url", "--push", "--", &remote.name]).answer()?;
+        let output = Cmd::shell("\"$@\" 2>&1")
+            .arg(Hooks::new(self.repo).dir()?.join("pre-push"))
+            .args([&remote.name, url.as_ref().unwrap_or(&remote.name)])
+            .dir(&self.repo.root)
+            .input(format!("{new} {new} refs/heads/{branch} {old}\n"))
+            .capture()?;
+        if !output.status.success() {
+            bail!("the pre-push hook refused\n{}", String::from_utf8_lossy(&output.stdout));
+        }
+        Ok(())
+    }
+
+    fn named(&self, name: &str) -> Result<Option<Remote>> {
+        // `insteadOf` may spell out a short name, or lead from the real address to a local mirror.
+        let rewritten = self.repo.git(["ls-remote", "--get-url", "--", name]).answer()?;
+        let written = GitConfig::new(self.repo).value(&format!("remote.{name}.url"))?;
+        let address = [rewritten, written].iter().flatten().find_map(|url| Address::parse(url));
+        Ok(address.map(|address| Remote { name: name.to_owned(), address }))
+    }
+
+    fn fetch(&self, remote: &Remote, what: &str) -> Result<()> {
+        self.repo
+            .git(["fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc"])
+            .args(["--no-recurse-submodules", "--refmap=", "--", &remote.name, what])
+            .run()
+    }
+
+    fn push_with(&self, flags: &[&str], remote: &Remote, commit: Id, branch: &str) -> Result<()> {
+        self.repo
+            .git(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
+            .args(flags)
+            .args(["--", &remote.name, &format!("{commit}:refs/heads/{branch}")])
+            .run()
+    }
+}

@@ -1,0 +1,95 @@
+//! Changes that the user has made and not committed: as trees, and as a commit.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use crate::model::RepoPath;
+use crate::repo::git::{Git, nul_separated};
+use crate::repo::id::Id;
+use crate::repo::plumbing::Plumbing;
+use crate::repo::refs::Refs;
+
+pub struct Staging<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> Staging<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    /// What is staged. Inside a hook that may be in a temporary index, as under `git commit -a`.
+    pub fn staged_tree(&self) -> Result<Id> {
+        let named = std::env::var_os("GIT_INDEX_FILE").map(|index| self.repo.root.join(index));
+        self.with_copy_of_index(&named.unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
+            git(&["write-tree"]).id()
+        })
+    }
+
+    /// The tree of `head` with these files as they are on disk.
+    pub fn tree_with_files(&self, head: Id, files: &[RepoPath]) -> Result<Id> {
+        self.repo.objects.flush()?;
+        self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
+            git(&["read-tree", "--reset", &head.to_string()]).run()?;
+            let update =
+                ["update-index", "--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin"];
+            git(&update).input(nul_separated(files)).run()?;
+            git(&["write-tree"]).id()
+        })
+    }
+
+    /// Commits these files as they are on disk, by `git commit`, and leaves other staged work staged.
+    pub fn commit_only(&self, files: &[RepoPath], message: &str, with_hooks: bool) -> Result<Id> {
+        let tracked = self.repo.git(["ls-files", "-z"]).paths()?;
+        let new: Vec<&RepoPath> = files
+            .iter()
+            .filter(|file| {
+                tracked.binary_search(file).is_err() && self.repo.root.join(file.as_path()).symlink_metadata().is_ok()
+            })
+            .collect();
+        let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+        if !new.is_empty() {
+            self.repo
+                .git(["--literal-pathspecs", "add", "--intent-to-add"])
+                .args(from_input)
+                .input(nul_separated(new.iter().copied()))
+                .run()?;
+        }
+        // As magic in each pathspec, since the option would be inherited by the user's hooks.
+        let pathspecs: Vec<u8> =
+            files.iter().flat_map(|file| [b":(literal)", file.as_bytes(), b"\0"].concat()).collect();
+        let commit =
+            Git::anywhere(&self.repo.root).args(["commit", "-q", "--only", "--cleanup=verbatim", "-m", message]);
+        let commit = commit.args(from_input).args((!with_hooks).then_some("--no-verify"));
+        let output = commit.input(pathspecs).cmd.capture()?;
+        if !output.status.success() {
+            self.repo.git(["update-index", "--force-remove", "-z", "--stdin"]).input(nul_separated(new)).run()?;
+            bail!("git commit failed\n{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim());
+        }
+        Refs::new(self.repo).commit_named("HEAD")?.context("git commit made no commit")
+    }
+
+    /// Every file on disk that is tracked or not ignored, as far as git can store it.
+    pub(in crate::repo) fn tree_on_disk(&self) -> Result<Id> {
+        self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
+            git(&["add", "--all", "--ignore-errors"]).answer()?;
+            git(&["write-tree"]).id()
+        })
+    }
+
+    fn with_copy_of_index<T>(
+        &self,
+        index: &Path,
+        work: impl FnOnce(&dyn Fn(&[&str]) -> Git) -> Result<T>,
+    ) -> Result<T> {
+        let dir = tempfile::tempdir().context("cannot create a temporary directory")?;
+        let copy = dir.path().join("index");
+        if let Ok(modified) = index.metadata().and_then(|index| index.modified()) {
+            std::fs::copy(index, &copy).with_context(|| format!("cannot copy {}", index.display()))?;
+            // Git trusts an entry's times only if they are older than the index.
+            std::fs::File::open(&copy)?.set_modified(modified)?;
+        }
+        work(&|args| self.repo.git(args).with(|cmd| cmd.env("GIT_INDEX_FILE", &copy)))
+    }
+}

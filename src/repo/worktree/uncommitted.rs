@@ -1,0 +1,110 @@
+//! The user's uncommitted work: commits it, sets it aside, takes a snapshot of it, or adds to it.
+//!
+//! `except` names files and directories that count as no work, and that nothing here touches.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use super::status::Worktree;
+use crate::model::text::list;
+use crate::model::{Halt, RepoPath};
+use crate::os::without_interruption;
+use crate::repo::git::{Git, nul_separated};
+use crate::repo::history::{Commits, Trees};
+use crate::repo::id::Id;
+use crate::repo::lock::Lock;
+use crate::repo::plumbing::Plumbing;
+
+/// An index of our own, so that the user's stays as it is.
+struct ScratchIndex<'a> {
+    repo: &'a Plumbing,
+    dir: TempDir,
+}
+
+impl ScratchIndex<'_> {
+    fn on(&self, git: Git) -> Git {
+        git.with(|cmd| cmd.env("GIT_INDEX_FILE", self.dir.path().join("index")))
+    }
+
+    fn git<const N: usize>(&self, args: [&str; N]) -> Git {
+        self.on(self.repo.git(["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"]).args(args))
+    }
+
+    fn tree(&self) -> Result<Id> {
+        self.git(["write-tree"]).id()
+    }
+}
+
+pub struct UncommittedWork<'a> {
+    repo: &'a Plumbing,
+}
+
+impl<'a> UncommittedWork<'a> {
+    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
+        Self { repo }
+    }
+
+    /// The files that are staged, modified, deleted or untracked.
+    pub fn paths(&self, except: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        let paths =
+            Worktree::new(self.repo).status()?.into_iter().filter(|file| !file.is_under(except)).map(|file| file.path);
+        Ok(paths.collect::<BTreeSet<_>>().into_iter().collect())
+    }
+
+    /// A commit of the working tree that no ref points to.
+    pub fn snapshot(&self, head: Id, except: &[RepoPath]) -> Result<Id> {
+        let commit =
+            Commits::new(self.repo).scratch_commit(self.scratch_index(head, &self.paths(except)?)?.tree()?, head)?;
+        self.repo.objects.flush()?;
+        Ok(commit)
+    }
+
+    /// Commits the work as the user would, hooks included, on a new branch if one is named.
+    pub fn commit(&self, head: Id, except: &[RepoPath], branch: Option<&str>, hooks: bool) -> Result<()> {
+        let paths = self.paths(except)?;
+        let index = self.scratch_index(head, &paths)?;
+        if index.tree()? != self.repo.objects.tree_of(head)? {
+            branch.map(|name| self.repo.git(["switch", "-q", "-c", name]).run()).transpose()?;
+            let commit = Git::as_configured(
+                &self.repo.root,
+                &self.repo.git_dir,
+                ["commit", "-q", "-m", "Save work in progress"],
+            );
+            index.on(commit).args((!hooks).then_some("--no-verify")).run().map_err(|error| {
+                Halt::new("cannot commit your uncommitted changes", "commit them yourself, or pass --dirty=stash")
+                    .showing(format!("{error:#}"))
+            })?;
+        }
+        Worktree::new(self.repo).run_on_paths(["reset", "-q", "HEAD"], &paths)
+    }
+
+    /// Takes the working tree from the snapshot `old` to `new`, or refuses if a file in between has changed since.
+    pub fn write_over(&self, _: &Lock, old: Id, new: Id) -> Result<()> {
+        let mut paths: BTreeSet<RepoPath> = Trees::new(self.repo).changed_paths(old, new)?.into_iter().collect();
+        let is_in_the_way =
+            |dir: &RepoPath| self.repo.root.join(dir.as_path()).symlink_metadata().is_ok_and(|found| !found.is_dir());
+        paths.extend(paths.iter().flat_map(RepoPath::ancestors).filter(is_in_the_way).collect::<Vec<_>>());
+        let index = self.scratch_index(old, &Vec::from_iter(paths))?;
+        let at_risk = Trees::new(self.repo).changed_paths(old, index.tree()?)?;
+        if !at_risk.is_empty() {
+            let message = format!("{} changed during the run, so no fix was written", list(at_risk));
+            return Err(Halt::new(message, "run the command again, on top of your changes").into());
+        }
+        let write = index.git(["read-tree", "--no-recurse-submodules", "-m", "-u", &old.to_string(), &new.to_string()]);
+        without_interruption(|| write.with(|cmd| cmd.uninterruptible()).run())
+    }
+
+    /// `base`, with these paths as they are on disk.
+    fn scratch_index(&self, base: Id, paths: &[RepoPath]) -> Result<ScratchIndex<'a>> {
+        self.repo.objects.flush()?;
+        let index = ScratchIndex { repo: self.repo, dir: tempfile::Builder::new().prefix("git-fix").tempdir()? };
+        index.git(["read-tree", &base.to_string()]).run()?;
+        index
+            .git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+            .input(nul_separated(paths))
+            .run()?;
+        Ok(index)
+    }
+}
