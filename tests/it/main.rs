@@ -13,5 +13,6 @@ mod plan;
 mod plumbing;
 mod presets;
 mod readers;
+mod release;
 mod review;
 mod support;
