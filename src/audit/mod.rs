@@ -5,7 +5,6 @@ pub mod auto_mode;
 use std::cell::RefCell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -13,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::text::inert_json;
 use crate::model::{Event, Observer};
+use crate::os;
 use crate::repo::Repo;
 
 const VERSION: u32 = 1;
@@ -90,7 +90,7 @@ fn append(path: &Path, lines: &[u8]) -> Result<()> {
         file.lock()?;
         // A crash may have torn the last line; it must not swallow the next one.
         let mut last = *b"\n";
-        file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
+        os::read_at(&file, &mut last, file.metadata()?.len().saturating_sub(1))?;
         file.write_all(&[if last == *b"\n" { b"".as_slice() } else { b"\n" }, lines].concat())?;
         file.sync_data()
     };

@@ -1,7 +1,5 @@
 //! `git fix fork`
 
-use std::os::unix::ffi::OsStrExt;
-
 use anyhow::Result;
 use serde_json::{Value, json};
 
@@ -12,6 +10,7 @@ use super::{Outcome, load_settings, open_repo, print, render};
 use crate::audit::Recorder;
 use crate::model::text::{count, list, one_line};
 use crate::model::{Halt, RepoPath};
+use crate::os;
 use crate::pipeline::pick;
 use crate::repo::{Id, NamedFork, Repo};
 use crate::verify::Tester;
@@ -95,7 +94,7 @@ fn create(repo: &Repo, name: &str, from: &str) -> Result<Said, Failure> {
         repo.named_forks().remove(&named)?;
         return Err(error.into());
     }
-    Ok((describe(&named, &Work::of(repo, &named)?), [named.path.as_os_str().as_bytes(), b"\n"].concat()))
+    Ok((describe(&named, &Work::of(repo, &named)?), [os::bytes_of(&named.path), b"\n"].concat()))
 }
 
 /// What a fork's removal would lose.

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
@@ -12,6 +11,7 @@ use clap::builder::PossibleValue;
 use super::exit::Failure;
 use crate::input::{self, Format};
 use crate::model::Batch;
+use crate::os;
 
 /// The value of `--input-format`.
 #[derive(Debug, Clone, Copy)]
@@ -85,7 +85,7 @@ fn read(path: &Path, format: Option<Format>) -> Result<Batch, Failure> {
 
 /// The content, up to one byte past the limit, and when it was written. A pipe has no such time.
 fn load(path: &Path) -> io::Result<(Vec<u8>, Option<SystemTime>)> {
-    let file = if is_stdin(path) { io::stdin().as_fd().try_clone_to_owned()?.into() } else { File::open(path)? };
+    let file = if is_stdin(path) { os::stdin_as_file()? } else { File::open(path)? };
     let written = file.metadata().ok().filter(|about| about.is_file()).and_then(|about| about.modified().ok());
     let mut bytes = Vec::new();
     file.take(input::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;

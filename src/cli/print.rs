@@ -62,14 +62,6 @@ pub fn warning(text: &str) {
     err(&format!("{} {}\n", "warning:".style(WARN), one_line(text)));
 }
 
-/// Whether both streams lead to one terminal, pipe or file.
-pub fn streams_are_one() -> bool {
-    match (rustix::fs::fstat(io::stdout()), rustix::fs::fstat(io::stderr())) {
-        (Ok(out), Ok(err)) => (out.st_dev, out.st_ino) == (err.st_dev, err.st_ino),
-        _ => false,
-    }
-}
-
 /// The message, the line that says what to do next, and any output behind it.
 pub fn halt(halt: &Wording) -> String {
     let output = halt.output.as_deref().map(indented).unwrap_or_default();

@@ -12,6 +12,7 @@ use owo_colors::OwoColorize;
 use super::print::{self, QUIET, WARN};
 use crate::model::text::{count, one_line, printable, short};
 use crate::model::{Event, Observer};
+use crate::os;
 use crate::pipeline::{Choice, Preview, Proposal, Ui};
 
 /// Quick counted work gets no bar.
@@ -34,7 +35,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn new() -> Self {
-        let terminal = io::stderr().is_terminal().then(|| File::open("/dev/tty").ok()).flatten();
+        let terminal = io::stderr().is_terminal().then(|| os::open_terminal().ok()).flatten();
         Self {
             terminal: terminal.map(|tty| RefCell::new(BufReader::new(tty))),
             bar: RefCell::default(),

@@ -11,7 +11,7 @@ use super::{describe, editor};
 use crate::model::halt::FixerHalt;
 use crate::model::text::{one_line, printable, truncate};
 use crate::model::{Finding, Halt, ModelTier};
-use crate::os::{Cmd, Exit};
+use crate::os::{self, Cmd, Exit};
 
 #[derive(Debug, Clone)]
 pub struct Agent {
@@ -94,7 +94,7 @@ impl Agent {
             Kind::Preset(preset) if which::which(&name).is_err() => {
                 Err(FixerHalt::PresetNotInstalled { name, install_command: preset.install_command() }.into())
             }
-            Kind::Editor if File::open("/dev/tty").is_err() => Err(FixerHalt::EditorNeedsTerminal.into()),
+            Kind::Editor if os::open_terminal().is_err() => Err(FixerHalt::EditorNeedsTerminal.into()),
             Kind::Command if self.is_unknown_word() => {
                 Err(FixerHalt::UnknownProgram { name, installed_presets: presets_on_path() }.into())
             }

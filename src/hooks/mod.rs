@@ -4,7 +4,6 @@ mod owner;
 
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,6 +11,7 @@ pub use owner::Owner;
 use serde::Serialize;
 
 use crate::model::Halt;
+use crate::os;
 use crate::repo::Repo;
 
 /// How a shim of any version starts.
@@ -81,7 +81,7 @@ impl Slot {
         let path = dir.join(hook.name());
         let owner = Owner::of(repo, &dir, hook)?;
         let text = read(&path);
-        let runs = rustix::fs::access(&path, rustix::fs::Access::EXEC_OK).is_ok();
+        let runs = os::can_execute(&path);
         let state = match text {
             _ if !exists(&path) => State::Absent,
             _ if text.starts_with(SHIM_START) && text != hook.shim() => State::Modified,
@@ -132,7 +132,7 @@ impl Slot {
             fs::create_dir_all(self.dir())?;
             let mut draft = tempfile::NamedTempFile::new_in(self.dir())?;
             draft.write_all(self.hook.shim().as_bytes())?;
-            draft.as_file().set_permissions(fs::Permissions::from_mode(0o755))?;
+            draft.as_file().set_permissions(os::executable_permissions())?;
             // A rename within the directory keeps the bytes, the mode, and a relative link's meaning.
             if self.state == State::Other {
                 fs::rename(&self.path, kept_path(&self.path))?;

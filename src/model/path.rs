@@ -2,8 +2,9 @@
 
 use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+
+use crate::os;
 
 /// A path from the repository's root, as git stores it: bytes separated by `/`.
 ///
@@ -38,7 +39,7 @@ impl RepoPath {
     }
 
     pub fn as_path(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.0))
+        os::path_from_bytes(&self.0)
     }
 
     pub fn components(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
@@ -51,7 +52,7 @@ impl RepoPath {
     }
 
     pub fn child(&self, name: &OsStr) -> Option<Self> {
-        Self::new([&self.0, b"/".as_slice(), name.as_bytes()].concat())
+        Self::new([&self.0, b"/".as_slice(), os::bytes_of(name.as_ref())].concat())
     }
 
     /// The directories that hold this path, innermost first.

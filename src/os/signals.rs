@@ -9,17 +9,19 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
 struct Signals {
+    /// How many callers are holding signals off.
     holds: Mutex<usize>,
-    ends_us: Arc<AtomicBool>,
+    /// Whether a signal ends the process at once. True while there are no holds.
+    are_fatal: Arc<AtomicBool>,
     /// The last signal that was held off, or 0.
     held: Arc<AtomicUsize>,
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { holds: Mutex::new(0), ends_us: Arc::new(true.into()), held: Arc::default() };
+    let signals = Signals { holds: Mutex::new(0), are_fatal: Arc::new(true.into()), held: Arc::default() };
     for signal in [SIGINT, SIGTERM, SIGHUP] {
-        // Without the handlers a signal ends us, which the journal covers.
-        let _ = flag::register_conditional_default(signal, Arc::clone(&signals.ends_us));
+        // If a handler cannot be set, the signal kills us, and the next run recovers from the journal.
+        let _ = flag::register_conditional_default(signal, Arc::clone(&signals.are_fatal));
         let _ = flag::register_usize(signal, Arc::clone(&signals.held), signal as usize);
     }
     signals
@@ -28,13 +30,16 @@ static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
 /// Whether anything has been held off yet. Until then the handlers stay as we inherited them, as under `nohup`.
 static HAS_HELD: AtomicBool = AtomicBool::new(false);
 
-thread_local!(static IS_SHIELDED: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    /// Whether this thread is inside [`without_interruption`].
+    static IS_SHIELDED: Cell<bool> = const { Cell::new(false) };
+}
 
-fn hold(change: isize) {
+fn change_holds(change: isize) {
     HAS_HELD.store(true, SeqCst);
     let mut holds = SIGNALS.holds.lock().unwrap_or_else(PoisonError::into_inner);
     *holds = holds.saturating_add_signed(change);
-    SIGNALS.ends_us.store(*holds == 0, SeqCst);
+    SIGNALS.are_fatal.store(*holds == 0, SeqCst);
 }
 
 /// Whether a signal has been held off. The user wants no further step.
@@ -48,28 +53,29 @@ pub(super) fn is_shielded() -> bool {
 
 /// Runs `work`, and each program that it captures, to its end even if a signal arrives meanwhile.
 pub fn without_interruption<T>(work: impl FnOnce() -> T) -> T {
-    hold(1);
+    change_holds(1);
     let was_shielded = IS_SHIELDED.replace(true);
     let result = work();
     IS_SHIELDED.set(was_shielded);
-    hold(-1);
+    change_holds(-1);
     result
 }
 
-/// While this lives, a signal fails the supervised programs. It ends us when this is dropped.
-pub struct Postponed(());
+/// While this lives, a signal only stops the supervised programs, so that the caller can clean up.
+/// The signal ends the process when this is dropped.
+pub struct PostponedSignals(());
 
-impl Postponed {
+impl PostponedSignals {
     pub fn start() -> Self {
-        hold(1);
+        change_holds(1);
         Self(())
     }
 }
 
-impl Drop for Postponed {
+impl Drop for PostponedSignals {
     fn drop(&mut self) {
-        hold(-1);
-        if was_interrupted() && SIGNALS.ends_us.load(SeqCst) {
+        change_holds(-1);
+        if was_interrupted() && SIGNALS.are_fatal.load(SeqCst) {
             let _ = low_level::emulate_default_handler(SIGNALS.held.load(SeqCst) as i32);
         }
     }

@@ -6,11 +6,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
-use std::process::Stdio;
 
 use rustix::fs::{OFlags, StatVfs, fcntl_getfl, fcntl_setfl, fstatvfs};
 
-/// Some file systems report no size at all.
+/// A file system that reports no size at all does not count as full.
 pub fn is_full(disk: StatVfs) -> bool {
     disk.f_blocks > 0 && disk.f_bavail == 0
 }
@@ -18,55 +17,56 @@ pub fn is_full(disk: StatVfs) -> bool {
 pub struct Spool<'a> {
     file: &'a File,
     /// The number of bytes kept at each end.
-    end: u64,
+    kept: u64,
 }
 
 impl<'a> Spool<'a> {
-    pub fn new(file: &'a File, end: u64) -> io::Result<Self> {
+    pub fn new(file: &'a File, kept: u64) -> io::Result<Self> {
         // The program must write at the end of the file, wherever that is by then.
         fcntl_setfl(file, fcntl_getfl(file)? | OFlags::APPEND)?;
-        Ok(Self { file, end })
+        Ok(Self { file, kept })
     }
 
-    pub fn stream(&self) -> io::Result<Stdio> {
-        Ok(self.file.try_clone()?.into())
+    /// The handle that the program writes to.
+    pub fn writer(&self) -> io::Result<File> {
+        self.file.try_clone()
     }
 
     pub fn is_on_full_disk(&self) -> bool {
         fstatvfs(self.file).is_ok_and(is_full)
     }
 
-    /// Gives the middle's space back while the program is writing.
-    pub fn trim(&self) -> io::Result<()> {
-        let Some(middle) = self.middle()? else { return Ok(()) };
-        // Unlike a hole, a cut can lose what is written meanwhile.
-        self.punch_hole(middle).or_else(|_| self.cut())
+    /// Frees the disk space between the two ends, while the program is still writing.
+    pub fn free_middle(&self) -> io::Result<()> {
+        let Some(middle) = self.middle_length()? else { return Ok(()) };
+        // Cutting is the second choice, since it can lose what the program writes meanwhile.
+        self.punch_hole(middle).or_else(|_| self.cut_middle())
     }
 
-    /// Replaces the middle with a line that says so.
-    pub fn cut(&self) -> io::Result<()> {
-        let Some(middle) = self.middle()? else { return Ok(()) };
-        let mut tail = vec![0; self.end as usize];
-        // The handle may be for writing only.
+    /// Replaces all between the two ends with a line that says that output is left out.
+    pub fn cut_middle(&self) -> io::Result<()> {
+        let Some(middle) = self.middle_length()? else { return Ok(()) };
+        let mut tail = vec![0; self.kept as usize];
+        // Our handle may be open for writing only, so the file is opened again to read it.
         let reopened = File::open(format!("/dev/fd/{}", self.file.as_raw_fd()));
-        if reopened.as_ref().unwrap_or(self.file).read_exact_at(&mut tail, self.end + middle).is_err() {
+        if reopened.as_ref().unwrap_or(self.file).read_exact_at(&mut tail, self.kept + middle).is_err() {
             tail.clear();
         }
-        self.file.set_len(self.end)?;
-        let notice = format!("\ngit fix: output left out here; {} MiB of each end are kept\n", self.end >> 20);
+        self.file.set_len(self.kept)?;
+        let notice = format!("\ngit fix: output left out here; {} MiB of each end are kept\n", self.kept >> 20);
         let mut file = self.file;
         file.write_all(&[notice.as_bytes(), &tail].concat())
     }
 
-    /// Its length, once that is worth removing.
-    fn middle(&self) -> io::Result<Option<u64>> {
-        Ok(self.file.metadata()?.len().checked_sub(2 * self.end).filter(|&middle| middle > 1 << 20))
+    /// The number of bytes between the two ends, once they are worth removing.
+    fn middle_length(&self) -> io::Result<Option<u64>> {
+        Ok(self.file.metadata()?.len().checked_sub(2 * self.kept).filter(|&middle| middle > 1 << 20))
     }
 
     #[cfg(target_os = "linux")]
     fn punch_hole(&self, length: u64) -> io::Result<()> {
         use rustix::fs::{FallocateFlags, fallocate};
-        Ok(fallocate(self.file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, self.end, length)?)
+        Ok(fallocate(self.file, FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE, self.kept, length)?)
     }
 
     #[cfg(not(target_os = "linux"))]

@@ -7,7 +7,8 @@ trap '' HUP INT TERM TTIN TTOU
 read -r _
 mark=$1
 caught=' '
-# What is caught is stopped, so that it starts nothing new and its children keep their parent.
+# Each process found is stopped first and killed only at the end, so that it starts nothing new
+# and its children can still be found by their parent. Repeat until a pass finds no more.
 while [ "$caught" != "${before-}" ]; do
     before=$caught
     marked=$(grep -lF -e "$mark" /proc/[0-9]*/environ)

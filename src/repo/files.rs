@@ -2,10 +2,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+
+use crate::os;
 
 /// Replaces `path` so that a reader, or a crash, sees all of the old content or all of the new.
 pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
@@ -36,7 +37,7 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// A suite may leave directories that not even their owner can empty.
 fn open_up(dir: &Path) {
-    let _ = fs::set_permissions(dir, fs::Permissions::from_mode(0o700));
+    let _ = fs::set_permissions(dir, os::private_permissions());
     let children = fs::read_dir(dir).into_iter().flatten().flatten();
     children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir())).for_each(|child| open_up(&child.path()));
 }

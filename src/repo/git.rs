@@ -1,14 +1,13 @@
 //! Runs the git command for internal steps: on a named repository, with no hooks.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use super::id::{Id, parse_id};
 use crate::model::RepoPath;
-use crate::os::{Cmd, FORGE_TOKENS};
+use crate::os::{self, Cmd, FORGE_TOKENS};
 
 /// These carry `git -c key=value`, which applies to our own git calls.
 pub const CONFIG_VARIABLES: &[&str] = &["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT"];
@@ -102,10 +101,16 @@ pub fn nul_separated<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u
 }
 
 /// The options that keep `git clean` off these paths.
-pub fn exclusions(paths: &[RepoPath]) -> impl Iterator<Item = std::ffi::OsString> {
+pub fn clean_exclusions(paths: &[RepoPath]) -> impl Iterator<Item = OsString> {
     paths.iter().map(|path| {
-        let escaped =
-            path.as_bytes().iter().flat_map(|&b| b"\\*?[ ".contains(&b).then_some(b'\\').into_iter().chain([b]));
-        OsStr::from_bytes(&b"--exclude=/".iter().copied().chain(escaped).collect::<Vec<u8>>()).to_owned()
+        let mut option = b"--exclude=/".to_vec();
+        for &byte in path.as_bytes() {
+            // The option takes a pattern, in which these are special.
+            if b"\\*?[ ".contains(&byte) {
+                option.push(b'\\');
+            }
+            option.push(byte);
+        }
+        os::path_from_bytes(&option).into()
     })
 }

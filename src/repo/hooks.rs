@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::git::Git;
 use super::plumbing::Plumbing;
-use crate::os::{Cmd, path_from_bytes};
+use crate::os::{self, Cmd, path_from_bytes};
 
 /// A hook that exists and is executable.
 pub struct UserHook {
@@ -33,7 +33,7 @@ impl<'a> Hooks<'a> {
 
     pub fn find(&self, name: &'static str) -> Result<Option<UserHook>> {
         let dir = self.dir()?;
-        Ok(rustix::fs::access(dir.join(name), rustix::fs::Access::EXEC_OK).is_ok().then_some(UserHook { name, dir }))
+        Ok(os::can_execute(&dir.join(name)).then_some(UserHook { name, dir }))
     }
 }
 

@@ -1,7 +1,6 @@
 //! What `doctor` finds out. A fault in one part does not hide the others.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,6 +8,7 @@ use serde::Serialize;
 
 use crate::config::{KEYS, Settings};
 use crate::model::RepoPath;
+use crate::os;
 use crate::repo::{ConfigEntry, Repo, user_config};
 use crate::verify::detect;
 use crate::verify::syntax::{Checkers, Outcome};
@@ -130,7 +130,7 @@ pub fn forks(repo: &Repo) -> Result<Forks> {
         // A run may be changing a fork meanwhile.
         for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
             let Ok(metadata) = entry.metadata() else { continue };
-            bytes += metadata.blocks() * 512;
+            bytes += os::size_on_disk(&metadata);
             pending.extend(metadata.is_dir().then(|| entry.path()));
         }
     }

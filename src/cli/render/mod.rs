@@ -14,6 +14,7 @@ use super::options::{Format, ReportArgs};
 use super::{Outcome, print};
 use crate::model::text::{count, inert_json, one_line, printable};
 use crate::model::{Status, Tier};
+use crate::os;
 use crate::pipeline::Report;
 use crate::pipeline::report::{self, Drive, Entry};
 use crate::repo::Repo;
@@ -42,9 +43,7 @@ impl Output {
         });
         if let Some((path, _)) = &file {
             let dir = path.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            if path.is_dir()
-                || rustix::fs::access(if path.exists() { path } else { dir }, rustix::fs::Access::WRITE_OK).is_err()
-            {
+            if path.is_dir() || !os::can_write(if path.exists() { path } else { dir }) {
                 return Err(Failure::usage(
                     format!("cannot write the report to {}", path.display()),
                     "give --report a file in a directory that exists",
@@ -81,7 +80,7 @@ impl Output {
             print::data(&self.plain(report, self.format)?);
         }
         // The cause of a halt belongs on standard error, but not twice on one screen.
-        if let Some(halt) = report.halt.as_ref().filter(|_| !(is_text && print::streams_are_one())) {
+        if let Some(halt) = report.halt.as_ref().filter(|_| !(is_text && os::stdout_is_stderr())) {
             print::err(&print::halt(&halt.wording()));
         }
         let mut exit = match (&report.drive, &report.halt) {

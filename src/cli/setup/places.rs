@@ -1,13 +1,12 @@
 //! Where the user's programs look for man pages, completions and skills.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::cli::manual::completion::{self, FISH_BRIDGE, Shell};
 use crate::cli::manual::pages;
-use crate::os::Cmd;
+use crate::os::{self, Cmd};
 
 pub struct Places {
     home: PathBuf,
@@ -32,8 +31,7 @@ impl Places {
         let prefix = || {
             let binary = which::which("git-fix").ok()?;
             let prefix = binary.parent().filter(|dir| dir.ends_with("bin"))?.parent()?;
-            let is_users = prefix.metadata().ok()?.uid() == rustix::process::geteuid().as_raw()
-                && rustix::fs::access(prefix, rustix::fs::Access::WRITE_OK).is_ok();
+            let is_users = os::is_owned_by_user(prefix) && os::can_write(prefix);
             // Those two are the package manager's, even for root.
             (is_users && prefix != Path::new("/") && prefix != Path::new("/usr")).then(|| prefix.join("share"))
         };

@@ -11,7 +11,7 @@ use super::submodules;
 use crate::model::RepoPath;
 use crate::os::{path_from_bytes, without_interruption};
 use crate::repo::files::remove;
-use crate::repo::git::{Git, exclusions};
+use crate::repo::git::{Git, clean_exclusions};
 use crate::repo::id::Id;
 use crate::repo::lock::Lock;
 use crate::repo::plumbing::Plumbing;
@@ -54,7 +54,7 @@ impl Fork<'_> {
             (keep(), running.join().is_ok_and(|done| done.is_ok()))
         });
         let keep = keep?;
-        let clean = || self.git(["clean", "-q", "-ffdx"])?.args(exclusions(&keep)).run();
+        let clean = || self.git(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
         if !checked_out || clean().is_err() {
             // It is new, or a kill or a test has left it broken.
             remove(&self.path)?;

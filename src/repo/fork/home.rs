@@ -2,14 +2,12 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use crate::model::text::digest;
-use crate::os::path_from_bytes;
+use crate::os::{self, path_from_bytes};
 use crate::repo::files::remove;
 use crate::repo::git::fields;
 use crate::repo::id::{Id, parse_id};
@@ -28,24 +26,29 @@ impl<'a> ForkHome<'a> {
     /// directory when the cache cannot be written or is inside the checkout.
     pub fn dir(&self) -> Result<PathBuf> {
         let absolute = |name: &str| std::env::var_os(name).map(PathBuf::from).filter(|dir| dir.is_absolute());
-        let cache = absolute("XDG_CACHE_HOME")
-            .or_else(|| Some(absolute("HOME")?.join(".cache")))
-            .map(|dir| dir.join("git-fix"));
-        let user = rustix::process::geteuid().as_raw();
-        let key = digest([self.repo.common_dir.as_os_str().as_bytes()]);
-        let usable = |base: PathBuf| {
-            let dir = Some(base.join(&key[..16])).filter(|dir| !dir.starts_with(&self.repo.root))?;
-            fs::DirBuilder::new().recursive(true).mode(0o700).create(&dir).ok()?;
-            fs::metadata(&base).ok().filter(|found| found.uid() == user)?;
-            rustix::fs::access(&dir, rustix::fs::Access::WRITE_OK).ok()?;
-            dir.canonicalize().ok().filter(|dir| !dir.starts_with(&self.repo.root))
-        };
-        let fallback = std::env::temp_dir().join(format!("git-fix-{user}"));
-        cache
-            .into_iter()
-            .chain([fallback])
-            .find_map(usable)
-            .context("no directory for forks can be written; set XDG_CACHE_HOME")
+        let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")));
+        if let Some(cache) = cache
+            && let Some(dir) = self.usable_dir_in(&cache.join("git-fix"))
+        {
+            return Ok(dir);
+        }
+        let fallback = std::env::temp_dir().join(format!("git-fix-{}", os::user_id()));
+        self.usable_dir_in(&fallback).context("no directory for forks can be written; set XDG_CACHE_HOME")
+    }
+
+    /// Makes this repository's directory in `base`. It must be the user's own, and outside the checkout.
+    fn usable_dir_in(&self, base: &Path) -> Option<PathBuf> {
+        let key = digest([os::bytes_of(&self.repo.common_dir)]);
+        let dir = base.join(&key[..16]);
+        if dir.starts_with(&self.repo.root) {
+            return None;
+        }
+        os::create_private_dirs(&dir).ok()?;
+        if !os::is_owned_by_user(base) || !os::can_write(&dir) {
+            return None;
+        }
+        // A link may still lead into the checkout.
+        dir.canonicalize().ok().filter(|real| !real.starts_with(&self.repo.root))
     }
 
     /// A killed `git worktree add` leaves a record with no HEAD, which fails the user's `git fsck` and `git gc`.

@@ -12,9 +12,9 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::model::RepoPath;
-use crate::os::Postponed;
+use crate::os::PostponedSignals;
 use crate::repo::files::{remove, write_atomically};
-use crate::repo::git::{exclusions, fields, nul_separated};
+use crate::repo::git::{clean_exclusions, fields, nul_separated};
 use crate::repo::history::Commits;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
@@ -41,7 +41,7 @@ pub(in crate::repo) struct StartingState {
     untracked_dirs: Vec<RepoPath>,
     shown: Cell<Option<Id>>,
     discards: Discards,
-    _signals: Postponed,
+    _signals: PostponedSignals,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,7 +98,7 @@ impl<'a> InPlace<'a> {
 
 impl StartingState {
     pub(in crate::repo) fn note(repo: &Plumbing, discards: &Discards) -> Result<Self> {
-        let (signals, head) = (Postponed::start(), Refs::new(repo).head()?);
+        let (signals, head) = (PostponedSignals::start(), Refs::new(repo).head()?);
         let status = repo.git(["status", "--porcelain", "-z", "--ignored=matching", "-unormal"]).bytes()?;
         let ignored = fields(&status).filter_map(|line| line.strip_prefix(b"!! "));
         let ignored = ignored.filter_map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect();
@@ -136,7 +136,7 @@ impl StartingState {
         }
         repo.git(["read-tree", "--no-recurse-submodules", "--reset", "-u", &commit.to_string()]).run()?;
         self.shown.set(Some(commit));
-        repo.git(["clean", "-q", "-ffdx"]).args(exclusions(&self.ignored)).run()?;
+        repo.git(["clean", "-q", "-ffdx"]).args(clean_exclusions(&self.ignored)).run()?;
         Ok(self.untracked_dirs.iter().try_for_each(|dir| match repo.root.join(dir.as_path()) {
             dir if dir.symlink_metadata().is_ok() => Ok(()),
             dir => fs::create_dir_all(dir),

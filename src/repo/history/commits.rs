@@ -1,12 +1,10 @@
 //! Makes commits. Nothing here moves a ref.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-
 use anyhow::{Context, Result, anyhow};
 use gix::objs::Kind;
 
 use crate::model::Halt;
+use crate::os;
 use crate::repo::config::GitConfig;
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
@@ -102,8 +100,8 @@ impl Committer<'_> {
         self.repo.objects.flush()?;
         let who = gix::actor::SignatureRef::from_bytes(author).map_err(|error| anyhow!("bad author: {error}"))?;
         let identity = [
-            ("GIT_AUTHOR_NAME", Some(OsStr::from_bytes(who.name).to_owned())),
-            ("GIT_AUTHOR_EMAIL", Some(OsStr::from_bytes(who.email).to_owned())),
+            ("GIT_AUTHOR_NAME", Some(os::path_from_bytes(who.name).into())),
+            ("GIT_AUTHOR_EMAIL", Some(os::path_from_bytes(who.email).into())),
             ("GIT_AUTHOR_DATE", Some(format!("@{}", who.time).into())),
         ];
         let sign = self.repo.git(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", "-p"]);

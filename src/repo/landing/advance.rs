@@ -18,7 +18,7 @@ use super::journal::{BranchMove, Journal};
 use super::recovery::{Recovered, Recovery};
 use crate::model::text::list;
 use crate::model::{Halt, RepoPath};
-use crate::os::{Conversation, without_interruption};
+use crate::os::{self, Conversation, without_interruption};
 use crate::repo::history::Trees;
 use crate::repo::id::Id;
 use crate::repo::lock::Lock;
@@ -157,7 +157,7 @@ impl<'a> Landing<'a> {
                 .unwrap_or(self.repo.root.clone())
         };
         let dirs: BTreeSet<PathBuf> = changed.iter().map(parent).collect();
-        match dirs.iter().find(|dir| rustix::fs::access(*dir, rustix::fs::Access::WRITE_OK).is_err()) {
+        match dirs.iter().find(|dir| !os::can_write(dir)) {
             Some(dir) => {
                 let next = "mend its owner or permissions, then run the command again";
                 Err(Halt::new(format!("cannot write in {}", dir.display()), next).into())

@@ -1,7 +1,6 @@
 //! Settles a move that was cut short, so that the branch is wholly old or wholly new.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use super::completion::Completion;
 use super::index::IndexLock;
 use super::journal::{BranchMove, Journal};
 use crate::model::RepoPath;
-use crate::os::without_interruption;
+use crate::os::{self, without_interruption};
 use crate::repo::files::remove;
 use crate::repo::fork::ForkHome;
 use crate::repo::git::{fields, nul_separated};
@@ -164,7 +163,7 @@ impl<'a> Recovery<'a> {
             return Ok(true);
         }
         let content = match fs::read_link(&file) {
-            Ok(target) => target.as_os_str().as_bytes().to_vec(),
+            Ok(target) => os::bytes_of(&target).to_vec(),
             Err(_) => fs::read(&file)?,
         };
         for entry in versions.into_iter().flatten().filter(|entry| entry.kind != EntryKind::Submodule) {

@@ -6,13 +6,13 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Context, Result};
 
 use super::status::Worktree;
 use crate::model::RepoPath;
 use crate::model::text::to_lf;
+use crate::os;
 use crate::repo::config::GitConfig;
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::id::{Id, parse_id};
@@ -73,8 +73,7 @@ impl<'a> Checkout<'a> {
                     self.classify(path, entry, self.as_checked_out(path, entry.id)?, filtered.get(path))?
                 }
                 (Some(entry), Some(metadata)) if metadata.is_file() => {
-                    let mode_changed =
-                        (metadata.permissions().mode() & 0o100 != 0) != (entry.kind == EntryKind::Executable);
+                    let mode_changed = os::is_executable(&metadata) != (entry.kind == EntryKind::Executable);
                     if mode_changed && GitConfig::new(self.repo).flag("core.fileMode", true)? {
                         CheckedOut::Uncommitted
                     } else {

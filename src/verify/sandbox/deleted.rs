@@ -4,11 +4,11 @@
 //! so a fix that deletes or renames a module that is in use would pass.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::os;
 use crate::repo::{Id, Repo, remove};
 
 /// The script that Python must run at its start, while there is such a module.
@@ -22,7 +22,7 @@ pub fn prepare_guard(repo: &Repo, tree: Id, scratch: &Path) -> Result<()> {
     let Some(head) = repo.refs().commit_named("HEAD")? else { return Ok(()) };
     for path in repo.trees().changed_paths(head, tree)?.into_iter().filter(|path| path.extension() == "py") {
         if repo.objects().entry(tree, &path)?.is_none() {
-            deleted.push(repo.root().join(path.as_path()).as_os_str().as_bytes().to_vec());
+            deleted.push(os::bytes_of(&repo.root().join(path.as_path())).to_vec());
         }
     }
     if !deleted.is_empty() {

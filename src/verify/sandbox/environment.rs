@@ -1,14 +1,13 @@
 //! The variables that make a command in a fork use the fork's code.
 
 use std::env;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::deleted;
 use super::venv::project_venv;
 use crate::model::RepoPath;
-use crate::os::Cmd;
+use crate::os::{self, Cmd};
 
 /// Private to the fork and kept between runs. A shared one gives stale passes and breaks the user's build.
 pub const CARGO_TARGET: &str = "target";
@@ -51,7 +50,7 @@ impl Environment {
                 let inside = output
                     .stdout
                     .split(|&b| b == 0)
-                    .filter_map(|path| Path::new(OsStr::from_bytes(path)).strip_prefix(root).ok());
+                    .filter_map(|path| os::path_from_bytes(path).strip_prefix(root).ok());
                 let is_installed = |path: &&Path| {
                     path.components().any(|part| part.as_os_str() == "site-packages")
                         || path.to_string_lossy().contains("lib/python")

@@ -6,12 +6,12 @@
 use std::collections::HashSet;
 use std::fs::{self, File, Metadata};
 use std::io::ErrorKind;
-use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 
 use super::venv::is_venv;
+use crate::os;
 use crate::repo::remove;
 
 /// Caches that a tool rebuilds, and that could hold results for other code.
@@ -106,7 +106,7 @@ impl Mirror<'_> {
             let target = self.retarget(path, fs::read_link(&from)?);
             if fs::read_link(&to).ok().as_ref() != Some(&target) {
                 remove(&to)?;
-                symlink(target, &to)?;
+                os::symlink(target, &to)?;
             }
             return Ok(());
         }

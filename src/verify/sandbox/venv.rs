@@ -3,13 +3,12 @@
 //! It imports the user's packages but is an environment of its own, so a
 //! Makefile that runs `pip install -e .` cannot repoint the user's at the fork.
 
-use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
+
+use crate::os;
 
 /// Larger programs are compiled ones, with no path in them to change.
 const MOST_SCRIPT_BYTES: u64 = 64 << 10;
@@ -33,14 +32,14 @@ pub fn shadow(root: &Path, fork: &Path, path: &Path, guard: Option<&Path>) -> Re
 
     for program in fs::read_dir(real.join("bin")).into_iter().flatten().flatten() {
         let (from, to, metadata) = (program.path(), shadow.join("bin").join(program.file_name()), program.metadata()?);
-        let is_python = program.file_name().as_bytes().starts_with(b"python");
+        let is_python = os::bytes_of(program.file_name().as_ref()).starts_with(b"python");
         if metadata.is_file() && is_python {
             fs::copy(from, to)?;
         } else if metadata.is_file() && metadata.len() <= MOST_SCRIPT_BYTES {
             fs::write(&to, repoint(&fs::read(from)?, &real, &shadow))?;
             fs::set_permissions(to, metadata.permissions())?;
         } else {
-            symlink(fs::read_link(&from).ok().filter(|_| is_python).unwrap_or(from), to)?;
+            os::symlink(fs::read_link(&from).ok().filter(|_| is_python).unwrap_or(from), to)?;
         }
     }
     for version in fs::read_dir(real.join("lib")).into_iter().flatten().flatten() {
@@ -58,13 +57,13 @@ pub fn shadow(root: &Path, fork: &Path, path: &Path, guard: Option<&Path>) -> Re
         }
     }
     if real.join("lib64").is_symlink() {
-        symlink("lib", shadow.join("lib64"))?;
+        os::symlink("lib", shadow.join("lib64"))?;
     }
     Ok(())
 }
 
 fn in_python(path: &Path) -> String {
-    let bytes: String = path.as_os_str().as_bytes().iter().map(|byte| format!("\\x{byte:02x}")).collect();
+    let bytes: String = os::bytes_of(path).iter().map(|byte| format!("\\x{byte:02x}")).collect();
     format!("os.fsdecode(b'{bytes}')")
 }
 
@@ -89,10 +88,10 @@ fn copy_editable_installs(packages: &Path, own: &Path, root: &Path, fork: &Path)
 
 /// `piece` is a line or the inside of a string, with the byte that ends it.
 fn path_in_fork(piece: &[u8], root: &Path, fork: &Path) -> Option<Vec<u8>> {
-    let rest = piece.strip_prefix(root.as_os_str().as_bytes())?;
+    let rest = piece.strip_prefix(os::bytes_of(root))?;
     let inside = rest.split(|byte| b"'\"\n".contains(byte)).next()?;
-    let moved = |tail: &[u8]| [fork.as_os_str().as_bytes(), tail].concat();
-    let target = PathBuf::from(OsString::from_vec(moved(inside)));
+    let moved = |tail: &[u8]| [os::bytes_of(fork), tail].concat();
+    let target = os::path_from_bytes(&moved(inside)).to_owned();
     // A lone module is named without its extension.
     (target.starts_with(fork) && (target.exists() || target.with_extension("py").exists())).then(|| moved(rest))
 }
@@ -104,12 +103,12 @@ fn repoint(script: &[u8], real: &Path, shadow: &Path) -> Vec<u8> {
         // Valid as both shell and Python, and unlike a `#!` line it takes a path of any length, with spaces.
         let launcher = b"#!/bin/sh\n'''exec' \"$(dirname -- \"$0\")/python\" \"$0\" \"$@\" #'''";
         let has_future_import = memchr::memmem::find(rest, b"from __future__").is_some();
-        let direct = [b"#!", shadow.join("bin/python").as_os_str().as_bytes()].concat();
+        let direct = [b"#!", os::bytes_of(&shadow.join("bin/python"))].concat();
         return [if has_future_import { &direct } else { launcher.as_slice() }, rest].concat();
     }
-    let (real, mut out, mut from) = (real.as_os_str().as_bytes(), Vec::new(), 0);
+    let (real, mut out, mut from) = (os::bytes_of(real), Vec::new(), 0);
     for at in memchr::memmem::find_iter(script, real).filter(|_| !script.contains(&0)) {
-        out.extend([&script[from..at], shadow.as_os_str().as_bytes()].concat());
+        out.extend([&script[from..at], os::bytes_of(shadow)].concat());
         from = at + real.len();
     }
     [&out, &script[from..]].concat()

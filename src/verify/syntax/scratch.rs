@@ -1,8 +1,7 @@
 //! A state of a file in a private directory, for checkers that run once per file.
 
-use std::fs::{self, Permissions};
+use std::fs;
 use std::io::{Read, Seek};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use tempfile::TempDir;
 use super::Outcome;
 use crate::model::RepoPath;
 use crate::model::text;
-use crate::os::{Cmd, Exit};
+use crate::os::{self, Cmd, Exit};
 
 const MOST_OUTPUT: u64 = 64 << 10;
 const UNWRITABLE: &str = "cannot write a temporary file";
@@ -32,7 +31,7 @@ impl Scratch {
     pub fn new(name: impl AsRef<Path>, content: &[u8]) -> Result<Self> {
         // Resolved, so that a checker which resolves links prints the same path.
         let parent = std::env::temp_dir().canonicalize().context(UNWRITABLE)?;
-        let private = Permissions::from_mode(0o700);
+        let private = os::private_permissions();
         let dir = tempfile::Builder::new().prefix("git-fix-").permissions(private).tempdir_in(parent);
         let dir = dir.context(UNWRITABLE)?;
         let file = dir.path().join(name);

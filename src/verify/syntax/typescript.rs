@@ -72,8 +72,6 @@ fn read_problem(line: &str, name: &str) -> Option<Problem> {
 
 #[cfg(test)]
 mod tests {
-    use std::os::unix::fs::symlink;
-
     use super::super::testing::{Expect, Expect::*, Project, missing};
     use super::*;
 
@@ -108,7 +106,7 @@ mod tests {
         for tsc in compilers() {
             let mut project = Project::new();
             std::fs::create_dir_all(project.root().join("node_modules/.bin")).unwrap();
-            symlink(&tsc, project.root().join("node_modules/.bin/tsc")).unwrap();
+            crate::os::symlink(&tsc, project.root().join("node_modules/.bin/tsc")).unwrap();
             project.expect(CASES);
             let mut workers = project.checkers.typescript.workers.values_mut();
             assert!(workers.next().is_some_and(Worker::is_available), "no worker for {tsc:?}");

@@ -13,7 +13,7 @@ use crate::input;
 use crate::model::halt::{LintHalt, LinterFailure};
 use crate::model::text::{one_line, truncate};
 use crate::model::{Batch, Fix, Observer};
-use crate::os::{Cmd, Exit};
+use crate::os::{self, Cmd, Exit};
 use crate::pipeline::Run;
 use crate::verify::log;
 
@@ -78,7 +78,7 @@ fn commands(
             let appends = !linters.extra.is_empty() && !command.contains("$@");
             let script = if appends { format!("{} \"$@\"", command.trim_end()) } else { command.clone() };
             let first = ["-c", "--", &script, "sh"].map(str::to_owned);
-            (PathBuf::from("/bin/sh"), vec![[&first[..], &linters.extra].concat()])
+            (PathBuf::from(os::SHELL), vec![[&first[..], &linters.extra].concat()])
         }
     };
     let command = |args: Vec<String>| [program.clone().into()].into_iter().chain(args.into_iter().map(Into::into));

@@ -1,7 +1,6 @@
 //! Finds a plan's folder and reads what is in it.
 
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -11,6 +10,7 @@ use super::instruction::{Instruction, Known};
 use crate::model::halt::PlanHalt;
 use crate::model::text::{count, one_line};
 use crate::model::{RepoPath, encoding};
+use crate::os;
 use crate::repo::Repo;
 
 /// Far more than a prompt can carry.
@@ -69,7 +69,7 @@ impl Folder {
         }
 
         let inside = path.strip_prefix(repo.root()).ok();
-        let own = inside.and_then(|inside| RepoPath::new(inside.as_os_str().as_bytes()));
+        let own = inside.and_then(|inside| RepoPath::new(os::bytes_of(inside)));
         let name = own
             .as_ref()
             .map_or_else(|| path.file_name().unwrap_or_default().display().to_string(), RepoPath::to_string);

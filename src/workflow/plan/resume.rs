@@ -1,7 +1,6 @@
 //! Knows which items are done: by their commits' trailers, or by a record when they were left uncommitted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
@@ -12,6 +11,7 @@ use super::folder::Folder;
 use super::instruction::Instruction;
 use crate::model::RepoPath;
 use crate::model::text::{digest, one_line};
+use crate::os;
 use crate::pipeline::message;
 use crate::repo::{Id, Repo, write_atomically};
 
@@ -61,7 +61,7 @@ struct Written {
 impl Ledger {
     fn path(repo: &Repo, folder: &Folder) -> Result<PathBuf> {
         let branch = repo.refs().current_branch()?.unwrap_or_default();
-        let key = digest([repo.root().as_os_str().as_bytes(), branch.as_bytes(), folder.name.as_bytes()]);
+        let key = digest([os::bytes_of(repo.root()), branch.as_bytes(), folder.name.as_bytes()]);
         Ok(repo.state_dir().join("plans").join(format!("{key}.json")))
     }
 

@@ -12,7 +12,8 @@ use tempfile::TempDir;
 use crate::support::PROJECT;
 
 const LAYERS: &[&[&str]] = &[
-    &["model", "os"],
+    &["os"],
+    &["model"],
     &["input", "edit", "repo"],
     &["config"],
     &["verify", "fixer", "forge", "audit", "hooks"],
@@ -25,7 +26,7 @@ fn layer(module: &str) -> usize {
     LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or_else(|| panic!("`{module}` is in no layer"))
 }
 
-fn sources(path: PathBuf) -> Vec<PathBuf> {
+pub fn sources(path: PathBuf) -> Vec<PathBuf> {
     match fs::read_dir(&path) {
         Ok(entries) => entries.flat_map(|entry| sources(entry.unwrap().path())).collect(),
         Err(_) => path.extension().is_some_and(|extension| extension == "rs").then_some(path).into_iter().collect(),

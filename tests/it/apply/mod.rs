@@ -14,6 +14,7 @@ mod layers;
 mod log;
 mod modes;
 mod output;
+mod platform;
 mod recovery;
 mod reread;
 mod suite;
