@@ -19,7 +19,8 @@ pub struct InputFormat(Format);
 
 impl clap::ValueEnum for InputFormat {
     fn value_variants<'a>() -> &'a [Self] {
-        static ALL: LazyLock<Vec<InputFormat>> = LazyLock::new(|| Format::ALL.map(InputFormat).into());
+        static ALL: LazyLock<Vec<InputFormat>> =
+            LazyLock::new(|| input::all_formats().into_iter().map(InputFormat).collect());
         &ALL
     }
 

@@ -5,6 +5,7 @@ use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
 use super::{Outcome, load_settings, open_repo};
+use crate::model::Halt;
 use crate::pipeline::{Context, Grouping, Policy};
 use crate::workflow::lint;
 
@@ -53,7 +54,11 @@ pub fn run(args: Args) -> Outcome {
     let policy = args.control.resolve(Policy { grouping, ..args.landing.resolve(&repo, screen.has_terminal())? });
     let policy = args.fixing.resolve(&settings, policy)?;
     let output = Output::new(&repo, args.output)?;
-    let linters = lint::choose(&repo, &settings, &args.tools, args.extra)?.map_err(Failure::bad_input)?;
+    let linters =
+        lint::choose(&repo, &settings, &args.tools, args.extra).map_err(|error| match error.downcast_ref() {
+            Some(halt @ Halt::Lint(_)) => Failure::bad_input(halt.clone()),
+            _ => error.into(),
+        })?;
     let report = lint::lint(Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen }, &linters);
     screen.clear();
     output.show(&report)

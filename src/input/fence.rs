@@ -1,4 +1,7 @@
-//! Markdown's fenced code blocks.
+//! Markdown's fenced code blocks, as reviewers write them.
+//!
+//! A CommonMark parser would read them differently: it sees no fence that is indented by four spaces or stands right
+//! under an HTML tag, and it ends a suggestion at an indented fence that is part of the suggested text.
 
 use super::yaml;
 
@@ -41,26 +44,46 @@ pub enum Around {
 
 /// The outermost fences. Marks that are indented further than the opening ones are content.
 pub fn fences(text: &str, around: Around) -> impl Iterator<Item = Fence<'_>> {
-    let mut lines = text.split_inclusive('\n').zip(1..).scan(0, |end, (line, number)| {
-        *end += line.len();
-        Some((line, number, *end))
+    let mut lines = text.split_inclusive('\n').zip(1..).scan(0, |offset, (text, number)| {
+        let start = *offset;
+        *offset += text.len();
+        Some(Line { text, number, start })
     });
     std::iter::from_fn(move || {
-        let mut in_value = None;
-        let (opening, info, depth, line, start) = lines.find_map(|(line, number, end)| {
-            if line.trim_ascii().is_empty() || in_value.is_some_and(|key| indent(line) > key) {
-                return None;
-            }
-            if around == Around::ProseOrYaml {
-                in_value = yaml::opens_text(line.trim_ascii_end());
-            }
-            marks(line).map(|(marks, info)| (marks, info, indent(line), number, end))
-        })?;
-        let closes = |line: &str| {
-            indent(line) <= depth + 1
-                && marks(line).is_some_and(|(marks, info)| marks.starts_with(opening) && info.is_empty())
-        };
-        let end = lines.find(|(line, ..)| closes(line)).map(|(line, _, end)| end - line.len());
-        Some(Fence { info, line, closed: end.is_some(), indent: depth, raw: &text[start..end.unwrap_or(text.len())] })
+        let (opening, opening_marks, info) = next_opening(&mut lines, around)?;
+        let depth = indent(opening.text);
+        let closing = lines.find(|line| {
+            indent(line.text) <= depth + 1
+                && marks(line.text).is_some_and(|(marks, info)| marks.starts_with(opening_marks) && info.is_empty())
+        });
+        let start = opening.start + opening.text.len();
+        let end = closing.map_or(text.len(), |line| line.start);
+        Some(Fence { info, line: opening.number, closed: closing.is_some(), indent: depth, raw: &text[start..end] })
     })
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    text: &'a str,
+    number: usize,
+    /// Its offset in the whole text.
+    start: usize,
+}
+
+/// The next line that opens a fence, with its marks and the text after them.
+fn next_opening<'a>(lines: impl Iterator<Item = Line<'a>>, around: Around) -> Option<(Line<'a>, &'a str, &'a str)> {
+    // Inside a YAML text value, the indentation of its key.
+    let mut key_indent = None;
+    for line in lines {
+        if line.text.trim_ascii().is_empty() || key_indent.is_some_and(|key| indent(line.text) > key) {
+            continue;
+        }
+        if around == Around::ProseOrYaml {
+            key_indent = yaml::opens_text(line.text.trim_ascii_end());
+        }
+        if let Some((marks, info)) = marks(line.text) {
+            return Some((line, marks, info));
+        }
+    }
+    None
 }

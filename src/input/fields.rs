@@ -2,23 +2,23 @@
 
 use std::rc::Rc;
 
+use super::error::{Result, excerpt};
 use super::limits::{self, MAX_NAME_BYTES};
-use super::node::{Entry, Node, Value};
-use super::{Result, shown};
+use super::node::{MapEntry, Node, Value};
 
 pub struct Fields<'a> {
-    /// The map itself, to blame for what it lacks.
+    /// The map itself, whose line an error about a missing key names.
     pub node: Node<'a>,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<MapEntry<'a>>,
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(node: &Node<'a>, entries: &[Entry<'a>]) -> Self {
+    pub fn new(node: &Node<'a>, entries: &[MapEntry<'a>]) -> Self {
         Self { node: node.clone(), entries: entries.iter().filter(|entry| entry.field.is_some()).cloned().collect() }
     }
 
     /// Takes the keys of a nested map as if they were written here.
-    pub fn absorb(&mut self, entries: &[Entry<'a>], fields: &[&str]) {
+    pub fn absorb(&mut self, entries: &[MapEntry<'a>], fields: &[&str]) {
         self.entries.extend(entries.iter().filter(|entry| entry.field.is_some_and(|f| fields.contains(&f))).cloned());
     }
 
@@ -33,7 +33,7 @@ impl<'a> Fields<'a> {
         let Some(first) = given.next() else { return Ok(None) };
         for other in given {
             if !matches!((first.node.open()?, other.node.open()?), (Value::Text(a), Value::Text(b)) if a == b) {
-                let message = format!("`{}` and `{}` differ", shown(&first.key), shown(&other.key));
+                let message = format!("`{}` and `{}` differ", excerpt(&first.key), excerpt(&other.key));
                 return Err(other.node.error(message, "keep one of the two"));
             }
         }
@@ -62,7 +62,7 @@ impl<'a> Fields<'a> {
             }
             value => text(value)?,
         };
-        // A hint's first line keeps its indentation when that is a fence's.
+        // A fence's indentation is taken off each line of its body later, so it must not be trimmed here.
         let text = if text.trim_start().starts_with("```") { text.trim_matches('\n').trim_end() } else { text.trim() };
         Ok((!text.is_empty()).then(|| text.to_owned()))
     }
@@ -71,7 +71,7 @@ impl<'a> Fields<'a> {
     pub fn name(&self, field: &str) -> Result<Option<String>> {
         match self.prose(field)? {
             Some(name) if name.len() > MAX_NAME_BYTES => {
-                Err(self.at(field).blame(limits::too_long(&format!("`{field}`"))))
+                Err(self.node_of(field).blame(limits::too_long(&format!("`{field}`"))))
             }
             name => Ok(name),
         }
@@ -83,15 +83,16 @@ impl<'a> Fields<'a> {
         Ok(all.split([',', '\n']).map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect())
     }
 
-    /// A name that `parse` must accept. `expected` lists what it does.
+    /// A short text that `parse` must accept. `expected` tells the user what it accepts.
     pub fn parsed<T>(&self, field: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
         let Some(text) = self.name(field)? else { return Ok(None) };
-        let error = || self.at(field).error(format!("bad `{field}`: {}", shown(&text)), format!("write {expected}"));
+        let error =
+            || self.node_of(field).error(format!("bad `{field}`: {}", excerpt(&text)), format!("write {expected}"));
         parse(&text).map(Some).ok_or_else(error)
     }
 
-    /// The node to blame for a field.
-    pub fn at(&self, field: &str) -> &Node<'a> {
+    /// The node whose line an error about this field names.
+    pub fn node_of(&self, field: &str) -> &Node<'a> {
         self.written(field).unwrap_or(&self.node)
     }
 }

@@ -1,9 +1,10 @@
 //! One finding of a packet or a finding list.
 
+use super::error::Result;
 use super::fields::Fields;
 use super::location::{self, Location};
-use super::node::{Entry, Node, Value};
-use super::{Result, fix, hint, keys};
+use super::node::{MapEntry, Node, Value};
+use super::{fix, hint, keys};
 use crate::model::{Category, Edit, Finding, Fix, Severity};
 
 /// What a finding takes from the document around it.
@@ -37,20 +38,21 @@ pub fn read(node: &Node, defaults: &Defaults) -> Result<Finding> {
     Ok(finding)
 }
 
+/// A finding that is one line of text, such as `a.py:3 is too long`.
 fn from_sentence(text: &str, severity: Severity) -> Finding {
     let (Location { file, line }, rest) = location::leading(text);
     let summary = if rest.is_empty() { text } else { rest }.to_owned();
     Finding { file, line, severity, summary, ..Finding::default() }
 }
 
-fn from_map<'a>(node: &Node<'a>, entries: &[Entry<'a>], defaults: &Defaults) -> Result<Finding> {
+fn from_map<'a>(node: &Node<'a>, entries: &[MapEntry<'a>], defaults: &Defaults) -> Result<Finding> {
     let mut fields = Fields::new(node, entries);
-    let mut loose_hint = None;
+    let mut hint_under_fix = None;
     if let Some(fix) = fields.get("fix")?.cloned() {
         match fix.open()? {
             Value::Map(nested) => fields.absorb(&nested, &UNDER_FIX),
-            Value::List(_) => fields.absorb(&[Entry::new("edits".into(), fix)], &UNDER_FIX),
-            _ => loose_hint = fields.prose("fix")?,
+            Value::List(_) => fields.absorb(&[MapEntry::new("edits".into(), fix)], &UNDER_FIX),
+            _ => hint_under_fix = fields.prose("fix")?,
         }
     }
     let location = location::read(&fields)?;
@@ -69,7 +71,7 @@ fn from_map<'a>(node: &Node<'a>, entries: &[Entry<'a>], defaults: &Defaults) -> 
         category: fields.name("category")?.map(|name| category(&name)).unwrap_or_default(),
         summary: summary.unwrap_or_default(),
         why: fields.prose("why")?.or(description),
-        hint: fields.prose("fix_hint")?.or(loose_hint),
+        hint: fields.prose("fix_hint")?.or(hint_under_fix),
         reviewer: fields.name("reviewer")?,
         rule: fields.name("rule")?,
         verify_cmd: fields.prose("verify_cmd")?,
@@ -85,6 +87,7 @@ fn commit_id(text: &str) -> Option<String> {
     ((7..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit())).then(|| text.to_ascii_lowercase())
 }
 
+/// A summary for a finding that states none.
 fn stand_in_summary(finding: &Finding) -> Option<String> {
     match &finding.fix {
         Fix::Edits(edits) | Fix::Unsafe(edits) => edits.first().map(Edit::describe),

@@ -7,13 +7,20 @@ use crate::model::{Category, Edit, Finding, Fix, LineSpan, Op, Severity};
 
 pub fn edit(finding: &Finding) -> Fix {
     let is_nit = finding.severity == Severity::Nit;
-    let Some(hint) = finding.hint.as_deref().or(is_nit.then_some(&finding.summary)) else { return Fix::Prose };
+    let hint = match &finding.hint {
+        Some(hint) => hint,
+        // A nit is often no more than its fix, as in `teh → the`.
+        None if is_nit => &finding.summary,
+        None => return Fix::Prose,
+    };
     let blocks: Vec<Fence> = fences(hint, Around::Prose).collect();
     let fix = if blocks.is_empty() {
-        let bare = is_nit || matches!(finding.category, Category::Typo | Category::Style);
-        on_cited_lines(finding, |lines| token(hint, bare, lines).or_else(|| removal(hint, finding, lines)))
+        let allows_bare = is_nit || matches!(finding.category, Category::Typo | Category::Style);
+        on_cited_lines(finding, |lines| {
+            token_replacement(hint, allows_bare, lines).or_else(|| removal(hint, finding, lines))
+        })
     } else {
-        block(&blocks, finding)
+        fenced_edit(&blocks, finding)
     };
     fix.unwrap_or_default()
 }
@@ -22,7 +29,8 @@ fn on_cited_lines(finding: &Finding, op: impl FnOnce(LineSpan) -> Option<Op>) ->
     Some(Fix::Edits(vec![Edit { op: op(finding.line?)?, file: finding.file.clone()? }]))
 }
 
-fn block(blocks: &[Fence], finding: &Finding) -> Option<Fix> {
+/// The edit in the one `suggestion` or `diff` fence of a hint. With two, it is not clear which is meant.
+fn fenced_edit(blocks: &[Fence], finding: &Finding) -> Option<Fix> {
     let mut candidates = blocks
         .iter()
         .map(|block| (block.info.to_ascii_lowercase(), block))
@@ -32,6 +40,7 @@ fn block(blocks: &[Fence], finding: &Finding) -> Option<Fix> {
         return None;
     }
     match &*info {
+        // GitLab writes how many lines above and below are replaced too.
         "suggestion" | "suggestion:-0+0" => {
             on_cited_lines(finding, |lines| Some(Op::Lines { lines, new: block.body() }))
         }
@@ -44,24 +53,26 @@ fn block(blocks: &[Fence], finding: &Finding) -> Option<Fix> {
 
 const ARROWS: [&str; 3] = ["→", "->", "=>"];
 
+/// The text after `word`, if it starts with that in any case.
 fn without_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let (head, tail) = text.split_at_checked(word.len())?;
     head.eq_ignore_ascii_case(word).then(|| tail.trim_start())
 }
 
-/// `replace a with b` or `a → b` as the whole hint. `bare` allows them without backticks.
-fn token(hint: &str, bare: bool, lines: LineSpan) -> Option<Op> {
+/// `replace a with b` or `a → b` as the whole hint. `allows_bare` accepts them without backticks.
+fn token_replacement(hint: &str, allows_bare: bool, lines: LineSpan) -> Option<Op> {
     if hint.contains('\n') {
         return None;
     }
-    let hint = ["nit:", "typo:"].iter().fold(hint, |hint, label| without_word(hint, label).unwrap_or(hint));
-    let (pair, joints) = match without_word(hint, "replace ") {
+    let hint = without_word(hint, "nit:").unwrap_or(hint);
+    let hint = without_word(hint, "typo:").unwrap_or(hint);
+    let (pair, separators) = match without_word(hint, "replace ") {
         Some(pair) => (pair, &["with "][..]),
         None => (hint, &ARROWS[..]),
     };
-    let (old, new) = match enclosed_pair(pair, joints, &['`']) {
+    let (old, new) = match enclosed_pair(pair, separators, &['`']) {
         Some(pair) => pair,
-        None if bare => enclosed_pair(pair, joints, &['"', '\'']).or_else(|| bare_pair(pair, joints))?,
+        None if allows_bare => enclosed_pair(pair, separators, &['"', '\'']).or_else(|| bare_pair(pair, separators))?,
         None => return None,
     };
     (!old.trim().is_empty() && old != new).then(|| Op::Token { old: old.to_owned(), new: new.to_owned(), lines })
@@ -73,18 +84,19 @@ fn enclosed<'a>(text: &'a str, quotes: &[char]) -> Option<(&'a str, &'a str)> {
     text[1..].split_once(quote).map(|(inside, rest)| (inside, rest.trim_start()))
 }
 
-fn enclosed_pair<'a>(text: &'a str, joints: &[&str], quotes: &[char]) -> Option<(&'a str, &'a str)> {
+/// Two quoted texts with one of the `separators` between them, and nothing else.
+fn enclosed_pair<'a>(text: &'a str, separators: &[&str], quotes: &[char]) -> Option<(&'a str, &'a str)> {
     let (old, rest) = enclosed(text, quotes)?;
-    let (new, rest) = enclosed(joints.iter().find_map(|joint| without_word(rest, joint))?, quotes)?;
+    let (new, rest) = enclosed(separators.iter().find_map(|separator| without_word(rest, separator))?, quotes)?;
     matches!(rest, "" | ".").then_some((old, new))
 }
 
 /// One word for another, or the same letters spaced differently (`alot → a lot`).
-fn bare_pair<'a>(text: &'a str, joints: &[&str]) -> Option<(&'a str, &'a str)> {
-    let mut splits = joints.iter().flat_map(|joint| text.match_indices(joint));
-    let (at, joint) = splits.next()?;
-    let (old, new) = (&text[..at], text[at + joint.len()..].trim());
-    if splits.next().is_some() || text.contains(['`', '"']) || joint == "with " && !old.ends_with(' ') {
+fn bare_pair<'a>(text: &'a str, separators: &[&str]) -> Option<(&'a str, &'a str)> {
+    let mut splits = separators.iter().flat_map(|separator| text.match_indices(separator));
+    let (at, separator) = splits.next()?;
+    let (old, new) = (&text[..at], text[at + separator.len()..].trim());
+    if splits.next().is_some() || text.contains(['`', '"']) || separator == "with " && !old.ends_with(' ') {
         return None;
     }
     let old = old.trim();

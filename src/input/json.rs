@@ -1,14 +1,11 @@
 //! JSON, checked once and then parsed one level at a time.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
-
+use super::error::Result;
 use super::limits::{self, MAX_DEPTH, MAX_FINDINGS};
-use super::node::{Entry, Node, Value, unique};
-use super::{Error, Result};
+use super::node::Node;
+use super::raw_json::{INVALID_JSON, RawJson, parse_error};
 
 /// Whether the text opens as JSON does. Broken JSON is never tried as YAML, which would read its strings differently.
 pub fn recognises(text: &str) -> bool {
@@ -16,7 +13,7 @@ pub fn recognises(text: &str) -> bool {
     inside.strip_prefix('{').is_some_and(|map| map.trim_start().starts_with('"'))
 }
 
-/// JSON with blank lines in place of the comments, or the banner of `npm run` or yarn, in front of it.
+/// Blanks out what `npm run` or yarn prints ahead of JSON, and `//` comments there. Line numbers stay right.
 pub fn without_banner(text: &str) -> Cow<'_, str> {
     let is_banner =
         |line: &&str| line.trim().is_empty() || ["//", "> ", "$ "].iter().any(|mark| line.starts_with(mark));
@@ -31,12 +28,14 @@ pub fn without_banner(text: &str) -> Cow<'_, str> {
 pub fn parse(text: &str) -> Result<Vec<Node<'_>>> {
     check_limits(text)?;
     let values = serde_json::Deserializer::from_str(text).into_iter().take(MAX_FINDINGS + 1);
-    let nodes = values.map(|raw| raw.map(|raw| Node::Json(Raw { text, raw })));
-    let nodes: Vec<Node> = nodes.collect::<Result<_, _>>().map_err(|error| invalid(&error, "invalid JSON"))?;
+    let nodes = values.map(|raw| raw.map(|raw| Node::Json(RawJson::new(text, raw))));
+    let nodes: Vec<Node> = nodes.collect::<Result<_, _>>().map_err(|error| parse_error(&error, INVALID_JSON))?;
     if nodes.len() > MAX_FINDINGS { Err(limits::too_many()) } else { Ok(nodes) }
 }
 
+/// Refuses deep nesting and overlong collections before anything is parsed.
 fn check_limits(text: &str) -> Result<()> {
+    // For each collection that is open, how many commas it has had.
     let mut commas: Vec<usize> = Vec::new();
     let mut in_string = false;
     let mut offset = 0;
@@ -46,7 +45,7 @@ fn check_limits(text: &str) -> Result<()> {
             b'"' => in_string = !in_string,
             b'\\' => offset += 1,
             _ if in_string => {}
-            b'[' | b'{' if commas.len() == MAX_DEPTH => return Err(limits::too_deep().at(text, offset)),
+            b'[' | b'{' if commas.len() == MAX_DEPTH => return Err(limits::too_deep().at_offset(text, offset)),
             b'[' | b'{' => commas.push(0),
             b']' | b'}' => drop(commas.pop()),
             b',' => match commas.last_mut() {
@@ -59,80 +58,4 @@ fn check_limits(text: &str) -> Result<()> {
         offset += 1;
     }
     Ok(())
-}
-
-fn invalid(error: &serde_json::Error, what: &str) -> Error {
-    let text = error.to_string();
-    let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
-    let next = if error.is_eof() { "the input is cut short; write it again" } else { "mend the JSON there" };
-    Error::new(format!("{what}: {}", super::shown(cause)), next).on(error.line().max(1))
-}
-
-/// A well-formed value, and the text that it is a part of.
-#[derive(Debug, Clone, Copy)]
-pub struct Raw<'a> {
-    text: &'a str,
-    raw: &'a RawValue,
-}
-
-impl<'a> Raw<'a> {
-    pub fn is_null(&self) -> bool {
-        self.raw.get() == "null"
-    }
-
-    pub fn is_collection(&self) -> bool {
-        self.raw.get().starts_with(['[', '{'])
-    }
-
-    pub fn blame(&self, error: Error) -> Error {
-        error.at(self.text, self.raw.get().as_ptr().addr() - self.text.as_ptr().addr())
-    }
-
-    /// Reads the value as a type. `what` opens the error's message.
-    pub fn typed<T: Deserialize<'a>>(&self, what: &str) -> Result<T> {
-        serde_json::from_str(self.raw.get()).map_err(|cause| {
-            let error = invalid(&cause, what);
-            self.blame(error).after(cause.line().saturating_sub(1))
-        })
-    }
-
-    pub fn open(&self) -> Result<Value<'a>> {
-        const WHAT: &str = "invalid JSON";
-        let node = |raw| Node::Json(Self { text: self.text, raw });
-        Ok(match self.raw.get().as_bytes().first() {
-            Some(b'n') => Value::Null,
-            Some(b'"') => Value::Text(self.typed::<String>(WHAT)?.into()),
-            Some(b'[') => Value::List(self.typed::<Vec<&RawValue>>(WHAT)?.into_iter().map(node).collect()),
-            Some(b'{') => {
-                let Members(members) = self.typed(WHAT)?;
-                let entries = members.into_iter().map(|(key, raw)| Entry::new(key.into(), node(raw)));
-                Value::Map(unique(entries.collect())?.into())
-            }
-            _ => Value::Text(self.raw.get().into()),
-        })
-    }
-}
-
-/// An object's members in order, repeated keys included.
-struct Members<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'a> Deserialize<'a> for Members<'a> {
-    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'a> Visitor<'a> for Members<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
 }

@@ -53,6 +53,7 @@ pub fn fold(word: &str) -> String {
 
 /// The name of the field that a key fills.
 pub fn field(key: &str) -> Option<&'static str> {
+    // Called for every key of an input, so it folds into a buffer that fits any known key, and allocates nothing.
     let mut folded = [0; 16];
     let mut len = 0;
     if key.len() > 2 * folded.len() {
@@ -77,7 +78,7 @@ pub fn opens_entry(line: &str) -> bool {
 
 /// What a key's value is, which decides how loosely written YAML is read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Kind {
+pub enum ValueKind {
     /// Text that goes into a file, or must match one.
     Code,
     /// Free text.
@@ -86,7 +87,7 @@ pub enum Kind {
     Data,
 }
 
-impl Kind {
+impl ValueKind {
     pub fn of(key: &str) -> Self {
         match field(key) {
             Some("old" | "new" | "suggestion" | "patch") => Self::Code,

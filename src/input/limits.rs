@@ -1,6 +1,6 @@
 //! The bounds on an input, and the errors that name them.
 
-use super::Error;
+use super::error::Error;
 
 pub const MAX_BYTES: usize = 256 << 20;
 /// Also the most entries in any one list or map.

@@ -1,8 +1,8 @@
 //! The many ways to write a file and its lines.
 
+use super::error::{Result, excerpt};
 use super::fields::Fields;
 use super::node::{Node, Value};
-use super::{Result, shown};
 use crate::model::LineSpan;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -13,21 +13,28 @@ pub struct Location {
 
 /// Reads `file` and `line`.
 pub fn read(fields: &Fields) -> Result<Location> {
-    let stated = fields.get("line")?.map(line).transpose()?.flatten();
+    let stated = match fields.get("line")? {
+        Some(node) => line(node)?,
+        None => None,
+    };
     let Some(file) = fields.name("file")? else { return Ok(Location { file: None, line: stated }) };
     let (file, suffix) = split(&file);
     if let (Some(suffix), Some(stated)) = (suffix, stated)
         && suffix != stated
     {
         let message = format!("`file` says line {suffix}, but `line` says {stated}");
-        return Err(fields.at("line").error(message, "keep one of the two"));
+        return Err(fields.node_of("line").error(message, "keep one of the two"));
     }
     let is_named = !file.is_empty() && !file.eq_ignore_ascii_case("n/a");
     Ok(Location { file: is_named.then(|| file.to_owned()), line: stated.or(suffix) })
 }
 
 fn line(node: &Node) -> Result<Option<LineSpan>> {
-    let text = |node: &Node| Ok(if let Value::Text(text) = node.open()? { text.to_string() } else { "…".to_owned() });
+    let text = |node: &Node| match node.open()? {
+        Value::Text(text) => Ok(text.to_string()),
+        // Stands for a collection in the error below.
+        _ => Ok("…".to_owned()),
+    };
     let text = match node.open()? {
         Value::List(ends) => ends.iter().map(text).collect::<Result<Vec<_>>>()?.join("-"),
         _ => text(node)?,
@@ -35,14 +42,17 @@ fn line(node: &Node) -> Result<Option<LineSpan>> {
     if matches!(&*text.trim().to_ascii_lowercase(), "" | "0" | "n/a" | "na" | "none" | "null" | "-" | "unknown") {
         return Ok(None);
     }
-    let error = || node.error(format!("bad `line`: {}", shown(&text)), "write 42, \"42-45\" or null");
+    let error = || node.error(format!("bad `line`: {}", excerpt(&text)), "write 42, \"42-45\" or null");
     span(&text).map(Some).ok_or_else(error)
 }
 
 fn number(text: &str) -> Option<usize> {
     let digits = text.trim().trim_start_matches(['L', 'l']);
     let digits = digits.strip_suffix(".0").unwrap_or(digits);
-    let number: u32 = digits.bytes().all(|b| b.is_ascii_digit()).then(|| digits.parse().ok())??;
+    if !digits.bytes().all(|b| b.is_ascii_digit()) {
+        return None;
+    }
+    let number: u32 = digits.parse().ok()?;
     (number > 0).then_some(number as usize)
 }
 
@@ -65,6 +75,7 @@ pub fn split(text: &str) -> (&str, Option<LineSpan>) {
     let text = text.trim_matches('`');
     match suffix(text) {
         Some((path, last)) => {
+            // Of two numbers, the last is a column.
             let (path, lines) = suffix(path).unwrap_or((path, last));
             (path.trim_end_matches('`'), Some(lines))
         }

@@ -1,21 +1,24 @@
 //! Findings inside a Markdown fence, with prose around it.
 
+use super::error::{Error, Result};
 use super::fence::{Around, Fence, fences};
-use super::linters::clang_tidy;
-use super::{Error, Format, Result, json, keys};
+use super::{formats, json, keys};
 use crate::model::Batch;
 
-/// Reads the fence that holds findings, if there is one. A linter's report beside a review is only quoted.
+/// Reads the fence that holds findings, if there is one. A fence with a linter's report counts only when no fence
+/// has written findings, since a review may quote a report.
 pub fn read(text: &str, read: impl Fn(&str) -> Result<Batch>) -> Option<Result<Batch>> {
     if !text.contains("```") && !text.contains("~~~") {
         return None;
     }
+    if let Some(batch) = read_the_one(text, holds_findings, &read).or_else(|| read_the_one(text, holds_report, &read)) {
+        return Some(batch);
+    }
     let is_empty_list = |fence: Fence| may_hold_data(&fence) && fence.body().trim() == "[]";
-    read_the_one(text, holds_findings, &read)
-        .or_else(|| read_the_one(text, holds_report, &read))
-        .or_else(|| fences(text, Around::ProseOrYaml).any(is_empty_list).then(|| Ok(Batch::default())))
+    fences(text, Around::ProseOrYaml).any(is_empty_list).then(|| Ok(Batch::default()))
 }
 
+/// Reads the fence whose body `holds` accepts. Several such fences must all say the same.
 fn read_the_one(text: &str, holds: fn(&str) -> bool, read: impl Fn(&str) -> Result<Batch>) -> Option<Result<Batch>> {
     let mut found: Option<(usize, Batch)> = None;
     for fence in fences(text, Around::ProseOrYaml).filter(may_hold_data) {
@@ -25,15 +28,15 @@ fn read_the_one(text: &str, holds: fn(&str) -> bool, read: impl Fn(&str) -> Resu
         }
         if !fence.closed {
             let error = Error::new("a fence is never closed", "check that the input is not cut short");
-            return Some(Err(error.on(fence.line)));
+            return Some(Err(error.on_line(fence.line)));
         }
         match (read(&body), &found) {
-            (Err(error), _) => return Some(Err(error.after(fence.line))),
+            (Err(error), _) => return Some(Err(error.moved_down(fence.line))),
             (Ok(batch), None) => found = Some((fence.line, batch)),
             (Ok(batch), Some((_, first))) if batch == *first => {}
             (Ok(_), Some((line, _))) => {
                 let message = format!("ambiguous: this fence and the one on line {line} hold different findings");
-                return Some(Err(Error::new(message, "keep one of them").on(fence.line)));
+                return Some(Err(Error::new(message, "keep one of them").on_line(fence.line)));
             }
         }
     }
@@ -41,8 +44,11 @@ fn read_the_one(text: &str, holds: fn(&str) -> bool, read: impl Fn(&str) -> Resu
 }
 
 fn holds_report(body: &str) -> bool {
-    let format = || Format::of(&json::parse(body).ok()?.first()?.open().ok()?).ok()?;
-    clang_tidy::recognises(body) || (json::recognises(body) && format().is_some())
+    let json_format = || {
+        let values = json::parse(body).ok()?;
+        formats::detect_json(&values.first()?.open().ok()?).ok()?
+    };
+    formats::detect_text(body).is_some() || (json::recognises(body) && json_format().is_some())
 }
 
 fn may_hold_data(fence: &Fence) -> bool {
@@ -52,8 +58,9 @@ fn may_hold_data(fence: &Fence) -> bool {
 
 /// Goes by the keys alone, so that a broken packet is reported and not passed over.
 fn holds_findings(body: &str) -> bool {
-    let (mut has_place, mut has_content) = (false, false);
-    body.split(['\n', '{', ',']).filter_map(|piece| piece.split_once(':')).any(|(key, _)| {
+    let mut has_place = false;
+    let mut has_content = false;
+    for (key, _) in body.split(['\n', '{', ',']).filter_map(|piece| piece.split_once(':')) {
         let key = key.trim_matches([' ', '\t', '-', '"', '\'']);
         match keys::field(key).unwrap_or(key) {
             "must_fix" | "should_fix" | "merge_blocking" | "findings" | "fix_hint" | "edits" => return true,
@@ -63,6 +70,9 @@ fn holds_findings(body: &str) -> bool {
             "patch" if has_content || body.contains("+++ ") => return true,
             _ => {}
         }
-        has_place && has_content
-    })
+        if has_place && has_content {
+            return true;
+        }
+    }
+    false
 }

@@ -6,12 +6,14 @@ use std::rc::Rc;
 
 use serde::Deserialize;
 
-use super::{Error, Result, json, keys, shown};
+use super::error::{Error, Result, excerpt};
+use super::keys;
+use super::raw_json::{INVALID_JSON, RawJson};
 
 #[derive(Debug, Clone)]
 pub enum Node<'a> {
     /// Parsed when it is opened, so that memory does not grow with what nobody reads.
-    Json(json::Raw<'a>),
+    Json(RawJson<'a>),
     Yaml {
         line: usize,
         value: Value<'a>,
@@ -26,11 +28,11 @@ pub enum Value<'a> {
     Null,
     Text(Rc<str>),
     List(Rc<[Node<'a>]>),
-    Map(Rc<[Entry<'a>]>),
+    Map(Rc<[MapEntry<'a>]>),
 }
 
 #[derive(Debug, Clone)]
-pub struct Entry<'a> {
+pub struct MapEntry<'a> {
     pub key: Rc<str>,
     /// The field that the key fills, if it is a known one.
     pub field: Option<&'static str>,
@@ -38,9 +40,10 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Node<'a> {
+    /// Parses one level: the items of a list or a map stay unopened.
     pub fn open(&self) -> Result<Value<'a>> {
         match self {
-            Self::Json(raw) => raw.open(),
+            Self::Json(raw) => open_json(*raw),
             Self::Yaml { value, .. } => Ok(value.clone()),
         }
     }
@@ -75,7 +78,7 @@ impl<'a> Node<'a> {
     pub fn blame(&self, error: Error) -> Error {
         match self {
             Self::Json(raw) => raw.blame(error),
-            Self::Yaml { line, .. } => error.on(*line),
+            Self::Yaml { line, .. } => error.on_line(*line),
         }
     }
 
@@ -84,15 +87,38 @@ impl<'a> Node<'a> {
     }
 }
 
+fn open_json(raw: RawJson<'_>) -> Result<Value<'_>> {
+    Ok(match raw.source().as_bytes().first() {
+        Some(b'n') => Value::Null,
+        Some(b'"') => Value::Text(raw.typed::<String>(INVALID_JSON)?.into()),
+        Some(b'[') => Value::List(raw.items()?.map(Node::Json).collect()),
+        Some(b'{') => {
+            let entries = raw.members()?.map(|(key, value)| MapEntry::new(key.into(), Node::Json(value)));
+            Value::Map(check_unique_keys(entries.collect())?.into())
+        }
+        _ => Value::Text(raw.source().into()),
+    })
+}
+
 impl<'a> Value<'a> {
     /// A map's value for exactly this key.
     pub fn get(&self, key: &str) -> Option<&Node<'a>> {
         let Self::Map(entries) = self else { return None };
         entries.iter().find(|entry| &*entry.key == key).map(|entry| &entry.node)
     }
+
+    /// Whether this is a map that has all of these keys.
+    pub fn has_all(&self, keys: &[&str]) -> bool {
+        keys.iter().all(|key| self.get(key).is_some())
+    }
+
+    /// Whether this is a map that has another map under `key`.
+    pub fn has_map_at(&self, key: &str) -> bool {
+        self.get(key).is_some_and(|node| matches!(node.open(), Ok(Value::Map(_))))
+    }
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MapEntry<'a> {
     pub fn new(key: Rc<str>, node: Node<'a>) -> Self {
         Self { field: keys::field(&key), key, node }
     }
@@ -104,10 +130,11 @@ impl<'a> Entry<'a> {
 }
 
 /// Refuses a key that is given twice.
-pub fn unique<'a>(entries: Vec<Entry<'a>>) -> Result<Vec<Entry<'a>>> {
+pub fn check_unique_keys<'a>(entries: Vec<MapEntry<'a>>) -> Result<Vec<MapEntry<'a>>> {
+    // Up to this many, comparing every pair is quicker than hashing.
     const FEW: usize = 16;
     let repeated = if entries.len() <= FEW {
-        let same = |a: &Entry, b: &Entry| a.field == b.field && a.identity() == b.identity();
+        let same = |a: &MapEntry, b: &MapEntry| a.field == b.field && a.identity() == b.identity();
         entries.iter().enumerate().find(|&(n, entry)| entries.iter().take(n).any(|earlier| same(earlier, entry)))
     } else {
         let mut seen = HashSet::new();
@@ -115,7 +142,7 @@ pub fn unique<'a>(entries: Vec<Entry<'a>>) -> Result<Vec<Entry<'a>>> {
     };
     match repeated {
         Some((_, entry)) => Err(entry.node.error(
-            format!("duplicate key `{}`", shown(&entry.key)),
+            format!("duplicate key `{}`", excerpt(&entry.key)),
             "keep one of the two; each finding in a list starts with `- `",
         )),
         None => Ok(entries),

@@ -1,33 +1,63 @@
-//! Packets and finding lists.
+//! Findings that a person or a model wrote: a plain list, or a packet, which sorts them into sections by severity.
 
 use std::rc::Rc;
 
+use super::error::{Error, Result};
 use super::fields::Fields;
 use super::finding::{self, Defaults};
-use super::node::{Entry, Node, Value};
-use super::{Error, MAX_FINDINGS, Result, keys, limits};
+use super::format::{Format, Reader};
+use super::keys;
+use super::limits::{self, MAX_FINDINGS};
+use super::node::{MapEntry, Node, Value};
 use crate::model::{Batch, Cycle, Header, Severity, Source};
 
+pub const FORMAT: Format = Format { aliases: &["packet"], ..Format::new("findings", Reader::Findings) };
+
 const SECTIONS: [Severity; 4] = [Severity::MustFix, Severity::ShouldFix, Severity::Consider, Severity::Nit];
-const REQUIRED: [&str; 5] = ["must_fix", "should_fix", "consider", "nit", "merge_blocking"];
+const REQUIRED_KEYS: [&str; 5] = ["must_fix", "should_fix", "consider", "nit", "merge_blocking"];
 /// One of these makes a map a finding.
-pub const OF_A_FINDING: [&str; 9] =
+const FINDING_KEYS: [&str; 9] =
     ["file", "summary", "description", "fix_hint", "fix", "old", "suggestion", "patch", "edits"];
 
+/// Whether a map has a key that only findings have. Linters use `file` and `fix` too.
+pub fn has_key_of_findings(map: &Value) -> bool {
+    let Value::Map(entries) = map else { return false };
+    entries.iter().filter_map(|entry| entry.field).any(|field| match field {
+        "must_fix" | "findings" => true,
+        "file" | "fix" => false,
+        _ => FINDING_KEYS.contains(&field),
+    })
+}
+
+/// Reads one document. `value` is `root`, opened.
+pub fn read<'a>(root: &Node<'a>, value: &Value<'a>) -> Result<Batch> {
+    match value {
+        Value::List(items) => read_list(items),
+        Value::Map(entries) => read_map(root, entries),
+        Value::Text(text) if text.contains(":\u{a0}") => {
+            Err(root.error("invalid YAML: a no-break space follows a key", "put an ordinary space there"))
+        }
+        Value::Null | Value::Text(_) => Err(root.error(
+            "not a packet, a finding list, a linter's report or a diff",
+            "pass findings as YAML or JSON, or ask the linter for JSON or SARIF",
+        )),
+    }
+}
+
 /// A bare list of findings.
-pub fn read_list(items: &[Node]) -> Result<Batch> {
+fn read_list(items: &[Node]) -> Result<Batch> {
     let findings = items.iter().map(|item| finding::read(item, &Defaults::default()));
     Ok(Batch { findings: findings.collect::<Result<_>>()?, ..Batch::default() })
 }
 
 /// A packet, `findings: […]`, or one finding alone.
-pub fn read_map<'a>(root: &Node<'a>, entries: &[Entry<'a>]) -> Result<Batch> {
+fn read_map<'a>(root: &Node<'a>, entries: &[MapEntry<'a>]) -> Result<Batch> {
     let fields = Fields::new(root, entries);
     let has = |field: &str| fields.written(field).is_some();
     let has_sections = SECTIONS.iter().any(|section| has(section.name()));
     let lists = if !has_sections && has("findings") {
         vec![(None, items(&fields, "findings")?)]
-    } else if !has_sections && !has("merge_blocking") && OF_A_FINDING.into_iter().any(has) {
+    } else if !has_sections && !has("merge_blocking") && FINDING_KEYS.into_iter().any(has) {
         return read_list(std::slice::from_ref(root));
     } else {
         check_packet(&fields)?;
@@ -47,7 +77,7 @@ pub fn read_map<'a>(root: &Node<'a>, entries: &[Entry<'a>]) -> Result<Batch> {
 }
 
 fn check_packet(fields: &Fields) -> Result<()> {
-    let missing: Vec<&str> = REQUIRED.into_iter().filter(|key| fields.written(key).is_none()).collect();
+    let missing: Vec<&str> = REQUIRED_KEYS.into_iter().filter(|key| fields.written(key).is_none()).collect();
     if !missing.is_empty() {
         return Err(Error::new(
             format!("packet missing required keys: {}", missing.join(", ")),
@@ -79,29 +109,33 @@ fn items<'a>(fields: &Fields<'a>, field: &str) -> Result<Rc<[Node<'a>]>> {
 }
 
 fn header(fields: &Fields) -> Result<Header> {
-    let source = |text: &str| match &*keys::fold(text) {
+    let is_packet = fields.written("must_fix").is_some();
+    let source = fields.parsed("source", "local or pr", |text| match &*keys::fold(text) {
         "local" => Some(Source::Local),
         "pr" | "pullrequest" | "mr" | "mergerequest" => Some(Source::Pr),
+        // A finding list may use `source` for the tool that wrote it.
+        _ if !is_packet => Some(Source::Local),
         _ => None,
-    };
-    // A finding list may use `source` for the tool that wrote it.
-    let is_packet = fields.written("must_fix").is_some();
-    let source =
-        fields.parsed("source", "local or pr", |text| source(text).or((!is_packet).then_some(Source::Local)))?;
-    let pr = fields.parsed("pr", "the pull request's number", |text| match &*keys::fold(text) {
-        "none" | "na" => Some(None),
-        _ => text.trim_end_matches('/').rsplit(['#', '!', '/']).next()?.parse().ok().map(Some),
     })?;
+    let pr = match fields.name("pr")? {
+        Some(text) if matches!(&*keys::fold(&text), "none" | "na") => None,
+        _ => fields.parsed("pr", "the pull request's number", pull_request_number)?,
+    };
     Ok(Header {
         source: source.unwrap_or_default(),
-        pr: pr.flatten(),
+        pr,
         url: fields.name("url")?,
         base: fields.name("base")?,
         cycle: cycle(fields)?,
     })
 }
 
-/// Anything but a map is some other producer's use of the key.
+/// `12`, `#12`, `!12`, or an address that ends in the number.
+fn pull_request_number(text: &str) -> Option<u64> {
+    text.trim_end_matches('/').rsplit(['#', '!', '/']).next()?.parse().ok()
+}
+
+/// A `cycle` that is not a map is ignored, since other tools use the same key for something else.
 fn cycle(fields: &Fields) -> Result<Option<Cycle>> {
     let Some(node) = fields.get("cycle")? else { return Ok(None) };
     let Value::Map(entries) = node.open()? else { return Ok(None) };

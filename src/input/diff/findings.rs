@@ -3,35 +3,45 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::hunk::{self, NEXT};
 use super::mail::{self, Mail};
-use super::{NEXT, Section, hunk, sections, split_lines};
+use super::section::{Section, sections, split_lines};
+use crate::input::error::{Error, Result};
+use crate::input::format::{Format, Reader};
+use crate::input::limits::{self, MAX_FINDINGS};
 use crate::input::location::Location;
-use crate::input::{Error, MAX_FINDINGS, Result, decode, keys, limits};
+use crate::input::{keys, normalize};
 use crate::model::{Batch, Edit, Finding, Fix, Hunk, HunkLine, LineSpan, Op};
 
+pub const FORMAT: Format = Format { aliases: &["patch"], may_be_blank: true, ..Format::new("diff", Reader::Diff) };
+
+/// Where in a text a diff starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Found {
+    /// Ahead of any Markdown fence, so the text is a diff.
     Bare,
-    /// Another fence may hold the findings, and this one only show something.
+    /// In or after a fence. The diff may only be an illustration, with the findings in another fence.
     AfterFence,
 }
 
-/// Escape codes and lone CRs are the files' own, unless the diff's headers have them too.
-fn as_written(text: &str) -> Cow<'_, str> {
+/// Removes colour codes and CR line endings only if the diff's own headers have them. Otherwise they are content.
+fn normalized(text: &str) -> Cow<'_, str> {
     match text {
-        _ if !text.contains('\n') => decode::with_lf(text),
-        _ if text.starts_with("\x1b[") => decode::uncoloured(text),
+        _ if !text.contains('\n') => normalize::with_lf(text),
+        _ if text.starts_with("\x1b[") => normalize::uncoloured(text),
         _ => text.into(),
     }
 }
 
 /// Whether the text has a diff's file header outside of any YAML value.
 pub fn find(text: &str) -> Option<Found> {
-    let text = as_written(text);
+    let text = normalized(text);
     if text.lines().next().is_some_and(mail::starts_commit) {
         return Some(Found::Bare);
     }
-    let (mut found, mut recent) = (Found::Bare, ["", "", ""]);
+    let mut found = Found::Bare;
+    // A file header takes three lines to recognise.
+    let mut recent = ["", "", ""];
     for line in text.lines() {
         recent = [recent[1], recent[2], line];
         if line.starts_with("diff --git ") || line.starts_with("@@") && hunk::is_file_header(&recent) {
@@ -48,22 +58,25 @@ pub fn find(text: &str) -> Option<Found> {
 }
 
 pub fn read(text: &str) -> Result<Batch> {
-    let text = as_written(text);
+    let text = normalized(text);
     let lines = split_lines(&text);
     if lines.iter().filter(|line| line.starts_with("@@")).count() > MAX_FINDINGS {
         return Err(limits::too_many());
     }
-    let (mut findings, mut changed, mut skipped) = (Vec::new(), HashSet::new(), 0);
+    let mut findings = Vec::new();
+    let mut changed = HashSet::new();
+    let mut lines_above = 0;
     for commit in lines.chunk_by(|_, next| !mail::starts_commit(next)) {
         let mail = Mail::read(commit);
         // A commit that changes nothing has only its message.
         let has_diff = commit.iter().any(|line| line.starts_with("diff ") || line.starts_with("@@"));
-        let sections = if has_diff { sections(commit).map_err(|error| error.after(skipped))? } else { Vec::new() };
+        let sections =
+            if has_diff { sections(commit).map_err(|error| error.moved_down(lines_above))? } else { Vec::new() };
         for section in sections {
-            let line = skipped + section.line;
-            findings.extend(of_section(section, &mail, &mut changed).map_err(|error| error.on(line))?);
+            let line = lines_above + section.line;
+            findings.extend(of_section(section, &mail, &mut changed).map_err(|error| error.on_line(line))?);
         }
-        skipped += commit.len();
+        lines_above += commit.len();
     }
     match findings.len() {
         0 => Err(Error::new("not a unified diff that changes anything", NEXT)),
@@ -74,7 +87,7 @@ pub fn read(text: &str) -> Result<Batch> {
 
 /// `changed` holds the files that earlier sections change.
 fn of_section(section: Section, mail: &Mail, changed: &mut HashSet<String>) -> Result<Vec<Finding>> {
-    // Git's paths start at the root; any other tool's where it ran.
+    // Git's paths start at the repository's root. Any other tool's start where it ran, as a linter's do.
     let from_linter = section.names.git.is_none();
     let finding = |file: Option<String>, line, summary: String, fix| Finding {
         file,
@@ -111,6 +124,7 @@ fn notebook(name: &str) -> Option<&str> {
     name.rsplit_once(":cell ").map(|(file, _)| file).filter(|file| file.ends_with(".ipynb"))
 }
 
+/// Why a hunk must not be applied. `is_repeat` says that an earlier section has changed the same file.
 fn doubt(edit: &Edit, is_repeat: bool) -> Option<&'static str> {
     let Op::Hunk(hunk) = &edit.op else { return None };
     let side = |is_new: bool| {
@@ -131,16 +145,19 @@ fn doubt(edit: &Edit, is_repeat: bool) -> Option<&'static str> {
     }
 }
 
-/// From the first to the last line that the hunk removes or adds lines in front of.
+/// The lines of the old file that the hunk changes. A pure insertion counts for the line that follows it.
 fn changed_lines(hunk: &Hunk) -> Option<LineSpan> {
-    let (mut number, mut span, mut replaces) = (hunk.start?, None::<LineSpan>, false);
+    let mut number = hunk.start?;
+    let mut span: Option<LineSpan> = None;
+    let mut follows_removal = false;
     for line in &hunk.lines {
         let is_added = matches!(line, HunkLine::Add(_));
-        if matches!(line, HunkLine::Remove(_)) || is_added && !replaces {
+        if matches!(line, HunkLine::Remove(_)) || is_added && !follows_removal {
             span = Some(LineSpan { first: span.map_or(number, |span| span.first), last: number });
         }
         if !is_added {
-            (number, replaces) = (number + 1, matches!(line, HunkLine::Remove(_)));
+            number += 1;
+            follows_removal = matches!(line, HunkLine::Remove(_));
         }
     }
     span

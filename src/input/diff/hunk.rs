@@ -1,11 +1,15 @@
-//! One hunk. Its counts are believed only when they fit its lines.
+//! One hunk. The counts on its `@@` line are used only if they fit its lines, since people and models miscount.
 
-use super::NEXT;
-use crate::input::{Error, Result};
+use crate::input::error::{Error, Result};
 use crate::model::{Hunk, HunkLine};
 
+/// The advice for any diff that cannot be read.
+pub const NEXT: &str = "write it as `git diff` would";
+
+/// What an `@@` line states.
 struct Header {
     start: usize,
+    /// How many lines the hunk has on each side.
     old: usize,
     new: usize,
 }
@@ -23,15 +27,16 @@ fn header(line: &str) -> Option<Header> {
 
 /// Whether a `---` and `+++` pair opens these lines, and is not just a changed line that starts with dashes.
 pub fn is_file_header(lines: &[&str]) -> bool {
-    names_a_file(lines) || pair(lines).is_some() && lines.get(2).is_some_and(|line| line.starts_with("@@"))
+    names_a_file(lines) || sides(lines).is_some() && lines.get(2).is_some_and(|line| line.starts_with("@@"))
 }
 
-fn pair<'a>(lines: &[&'a str]) -> Option<(&'a str, &'a str)> {
+/// What follows `---` and `+++`, if the lines start with those.
+fn sides<'a>(lines: &[&'a str]) -> Option<(&'a str, &'a str)> {
     Some((lines.first()?.strip_prefix("--- ")?, lines.get(1)?.strip_prefix("+++ ")?))
 }
 
 fn names_a_file(lines: &[&str]) -> bool {
-    pair(lines).is_some_and(|(old, new)| {
+    sides(lines).is_some_and(|(old, new)| {
         old == new
             || old.starts_with("/dev/null")
             || new.starts_with("/dev/null")
@@ -58,7 +63,7 @@ fn ends_body(lines: &[&str]) -> bool {
 }
 
 /// The length of the body, if the header's counts end it where a body can end.
-fn counted(body: &[&str], header: &Header) -> Option<usize> {
+fn length_by_counts(body: &[&str], header: &Header) -> Option<usize> {
     let (mut old, mut new, mut len) = (header.old, header.new, 0);
     while old > 0 || new > 0 || body.get(len).is_some_and(|line| line.starts_with('\\')) {
         match body.get(len)?.as_bytes() {
@@ -82,7 +87,7 @@ pub fn read(lines: &[&str]) -> Result<(Option<Hunk>, usize)> {
     let header = at_line.and_then(|line| header(line));
     let skipped = usize::from(at_line.is_some());
     let rest = &lines[skipped..];
-    let len = header.as_ref().and_then(|header| counted(rest, header)).unwrap_or_else(|| {
+    let len = header.as_ref().and_then(|header| length_by_counts(rest, header)).unwrap_or_else(|| {
         let end = (0..rest.len()).find(|&n| ends_body(&rest[n..])).unwrap_or(rest.len());
         rest[..end].iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1)
     });
@@ -102,6 +107,7 @@ pub fn read(lines: &[&str]) -> Result<(Option<Hunk>, usize)> {
             _ => parsed.push(HunkLine::Keep(format!("{line}\n"))),
         }
     }
+    // A hunk that only adds states the line after which it does, and has no place if it claims to have context.
     let start = header.and_then(|header| match (only_adds(&parsed), header.old) {
         (true, 0) => Some(header.start + 1),
         (true, _) => None,

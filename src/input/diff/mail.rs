@@ -34,12 +34,16 @@ impl Mail {
 fn header(lines: &[&str], name: &str) -> Option<String> {
     let first = lines.iter().position(|line| line.starts_with(name))?;
     let folded = lines[first + 1..].iter().copied().take_while(|line| line.starts_with([' ', '\t']));
-    let (mut value, mut was_encoded) = (String::new(), false);
+    let mut value = String::new();
+    let mut was_encoded = false;
     for word in [&lines[first][name.len()..]].into_iter().chain(folded).flat_map(str::split_whitespace) {
         let encoded = word.strip_prefix("=?UTF-8?q?").and_then(|word| word.strip_suffix("?="));
-        if !(value.is_empty() || was_encoded && encoded.is_some()) {
+        // The space between two encoded words is not part of the text.
+        let continues_encoded = was_encoded && encoded.is_some();
+        if !value.is_empty() && !continues_encoded {
             value.push(' ');
         }
+        // `=C3` in a mail means what `%C3` does in an address.
         match encoded.map(|text| text.replace('%', "%25").replace('=', "%").replace('_', " ")) {
             Some(text) => value.push_str(&percent_decode_str(&text).decode_utf8_lossy()),
             None => value.push_str(word),

@@ -1,6 +1,6 @@
 //! Which file a part of a diff is about.
 
-use crate::input::{Error, Result, shown};
+use crate::input::error::{Error, Result, excerpt};
 
 /// The header lines that name the file, as written.
 #[derive(Default)]
@@ -14,12 +14,12 @@ pub struct Names<'a> {
 }
 
 /// Drops the time that `diff -u` puts after a tab.
-fn untimed(side: &str) -> &str {
+fn without_time(side: &str) -> &str {
     side.split('\t').next().unwrap_or(side).trim()
 }
 
 fn is_absent(side: &str) -> bool {
-    untimed(side) == "/dev/null"
+    without_time(side) == "/dev/null"
 }
 
 impl Names<'_> {
@@ -42,24 +42,27 @@ impl Names<'_> {
             (_, Some(halves)) => halves,
             (Some((old, new)), None) if is_absent(old) != is_absent(new) => {
                 let (side, prefix) = if is_absent(old) { (new, "b/") } else { (old, "a/") };
-                let path = unquote(untimed(side))?;
-                let is_cited = cited == Some(&path);
-                return Ok(path.strip_prefix(prefix).filter(|_| !is_cited).unwrap_or(&path).to_owned());
+                let path = unquote(without_time(side))?;
+                // The finding's own file may really be in a directory called `a` or `b`.
+                if cited == Some(&path) {
+                    return Ok(path);
+                }
+                return Ok(path.strip_prefix(prefix).unwrap_or(&path).to_owned());
             }
             (None, None) if self.git.is_none() => return cited.map(str::to_owned).ok_or_else(unnamed),
             _ => return Err(unnamed()),
         };
-        let (old, new) = (unquote(untimed(old))?, unquote(untimed(new))?);
+        let (old, new) = (unquote(without_time(old))?, unquote(without_time(new))?);
         common(&old, &new).map(str::to_owned).ok_or_else(|| {
-            let message = format!("two files are named: {} and {}", shown(&old), shown(&new));
+            let message = format!("two files are named: {} and {}", excerpt(&old), excerpt(&new));
             Error::new(message, "name one file, or add `rename from` and `rename to` lines")
         })
     }
 }
 
-/// The one path that both sides stand for.
+/// The one path that both sides stand for, as with `a/x` and `b/x`, or `x.orig` and `x`.
 fn common<'a>(old: &'a str, new: &'a str) -> Option<&'a str> {
-    let below = |path: &'a str| path.split_once('/').map(|(_, below)| below);
+    let without_top_dir = |path: &'a str| path.split_once('/').map(|(_, without_top_dir)| without_top_dir);
     let is_copy_of = |copy: &str, path: &str| {
         copy.strip_prefix(path).is_some_and(|suffix| matches!(suffix, ".orig" | ".old" | ".bak" | ".new" | "~"))
     };
@@ -67,8 +70,10 @@ fn common<'a>(old: &'a str, new: &'a str) -> Option<&'a str> {
         Some(new)
     } else if is_copy_of(new, old) {
         Some(old)
+    } else if without_top_dir(old) == without_top_dir(new) {
+        without_top_dir(old)
     } else {
-        below(old).filter(|_| below(old) == below(new))
+        None
     }
 }
 
@@ -77,25 +82,30 @@ pub fn unquote(path: &str) -> Result<String> {
     let Some(inside) = path.strip_prefix('"').and_then(|path| path.strip_suffix('"')) else {
         return Ok(path.to_owned());
     };
-    let mut bytes = Vec::new();
-    let mut rest = inside.as_bytes();
-    loop {
-        let (byte, tail) = match rest {
-            [] => break,
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', tail @ ..] => {
-                ((a - b'0') << 6 | (b - b'0') << 3 | (c - b'0'), tail)
-            }
-            [b'\\', letter, tail @ ..] => {
-                let control = b"abtnvfr".iter().zip(7..).find(|(known, _)| *known == letter);
-                (control.map_or(*letter, |(_, code)| code), tail)
-            }
-            [byte, tail @ ..] => (*byte, tail),
-        };
-        bytes.push(byte);
-        rest = tail;
-    }
+    let bytes = match gix_quote::ansi_c::undo(path.into()) {
+        Ok((unquoted, length)) if length == path.len() => unquoted.to_vec(),
+        // Git would not have written this. People escape other characters too, such as a space.
+        _ => inside.replace('\\', "").into_bytes(),
+    };
     String::from_utf8(bytes).map_err(|_| {
         let next = "commit that change on another branch, and land it with `git fix pick`";
-        Error::new(format!("a path is not UTF-8: {}", shown(path)), next)
+        Error::new(format!("a path is not UTF-8: {}", excerpt(path)), next)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::unquote;
+
+    #[test]
+    fn quoted_paths_are_read_as_git_or_a_person_wrote_them() {
+        for (written, path) in [
+            (r#""caf\303\251\t\"\\.py""#, "café\t\"\\.py"),
+            (r#""my\ file.py""#, "my file.py"),
+            (r#""a"b.py""#, "a\"b.py"),
+            (r#""open.py"#, "\"open.py"),
+        ] {
+            assert_eq!(unquote(written).as_deref(), Ok(path));
+        }
+    }
 }

@@ -1,4 +1,6 @@
-use super::*;
+use super::parse;
+use crate::input::location::Location;
+use crate::model::{Edit, Fix, HunkLine, Op};
 
 /// The diff's edits, one per line, or its error.
 fn read(text: &str) -> String {

@@ -5,15 +5,23 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::edits::{self, Ranges, withheld};
-use super::report::{self, Diagnostic, Report};
+use crate::input::error::Result;
+use crate::input::format::{Format, ReadJson, Reader};
 use crate::input::node::{Node, Value};
-use crate::input::{Format, Result};
-use crate::model::{Batch, Counting, Fix, Linted, Position, Range, Unit};
+use crate::input::report::{self, Diagnostic, LinterReport};
+use crate::model::{Counting, Fix, Linted, Position, Range, Unit};
 
-const BAD: &str = "bad cargo message";
+pub const FORMAT: Format = Format {
+    aliases: &["clippy", "rustc"],
+    may_be_blank: true,
+    ..Format::new("cargo", Reader::Json { recognises, read: ReadJson::WithKeys(read) })
+};
 
+const BAD_MESSAGE: &str = "bad cargo message";
+
+/// What cargo puts around each of rustc's messages.
 #[derive(Deserialize)]
-struct Wrapper {
+struct CargoMessage {
     manifest_path: Option<String>,
     target: Option<Target>,
     message: Message,
@@ -64,28 +72,34 @@ struct Line {
     highlight_start: Option<usize>,
 }
 
-/// Whether cargo's JSON lines are mixed with its progress, or with what a macro printed.
-pub fn is_among_prose(text: &str) -> bool {
+/// If cargo's JSON lines are mixed with its progress, or with what a macro printed, the text with those blanked out.
+pub fn messages_among_prose(text: &str) -> Option<String> {
     let is_message = |line: &str| line.starts_with("{\"reason\":") || line.starts_with("{\"$message_type\":");
-    text.lines().any(is_message) && text.lines().any(|line| !line.starts_with('{') && !line.trim().is_empty())
+    let is_prose = |line: &str| !line.starts_with('{') && !line.trim().is_empty();
+    if !text.lines().any(is_message) || !text.lines().any(is_prose) {
+        return None;
+    }
+    Some(text.split_inclusive('\n').map(|line| if line.starts_with("{\"") { line } else { "\n" }).collect())
 }
 
-pub fn read_among_prose(text: &str) -> Result<Batch> {
-    let json: String =
-        text.split_inclusive('\n').map(|line| if line.starts_with("{\"") { line } else { "\n" }).collect();
-    crate::input::documents(&json, Some(Format::Cargo))
+fn recognises(object: &Value) -> bool {
+    object.has_all(&["reason", "package_id"])
+        || object.has_all(&["reason", "success"])
+        || (object.has_all(&["reason"]) && object.has_map_at("message"))
+        || object.has_all(&["$message_type"])
+        || object.has_all(&["message", "spans"])
 }
 
-pub fn read(item: &Node, map: &Value, report: &mut Report) -> Result<()> {
+fn read(item: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {
     let text = |key| map.get(key).and_then(Node::scalar);
     match text("reason").or_else(|| text("$message_type")).as_deref() {
         Some("compiler-message") => {
-            let Wrapper { manifest_path, target, message } = item.typed(BAD)?;
+            let CargoMessage { manifest_path, target, message } = item.typed(BAD_MESSAGE)?;
             let package = manifest_path.zip(target.and_then(|target| target.src_path));
             let from_root = |file: &str| package.as_ref().and_then(|(manifest, root)| absolute(file, manifest, root));
             diagnostic(item, message, &|file| from_root(file).unwrap_or_else(|| file.to_owned()), report)
         }
-        Some("diagnostic") | None => diagnostic(item, item.typed(BAD)?, &str::to_owned, report),
+        Some("diagnostic") | None => diagnostic(item, item.typed(BAD_MESSAGE)?, &str::to_owned, report),
         Some("build-finished") if text("success").as_deref() == Some("false") && !report.has_failed() => {
             report.failed("cargo", "the build did not finish");
             Ok(())
@@ -103,7 +117,7 @@ fn absolute(file: &str, manifest: &str, root_file: &str) -> Option<String> {
     readings.filter(|path| path.starts_with(sources)).last()?.to_str().map(str::to_owned)
 }
 
-fn diagnostic(item: &Node, message: Message, path: &dyn Fn(&str) -> String, report: &mut Report) -> Result<()> {
+fn diagnostic(item: &Node, message: Message, path: &dyn Fn(&str) -> String, report: &mut LinterReport) -> Result<()> {
     let rule = message.code.as_ref().map(|code| code.code.clone());
     let tool = if rule.as_ref().is_some_and(|rule| rule.starts_with("clippy::")) { "clippy" } else { "rustc" };
     let primary = message.spans.iter().find(|span| span.is_primary).or(message.spans.first());
@@ -143,19 +157,20 @@ fn suggestion(message: &Message, path: &dyn Fn(&str) -> String) -> (Option<Strin
     let is_safe = |level: Option<&str>| level == Some("MachineApplicable");
     let together: Ranges = offers(is_safe).flat_map(|(_, ranges)| ranges).collect();
     if let Some((hint, first)) = offers(is_safe).next() {
-        return (hint, one_way(if edits::compete(&together) { first } else { together }, true));
+        return (hint, unambiguous_fix(if edits::compete(&together) { first } else { together }, true));
     }
-    let has_gaps = |level: Option<&str>| level == Some("HasPlaceholders");
-    let mut whole = offers(|level| level != Some("HasPlaceholders"));
-    match (whole.next(), offers(has_gaps).next()) {
-        (Some((hint, ranges)), _) => (hint, one_way(ranges, false)),
+    let has_placeholders = |level: Option<&str>| level == Some("HasPlaceholders");
+    let mut complete = offers(|level| level != Some("HasPlaceholders"));
+    match (complete.next(), offers(has_placeholders).next()) {
+        (Some((hint, ranges)), _) => (hint, unambiguous_fix(ranges, false)),
         (None, Some((hint, _))) => (hint, withheld("the suggestion has placeholders; fill them in by hand")),
         (None, None) => (None, Fix::Prose),
     }
 }
 
-/// rustc lists the parts of a suggestion and its alternatives alike.
-fn one_way(mut ranges: Ranges, is_safe: bool) -> Fix {
+/// The fix for one suggestion. rustc lists its parts and its alternatives in the same way, so spans that all have
+/// one place are taken for alternatives, and the first is used.
+fn unambiguous_fix(mut ranges: Ranges, is_safe: bool) -> Fix {
     ranges.dedup();
     let place = |(file, range): &(String, Range)| (file.clone(), range.start, range.end);
     if ranges.windows(2).all(|pair| place(&pair[0]) == place(&pair[1])) {
@@ -166,7 +181,7 @@ fn one_way(mut ranges: Ranges, is_safe: bool) -> Fix {
     if edits::compete(&replaced) {
         return withheld("the suggestion mixes several alternatives; pick one by hand");
     }
-    edits::nest(&mut ranges);
+    edits::nest_brackets(&mut ranges);
     edits::fix(ranges, is_safe)
 }
 
@@ -176,6 +191,7 @@ fn range(span: &Span) -> Option<Range> {
     Some(Range { linted: linted(&span.text), ..range })
 }
 
+/// The lines as rustc saw them, by which a file that has changed since is noticed.
 fn linted(lines: &[Line]) -> Option<Linted> {
     let first = lines.first()?;
     let mut offsets = first.text.char_indices().map(|(offset, _)| offset).chain([first.text.len()]);

@@ -1,11 +1,17 @@
 //! `clang-tidy --export-fixes`
 
 use super::edits::{self, Ranges, withheld};
-use super::report::{Diagnostic, Report};
-use super::{lacks, list};
+use super::structure::{lacks, list};
+use crate::input::error::Result;
+use crate::input::format::{Format, Reader};
+use crate::input::limits::{self, MAX_FINDINGS};
 use crate::input::node::{Node, Value};
-use crate::input::{MAX_FINDINGS, Result, limits, yaml};
+use crate::input::report::{Diagnostic, LinterReport};
+use crate::input::yaml;
 use crate::model::{Batch, Counting, Fix, Position, Range, Unit};
+
+pub const FORMAT: Format =
+    Format { may_be_blank: true, ..Format::new("clang-tidy", Reader::Text { recognises, read }) };
 
 const COMPILE_ERROR: &str = "clang-diagnostic-error";
 
@@ -13,16 +19,16 @@ const COMPILE_ERROR: &str = "clang-diagnostic-error";
 const LEAVE_PUNCTUATION: [&str; 4] =
     ["-redundant-member-init", "-use-default-member-init", "-use-equals-default", "-redundant-string-init"];
 
-pub fn recognises(text: &str) -> bool {
+fn recognises(text: &str) -> bool {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(['#', '-', '%']));
     lines.next().is_some_and(|line| line.starts_with("MainSourceFile:") || line.starts_with("Diagnostics:"))
 }
 
-pub fn read(text: &str) -> Result<Batch> {
+fn read(text: &str) -> Result<Batch> {
     if text.matches("DiagnosticName:").count() > MAX_FINDINGS {
         return Err(limits::too_many());
     }
-    let mut report = Report::default();
+    let mut report = LinterReport::default();
     for root in yaml::parse_strict(text)? {
         let unit = root.open()?;
         unit.get("Diagnostics").ok_or_else(|| lacks(&root, "clang-tidy", "Diagnostics"))?;
@@ -49,12 +55,15 @@ fn diagnostic(item: &Node, compiles: bool) -> Result<Diagnostic<'static>> {
     // Up to LLVM 8, the message's keys are the diagnostic's own.
     let message = map.get("DiagnosticMessage").unwrap_or(item).open()?;
     let (rule, directory) = (text_of(&map, "DiagnosticName"), text_of(&map, "BuildDirectory"));
-    let (mut ranges, mut is_safe, mut hint) = (replacements(&message, &directory)?, compiles, None);
+    let mut ranges = replacements(&message, &directory)?;
+    let mut is_safe = compiles;
+    let mut hint = None;
     // Fixes in notes are alternatives, which clang-tidy makes only with --fix-notes.
     for note in list(&map, "Notes")?.iter() {
         if ranges.is_empty() {
             let note = note.open()?;
-            (ranges, is_safe) = (replacements(&note, &directory)?, false);
+            ranges = replacements(&note, &directory)?;
+            is_safe = false;
             hint = (!ranges.is_empty()).then(|| text_of(&note, "Message"));
         }
     }
@@ -77,7 +86,7 @@ fn fix(rule: &str, mut ranges: Ranges, is_safe: bool) -> Fix {
     if deletes && LEAVE_PUNCTUATION.iter().any(|check| rule.contains(check)) {
         return withheld("the exported fix leaves a stray comma or colon; run clang-tidy --fix for this check");
     }
-    edits::nest(&mut ranges);
+    edits::nest_brackets(&mut ranges);
     edits::fix(ranges, is_safe)
 }
 

@@ -5,6 +5,7 @@ use crate::model::{Edit, Fix, Op, Position, Range};
 /// Replacements, each with its file.
 pub type Ranges = Vec<(String, Range)>;
 
+/// A fix of no ranges is only prose.
 pub fn fix(ranges: Ranges, is_safe: bool) -> Fix {
     let edits: Vec<Edit> = ranges.into_iter().map(|(file, range)| Edit { file, op: Op::Range(range) }).collect();
     match (edits.is_empty(), is_safe) {
@@ -37,12 +38,15 @@ pub const IN_NOTEBOOK: &str = "notebook cell; run the linter's own fixer on the 
 pub fn compete(ranges: &Ranges) -> bool {
     let mut places: Vec<_> = ranges.iter().map(|(file, range)| (file, range.start, range.end)).collect();
     places.sort_unstable();
-    places.windows(2).any(|pair| matches!(pair, [a, b] if a == b || a.0 == b.0 && b.1 < a.2))
+    places.array_windows().any(|[earlier, later]| {
+        let ((file, _, end), (later_file, later_start, _)) = (earlier, later);
+        earlier == later || (file == later_file && later_start < end)
+    })
 }
 
 /// Ranks the inserted brackets of a fix that counts in offsets, so that those of two fixes nest.
 /// Otherwise two fixes that close a bracket at one place would look like one edit.
-pub fn nest(ranges: &mut Ranges) {
+pub fn nest_brackets(ranges: &mut Ranges) {
     let offsets = ranges.iter().flat_map(|(_, range)| [range.start, range.end]).filter_map(|position| match position {
         Position::Offset(offset) => i32::try_from(offset).ok(),
         _ => None,
@@ -50,6 +54,7 @@ pub fn nest(ranges: &mut Ranges) {
     let (Some(first), Some(last)) = (offsets.clone().min(), offsets.max()) else { return };
     for (_, range) in ranges.iter_mut().filter(|(_, range)| first < last && range.start == range.end) {
         let count = |brackets: [char; 3]| range.new.matches(brackets).count();
+        // A closing bracket comes first if its fix starts later; an opening one, if its fix ends later.
         range.rank = match count(['(', '[', '{']).cmp(&count([')', ']', '}'])) {
             std::cmp::Ordering::Less => -1 - first,
             std::cmp::Ordering::Equal => 0,

@@ -1,9 +1,13 @@
 //! `file:line:col: message`, as compilers and most linters print it. Such findings have no edit.
 
-use super::report::{self, Diagnostic, Report};
-use crate::input::decode::uncoloured;
-use crate::input::{Error, Result, keys};
+use crate::input::error::{Error, Result};
+use crate::input::format::{Format, Reader};
+use crate::input::keys;
+use crate::input::normalize::uncoloured;
+use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::Batch;
+
+pub const FORMAT: Format = Format { may_be_blank: true, ..Format::new("lines", Reader::Lines) };
 
 /// What ruff and mypy print in place of an empty list.
 fn says_all_is_well(text: &str) -> bool {
@@ -16,12 +20,13 @@ pub fn recognises(text: &str) -> bool {
     says_all_is_well(text) || text.lines().any(|line| parse(line).is_some()) && !text.lines().any(keys::opens_entry)
 }
 
-/// Other lines are taken for quoted code and totals.
+/// Lines of any other form are skipped, since tools also print quoted code and totals.
 pub fn read(text: &str) -> Result<Batch> {
-    let (text, mut report) = (&uncoloured(text), Report::default());
+    let text = &uncoloured(text);
+    let mut report = LinterReport::default();
     for (line, number) in text.lines().zip(1..) {
         if let Some(diagnostic) = parse(line) {
-            report.push(diagnostic).map_err(|error| error.on(number))?;
+            report.push(diagnostic).map_err(|error| error.on_line(number))?;
         }
     }
     if report.len() == 0 && !says_all_is_well(text) {
@@ -34,17 +39,13 @@ pub fn read(text: &str) -> Result<Batch> {
 }
 
 fn parse(line: &str) -> Option<Diagnostic<'static>> {
-    let number = |text: &str| -> Option<(u32, usize)> {
-        let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-        Some((text[..digits].parse().ok()?, digits))
-    };
     let has_drive = matches!(line.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
-    let skipped = if has_drive { 2 } else { 0 };
-    let (file, rest) = line.split_at(skipped + line[skipped..].find(':')?);
-    let (row, digits) = number(&rest[1..])?;
-    let rest = rest[1 + digits..].strip_prefix(':')?;
-    let (column, rest) = match number(rest) {
-        Some((column, digits)) => (Some(column), rest[digits..].strip_prefix([':', ' '])?),
+    let drive_length = if has_drive { "C:".len() } else { 0 };
+    let (file, rest) = line.split_at(drive_length + line[drive_length..].find(':')?);
+    let (row, rest) = leading_number(rest.strip_prefix(':')?)?;
+    let rest = rest.strip_prefix(':')?;
+    let (column, rest) = match leading_number(rest) {
+        Some((column, after)) => (Some(column), after.strip_prefix([':', ' '])?),
         None => (None, rest),
     };
     let message = rest.trim().trim_start_matches("- ");
@@ -56,6 +57,12 @@ fn parse(line: &str) -> Option<Diagnostic<'static>> {
         message: message.to_owned(),
         ..Diagnostic::default()
     })
+}
+
+/// The number that starts the text, and what follows it.
+fn leading_number(text: &str) -> Option<(u32, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest))
 }
 
 /// Tells a path from the time of day in a log, and from a sentence.

@@ -1,77 +1,14 @@
-//! One reader for each linter's format. Each adds its diagnostics to a [`Report`].
+//! One reader for each linter's format. Each has a `FORMAT`, which the table in `input/formats.rs` lists.
 
 pub mod cargo;
 pub mod clang_tidy;
 mod edits;
-mod eslint;
+pub mod eslint;
+pub(super) mod human_output;
 pub mod lines;
-mod rdjson;
-mod report;
-mod ruff;
-mod sarif;
-mod semgrep;
-mod shellcheck;
-
-use super::node::{Node, Value};
-use super::{Error, Format, Result};
-
-pub use report::Report;
-
-/// Reads one JSON value. `value` is `root`, opened.
-pub fn read<'a>(format: Format, root: &Node<'a>, value: &Value<'a>, report: &mut Report) -> Result<()> {
-    let Value::List(items) = value else { return read_item(format, root, value, report) };
-    items.iter().try_for_each(|item| match format {
-        // Opening costs a pass over the text.
-        Format::Ruff => ruff::read(item, report),
-        _ => read_item(format, item, &item.open()?, report),
-    })
-}
-
-fn read_item(format: Format, item: &Node, map: &Value, report: &mut Report) -> Result<()> {
-    match format {
-        Format::Sarif => sarif::read(item, map, report),
-        Format::Rdjson | Format::Rdjsonl => rdjson::read(item, map, report),
-        Format::Eslint => eslint::read(item, map, report),
-        Format::Cargo => cargo::read(item, map, report),
-        Format::Shellcheck => shellcheck::read(item, map, report),
-        Format::Semgrep => semgrep::read(item, map, report),
-        Format::Ruff => ruff::read(item, report),
-        Format::Findings | Format::ClangTidy | Format::Diff | Format::Lines => {
-            Err(item.error(format!("{} is not a JSON format", format.name()), "correct --input-format"))
-        }
-    }
-}
-
-/// The error for output that a tool meant for people, which holds no usable edits.
-pub fn for_people(text: &str) -> Option<Error> {
-    if text.lines().any(super::keys::opens_entry) {
-        return None;
-    }
-    let next = text.lines().find_map(|line| match line {
-        _ if line.starts_with("Diff in ") => Some("rustfmt's --check is not a unified diff; run cargo fmt itself"),
-        _ if line.trim_start().starts_with("--> ") => {
-            Some("pass --output-format json to ruff, or --message-format json to cargo")
-        }
-        _ if line.starts_with("In ") && line.contains(" line ") && line.ends_with(':') => {
-            Some("pass --format json1 to shellcheck")
-        }
-        _ if line.starts_with("✖ ") => Some("pass --format json to eslint"),
-        _ => None,
-    })?;
-    Some(Error::new("a tool's output for people, not a report", next))
-}
-
-/// The items of the list under `key`. No value is an empty list.
-fn list<'a>(map: &Value<'a>, key: &str) -> Result<std::rc::Rc<[Node<'a>]>> {
-    let Some(node) = map.get(key) else { return Ok(Default::default()) };
-    match node.open()? {
-        Value::List(items) => Ok(items),
-        Value::Null => Ok(Default::default()),
-        _ => Err(node.error(format!("`{key}` is not a list"), "pass the report as the tool wrote it")),
-    }
-}
-
-/// The error for a report that lacks the key which holds its findings.
-fn lacks(node: &Node, format: &str, key: &str) -> Error {
-    node.error(format!("bad {format} report: no `{key}`"), "pass the report as the tool wrote it")
-}
+pub mod rdjson;
+pub mod ruff;
+pub mod sarif;
+pub mod semgrep;
+pub mod shellcheck;
+mod structure;

@@ -3,15 +3,27 @@
 use serde::Deserialize;
 
 use super::edits::{self, IN_NOTEBOOK, withheld};
-use super::report::{self, Diagnostic, Report};
 use super::ruff;
-use crate::input::Result;
+use super::structure::{lacks, list};
+use crate::input::error::Result;
+use crate::input::format::{Format, ReadJson, Reader};
 use crate::input::node::{Node, Value};
+use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::{Counting, Edit, Fix, LineSpan, Op, Position, Range, Unit};
+
+pub const FORMAT: Format = Format {
+    also_reads: Some("rdjsonl"),
+    ..Format::new("rdjson", Reader::Json { recognises, read: ReadJson::WithKeys(read) })
+};
+pub const LINES_FORMAT: Format = Format {
+    may_be_blank: true,
+    also_reads: Some("rdjson"),
+    ..Format::new("rdjsonl", Reader::Json { recognises: is_diagnostic, read: ReadJson::WithKeys(read) })
+};
 
 /// As in all JSON from protocol buffers, a field that is empty or zero may be left out.
 #[derive(Deserialize)]
-struct Entry {
+struct RdDiagnostic {
     #[serde(default)]
     message: String,
     location: Option<Location>,
@@ -23,7 +35,7 @@ struct Entry {
 #[derive(Default, Deserialize)]
 struct Location {
     path: Option<String>,
-    range: Option<Extent>,
+    range: Option<RdRange>,
 }
 
 #[derive(Deserialize)]
@@ -38,13 +50,13 @@ struct Code {
 
 #[derive(Deserialize)]
 struct Suggestion {
-    range: Extent,
+    range: RdRange,
     text: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
-struct Extent {
+struct RdRange {
     start: Point,
     end: Option<Point>,
 }
@@ -56,33 +68,47 @@ struct Point {
     column: u32,
 }
 
-impl Extent {
+impl RdRange {
     fn end(self) -> Point {
         self.end.filter(|end| end.line > 0).unwrap_or(self.start)
     }
 }
 
-pub fn read(root: &Node, map: &Value, report: &mut Report) -> Result<()> {
-    if map.get("message").is_some() || map.get("location").is_some() {
-        return entry(root, "", report);
-    }
-    if map.get("diagnostics").or(map.get("source")).is_none() && root.typed::<Nothing>("").is_err() {
-        return Err(super::lacks(root, "rdjson", "diagnostics"));
-    }
-    let source: Option<Source> = map.get("source").map(|node| node.typed("bad rdjson source")).transpose()?.flatten();
-    let tool = source.and_then(|source| source.name).unwrap_or_default();
-    super::list(map, "diagnostics")?.iter().try_for_each(|item| entry(item, &tool, report))
+fn recognises(object: &Value) -> bool {
+    // An empty `diagnostics` may be left out.
+    let is_small = matches!(object, Value::Map(entries) if entries.len() <= 2);
+    object.has_all(&["diagnostics"]) || (is_small && object.has_map_at("source"))
 }
 
+fn is_diagnostic(object: &Value) -> bool {
+    object.has_map_at("location")
+}
+
+fn read(root: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {
+    if map.get("message").is_some() || map.get("location").is_some() {
+        return read_diagnostic(root, "", report);
+    }
+    if map.get("diagnostics").is_none() && map.get("source").is_none() && root.typed::<EmptyReport>("").is_err() {
+        return Err(lacks(root, "rdjson", "diagnostics"));
+    }
+    let source: Option<Source> = match map.get("source") {
+        Some(node) => node.typed("bad rdjson source")?,
+        None => None,
+    };
+    let tool = source.and_then(|source| source.name).unwrap_or_default();
+    list(map, "diagnostics")?.iter().try_for_each(|item| read_diagnostic(item, &tool, report))
+}
+
+/// `{}`, which is a whole report with no diagnostics.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Nothing {}
+struct EmptyReport {}
 
-fn entry(item: &Node, tool: &str, report: &mut Report) -> Result<()> {
-    let Entry { message, location, source, code, suggestions } = item.typed("bad rdjson diagnostic")?;
+fn read_diagnostic(item: &Node, tool: &str, report: &mut LinterReport) -> Result<()> {
+    let RdDiagnostic { message, location, source, code, suggestions } = item.typed("bad rdjson diagnostic")?;
     let tool = source.as_ref().and_then(|source| source.name.as_deref()).unwrap_or(tool);
     let Location { path, range } = location.unwrap_or_default();
-    let (extent, suggestions) = (range.unwrap_or_default(), suggestions.unwrap_or_default());
+    let (range, suggestions) = (range.unwrap_or_default(), suggestions.unwrap_or_default());
     let is_ruff = tool.eq_ignore_ascii_case("ruff");
     if is_ruff && !suggestions.is_empty() {
         report.note_unknown_safety("ruff", "rdjson", ruff::WITH_SAFETY);
@@ -96,9 +122,9 @@ fn entry(item: &Node, tool: &str, report: &mut Report) -> Result<()> {
     let diagnostic = Diagnostic {
         tool,
         file: path,
-        line: report::lines(Some(extent.start.line), Some(extent.end().line)),
+        line: report::lines(Some(range.start.line), Some(range.end().line)),
         offset: None,
-        spot: report::column(Some(extent.start.column)),
+        spot: report::column(Some(range.start.column)),
         rule: code.and_then(|code| code.value),
         message,
         hint: None,
@@ -119,21 +145,25 @@ fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
             (_, 0) => return withheld("the suggestion has a start column and no end column; make it by hand"),
             _ => None,
         };
-        let end = whole_lines
-            .map_or(edits::at(end.line, end.column), |lines| Position::At { line: lines.last + 1, column: 1 });
+        let end = match whole_lines {
+            Some(lines) => Position::At { line: lines.last + 1, column: 1 },
+            None => edits::at(end.line, end.column),
+        };
         let range = Range::new(edits::at(start.line, start.column.max(1)), end, counting, new);
-        ops.push(
-            whole_lines.map_or_else(|| Op::Range(range.clone()), |lines| Op::Lines { lines, new: range.new.clone() }),
-        );
+        ops.push(match whole_lines {
+            Some(lines) => Op::Lines { lines, new: range.new.clone() },
+            None => Op::Range(range.clone()),
+        });
         places.push((String::new(), range));
     }
     if !is_ruff && edits::compete(&places) {
         let place = |(_, range): &(String, Range)| (range.start, range.end);
-        let rivals_first = |other: &(String, Range)| {
+        // If all compete with the first, they are plain alternatives, and the first is used.
+        let competes_with_first = |other: &(String, Range)| {
             let ((start, end), (other_start, other_end)) = (place(&places[0]), place(other));
             (start, end) == (other_start, other_end) || start < other_end && other_start < end
         };
-        if !places.iter().all(rivals_first) {
+        if !places.iter().all(competes_with_first) {
             return withheld("the suggestions mix several alternatives; pick one by hand");
         }
         ops.truncate(1);

@@ -3,12 +3,17 @@
 use serde::Deserialize;
 
 use super::edits::{self, withheld};
-use super::report::{self, Diagnostic, Report};
-use crate::input::Result;
-use crate::input::node::Node;
+use crate::input::error::Result;
+use crate::input::format::{Format, ReadJson, Reader};
+use crate::input::node::{Node, Value};
+use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::{Counting, Fix, Range, Unit};
 
+pub const FORMAT: Format =
+    Format { may_be_blank: true, ..Format::new("ruff", Reader::Json { recognises, read: ReadJson::Whole(read) }) };
+
 pub const COUNTING: Counting = Counting { lone_cr: true, ..Counting::after_bom(Unit::CodePoint) };
+/// The option for the one report of ruff that says which fixes are safe.
 pub const WITH_SAFETY: &str = "--output-format json";
 
 #[derive(Deserialize)]
@@ -20,18 +25,18 @@ struct Violation {
     cell: Option<u32>,
     location: Option<Point>,
     end_location: Option<Point>,
-    fix: Option<Remedy>,
+    fix: Option<RuffFix>,
 }
 
 #[derive(Deserialize)]
-struct Remedy {
+struct RuffFix {
     applicability: Option<String>,
     message: Option<String>,
-    edits: Vec<Change>,
+    edits: Vec<RuffEdit>,
 }
 
 #[derive(Deserialize)]
-struct Change {
+struct RuffEdit {
     content: String,
     location: Point,
     end_location: Point,
@@ -43,35 +48,43 @@ struct Point {
     column: u32,
 }
 
-pub fn read(item: &Node, report: &mut Report) -> Result<()> {
+fn recognises(object: &Value) -> bool {
+    object.has_all(&["filename", "end_location"])
+}
+
+fn read(item: &Node, report: &mut LinterReport) -> Result<()> {
     let Violation { code, message, filename, cell, location, end_location, fix } = item.typed("bad ruff diagnostic")?;
     let rows = report::lines(location.map(|start| start.row), end_location.map(|end| end.row));
     let column = report::column(location.map(|start| start.column));
-    let in_cell = cell.zip(rows).map(|(cell, rows)| format!("cell {cell} line {rows}"));
+    let spot = match (cell.zip(rows), column) {
+        (Some((cell, rows)), Some(column)) => Some(format!("cell {cell} line {rows} {column}")),
+        (Some((cell, rows)), None) => Some(format!("cell {cell} line {rows}")),
+        (None, column) => column,
+    };
     let diagnostic = Diagnostic {
         tool: "ruff",
-        line: rows.filter(|_| cell.is_none()),
+        line: if cell.is_some() { None } else { rows },
         offset: None,
-        spot: [in_cell, column].into_iter().flatten().reduce(|cell, column| format!("{cell} {column}")),
+        spot,
         rule: code,
         message,
         hint: fix.as_ref().and_then(|fix| fix.message.clone()),
-        fix: fix.map(|fix| remedy(fix, &filename, cell.is_some())).unwrap_or_default(),
+        fix: fix.map(|fix| convert_fix(fix, &filename, cell.is_some())).unwrap_or_default(),
         file: Some(filename),
     };
     report.add(item, diagnostic)
 }
 
-fn remedy(remedy: Remedy, file: &str, in_notebook: bool) -> Fix {
-    let is_safe = match remedy.applicability.map(|level| level.to_ascii_lowercase()).as_deref() {
-        _ if remedy.edits.is_empty() => return Fix::Prose,
+fn convert_fix(fix: RuffFix, file: &str, in_notebook: bool) -> Fix {
+    let is_safe = match fix.applicability.map(|level| level.to_ascii_lowercase()).as_deref() {
+        _ if fix.edits.is_empty() => return Fix::Prose,
         _ if in_notebook => return withheld("notebook cell; run ruff check --fix on the notebook"),
         Some("safe" | "automatic") => true,
         Some("unsafe" | "suggested" | "unspecified") | None => false,
         Some(_) => return withheld("display-only fix; make it by hand"),
     };
-    let range = |Change { content, location: start, end_location: end }| {
+    let range = |RuffEdit { content, location: start, end_location: end }| {
         Range::new(edits::at(start.row, start.column), edits::at(end.row, end.column), COUNTING, content)
     };
-    edits::fix(edits::in_file(file, remedy.edits.into_iter().map(range)), is_safe)
+    edits::fix(edits::in_file(file, fix.edits.into_iter().map(range)), is_safe)
 }

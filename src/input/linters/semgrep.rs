@@ -3,10 +3,14 @@
 use serde::Deserialize;
 
 use super::edits::{self, withheld};
-use super::report::{self, Diagnostic, Report};
-use crate::input::Result;
+use super::structure::{lacks, list};
+use crate::input::error::Result;
+use crate::input::format::{Format, ReadJson, Reader};
 use crate::input::node::{Node, Value};
+use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::{Counting, Fix, Linted, Position, Range, Unit};
+
+pub const FORMAT: Format = Format::new("semgrep", Reader::Json { recognises, read: ReadJson::WithKeys(read) });
 
 pub const COUNTING: Counting = Counting::with_bom(Unit::Byte);
 
@@ -31,7 +35,7 @@ struct Extra {
     #[serde(default)]
     message: String,
     fix: Option<String>,
-    /// The whole lines of the match, or a request to log in.
+    /// The whole lines of the match, or "requires login" where semgrep keeps them back.
     lines: Option<String>,
     fixed_lines: Option<Vec<String>>,
     fix_regex: Option<serde::de::IgnoredAny>,
@@ -45,9 +49,13 @@ struct Problem {
     long_msg: Option<String>,
 }
 
-pub fn read(root: &Node, map: &Value, report: &mut Report) -> Result<()> {
-    map.get("results").ok_or_else(|| super::lacks(root, "semgrep", "results"))?;
-    for item in super::list(map, "errors")?.iter() {
+fn recognises(object: &Value) -> bool {
+    ["errors", "paths", "version"].iter().any(|other| object.has_all(&["results", other]))
+}
+
+fn read(root: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {
+    map.get("results").ok_or_else(|| lacks(root, "semgrep", "results"))?;
+    for item in list(map, "errors")?.iter() {
         let Problem { level, message, long_msg } = item.typed("bad semgrep error")?;
         match level.map(|level| level.to_ascii_lowercase()).as_deref() {
             Some("info") => {}
@@ -57,7 +65,7 @@ pub fn read(root: &Node, map: &Value, report: &mut Report) -> Result<()> {
             _ => report.failed("semgrep", &message.or(long_msg).unwrap_or_else(|| "see `errors` in its report".into())),
         }
     }
-    for item in super::list(map, "results")?.iter() {
+    for item in list(map, "results")?.iter() {
         let found: Match = item.typed("bad semgrep result")?;
         if found.extra.is_ignored == Some(true) {
             continue;
@@ -87,9 +95,10 @@ fn fix(Match { path, start, end, extra, .. }: &Match) -> Fix {
             Fix::Prose
         };
     };
-    let position = |point: &Point| match start.offset.and(end.offset).and(point.offset) {
-        Some(offset) => Position::Offset(offset as usize),
-        None => edits::at(point.line, point.col),
+    let has_offsets = start.offset.is_some() && end.offset.is_some();
+    let position = |point: &Point| match point.offset {
+        Some(offset) if has_offsets => Position::Offset(offset as usize),
+        _ => edits::at(point.line, point.col),
     };
     // A dry run of some versions puts the fixed text in `lines` too.
     let is_fixed = |lines: &str| extra.fixed_lines.as_ref().is_some_and(|fixed| lines.lines().eq(fixed));

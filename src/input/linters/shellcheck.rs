@@ -3,10 +3,14 @@
 use serde::Deserialize;
 
 use super::edits;
-use super::report::{self, Diagnostic, Report};
-use crate::input::Result;
+use super::structure::list;
+use crate::input::error::Result;
+use crate::input::format::{Format, ReadJson, Reader};
 use crate::input::node::{Node, Value};
+use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::{Counting, Range, Unit};
+
+pub const FORMAT: Format = Format::new("shellcheck", Reader::Json { recognises, read: ReadJson::WithKeys(read) });
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -17,11 +21,11 @@ struct Comment {
     column: Option<u32>,
     code: u32,
     message: String,
-    fix: Option<Remedy>,
+    fix: Option<ShellcheckFix>,
 }
 
 #[derive(Deserialize)]
-struct Remedy {
+struct ShellcheckFix {
     replacements: Vec<Replacement>,
 }
 
@@ -48,15 +52,20 @@ enum InsertionPoint {
     AfterEnd,
 }
 
+fn recognises(object: &Value) -> bool {
+    let is_json1 = object.has_all(&["comments"]) && !object.has_all(&["file"]);
+    is_json1 || object.has_all(&["file", "code", "level", "message"])
+}
+
 /// Reads a whole `json1` report, or one comment of a `json` one.
-pub fn read(item: &Node, map: &Value, report: &mut Report) -> Result<()> {
+fn read(item: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {
     if map.get("comments").is_none() {
         return comment(item, Unit::TabStops, report);
     }
-    super::list(map, "comments")?.iter().try_for_each(|item| comment(item, Unit::CodePoint, report))
+    list(map, "comments")?.iter().try_for_each(|item| comment(item, Unit::CodePoint, report))
 }
 
-fn comment(item: &Node, unit: Unit, report: &mut Report) -> Result<()> {
+fn comment(item: &Node, unit: Unit, report: &mut LinterReport) -> Result<()> {
     let Comment { file, line, end_line, column, code, message, fix } = item.typed("bad shellcheck comment")?;
     let ranges = fix.into_iter().flat_map(|fix| fix.replacements).map(|replacement| range(replacement, unit));
     let diagnostic = Diagnostic {
@@ -75,7 +84,7 @@ fn comment(item: &Node, unit: Unit, report: &mut Report) -> Result<()> {
 
 fn range(stated: Replacement, unit: Unit) -> Range {
     let (start, end) = (edits::at(stated.line, stated.column), edits::at(stated.end_line, stated.end_column));
-    // The inner construct closes first and opens last.
+    // Insertions at one place must nest: an inner construct closes before an outer one, and opens after it.
     let rank = match stated.insertion_point {
         Some(InsertionPoint::BeforeStart) if start == end => -1 - i32::from(stated.precedence),
         Some(InsertionPoint::AfterEnd) if start == end => 1 + i32::from(stated.precedence),

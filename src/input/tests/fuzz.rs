@@ -4,7 +4,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use super::*;
-use crate::input::{Format, read_as};
+use crate::input::{Format, all_formats, read_as};
 use crate::model::text::printable;
 
 const PACKET: &str = include_str!("../../../examples/packet.yaml");
@@ -151,20 +151,21 @@ const NUMBERS: &[&str] = &[
 ];
 
 fn samples() -> impl Iterator<Item = (Format, &'static str)> {
-    Format::ALL.into_iter().flat_map(|format| {
-        let texts: &[&str] = match format {
-            Format::Findings => &[PACKET, MESSY, LIST],
-            Format::Sarif => &[SARIF],
-            Format::Rdjson => &[RDJSON],
-            Format::Rdjsonl => &[RDJSONL],
-            Format::Eslint => &[ESLINT],
-            Format::Cargo => &[CARGO],
-            Format::Shellcheck => &[SHELLCHECK],
-            Format::ClangTidy => &[CLANG_TIDY],
-            Format::Semgrep => &[SEMGREP],
-            Format::Ruff => &[RUFF],
-            Format::Diff => &[DIFF],
-            Format::Lines => &[LINES],
+    all_formats().into_iter().flat_map(|format| {
+        let texts: &[&str] = match format.name() {
+            "findings" => &[PACKET, MESSY, LIST],
+            "sarif" => &[SARIF],
+            "rdjson" => &[RDJSON],
+            "rdjsonl" => &[RDJSONL],
+            "eslint" => &[ESLINT],
+            "cargo" => &[CARGO],
+            "shellcheck" => &[SHELLCHECK],
+            "clang-tidy" => &[CLANG_TIDY],
+            "semgrep" => &[SEMGREP],
+            "ruff" => &[RUFF],
+            "diff" => &[DIFF],
+            "lines" => &[LINES],
+            other => panic!("add a sample of {other}"),
         };
         texts.iter().map(move |&text| (format, text))
     })
@@ -202,7 +203,7 @@ fn damage(random: &mut TestRng, bytes: &mut Vec<u8>, donor: &[u8]) {
 }
 
 /// What the later stages rely on. Returns whether the input was read.
-fn check(read: crate::input::Result<Batch>) -> bool {
+fn check(read: crate::input::error::Result<Batch>) -> bool {
     let is_span = |span: &LineSpan| 1 <= span.first && span.first <= span.last;
     let batch = match read {
         Ok(batch) => batch,
@@ -234,7 +235,7 @@ fn damaged_input_is_read_or_refused_in_words() {
     let has_edit = |batch: &Batch| batch.findings.iter().any(|finding| !finding.fix.edits().is_empty());
     let results = samples.iter().map(|&(format, text)| (format, read(text.as_bytes())));
     let invalid: Vec<_> = results
-        .filter(|(format, result)| !result.as_ref().is_ok_and(|batch| *format == Format::Lines || has_edit(batch)))
+        .filter(|(format, result)| !result.as_ref().is_ok_and(|batch| format.name() == "lines" || has_edit(batch)))
         .collect();
     assert!(invalid.is_empty(), "{invalid:?}");
     let (mut random, mut readable) = (TestRng::from_seed(RngAlgorithm::ChaCha, &[9; 32]), 0);

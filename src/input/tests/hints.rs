@@ -56,6 +56,22 @@ fn a_hint_is_an_edit_only_when_it_is_exact() {
     assert_eq!(hinted("other", "0", "`a` → `b`"), Fix::Prose);
 }
 
+/// A CommonMark parser would read several of these differently.
+#[test]
+fn awkward_fences_are_read_as_their_writer_meant_them() {
+    let lines = |new: &str| in_a(Op::Lines { lines: span(3, 3), new: new.into() });
+    for (hint, fix) in [
+        ("Try:\n    ```suggestion\n    x\n    ```", lines("x\n")),
+        ("<details>\n```suggestion\nx\n```\n</details>", lines("x\n")),
+        ("```suggestion\n- a\n  ```\n  x\n  ```\n```", lines("- a\n  ```\n  x\n  ```\n")),
+        ("```suggestion\r\nx\r\n```\r\n", lines("x\r\n")),
+        ("> ```suggestion\n> x\n> ```", Fix::Prose),
+        ("Try ```suggestion x``` here", Fix::Prose),
+    ] {
+        assert_eq!(hinted("other", "3", hint), fix, "{hint}");
+    }
+}
+
 #[test]
 fn the_rest_of_the_finding_bears_on_a_hint() {
     for (text, fix) in [

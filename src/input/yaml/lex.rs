@@ -1,6 +1,6 @@
 //! The pieces of one line of YAML.
 
-use crate::input::keys::{self, Kind};
+use crate::input::keys::{self, ValueKind};
 
 pub const BLANKS: [char; 2] = [' ', '\t'];
 
@@ -14,8 +14,7 @@ pub fn indented(line: &str) -> (usize, &str) {
     (indent, &line[indent..])
 }
 
-/// Whether nothing but a comment is left.
-pub fn is_over(rest: &str) -> bool {
+pub fn is_blank_or_comment(rest: &str) -> bool {
     matches!(rest.trim_ascii_start().as_bytes(), [] | [b'#', ..])
 }
 
@@ -30,7 +29,7 @@ pub fn is_document_marker(line: &str) -> bool {
 pub fn is_block_header(rest: &str) -> bool {
     let Some(after) = rest.strip_prefix(['|', '>']) else { return false };
     let tail = after.trim_start_matches(|c| matches!(c, '+' | '-' | '1'..='9'));
-    after.len() - tail.len() <= 2 && is_over(tail)
+    after.len() - tail.len() <= 2 && is_blank_or_comment(tail)
 }
 
 /// Whether valid YAML can start an unquoted value so.
@@ -94,19 +93,20 @@ pub fn has_known_key(rest: &str) -> bool {
     word_key(rest).and_then(keys::field).is_some()
 }
 
-/// If the line starts a text, the indentation that the text's further lines exceed.
+/// If a text value starts on this line, the indentation of its key. Lines that are indented further continue it.
 pub fn opens_text(line: &str) -> Option<usize> {
     let (indent, rest) = indented(line);
     let item = without_dash(rest);
     match key(item) {
-        Some((key, value)) => (Kind::of(key) != Kind::Data || is_block_header(value.trim_ascii_start()))
+        Some((key, value)) => (ValueKind::of(key) != ValueKind::Data || is_block_header(value.trim_ascii_start()))
             .then_some(line.len() - item.len()),
         None => is_block_header(item).then_some(indent),
     }
 }
 
 /// Where the comment starts in a line of an unquoted value. Prose keeps a `#` that is clearly part of it.
-pub fn comment_start(text: &str, kind: Kind) -> Option<usize> {
+pub fn comment_start(text: &str, kind: ValueKind) -> Option<usize> {
+    // After one of these words a `#` is what the sentence is about, as in `remove the # sign`.
     const LEAD_INS: [&str; 12] =
         ["a", "an", "the", "of", "with", "use", "add", "remove", "delete", "drop", "stale", "unused"];
     let mut open_quote = None;
@@ -119,9 +119,9 @@ pub fn comment_start(text: &str, kind: Kind) -> Option<usize> {
                 let (before, after) = (&text[..offset], &text[offset + 1..]);
                 let set_apart = before.ends_with("  ") || before.ends_with('\t');
                 let is_text = match kind {
-                    Kind::Code => false,
-                    Kind::Data => !set_apart && after.starts_with(|c: char| c.is_ascii_digit()),
-                    Kind::Prose => {
+                    ValueKind::Code => false,
+                    ValueKind::Data => !set_apart && after.starts_with(|c: char| c.is_ascii_digit()),
+                    ValueKind::Prose => {
                         let word = before.trim_ascii_end().rsplit(BLANKS).next().unwrap_or("");
                         let glued = !after.is_empty() && !after.starts_with(BLANKS);
                         let led_in = LEAD_INS.iter().any(|lead| lead.eq_ignore_ascii_case(word));

@@ -1,12 +1,14 @@
 //! YAML as people and models write it.
 
+mod ambiguity;
 mod flow;
 mod lex;
 mod repair;
 mod tree;
 
+use super::error::Result;
+use super::limits;
 use super::node::Node;
-use super::{Error, Result, limits, shown};
 
 pub use lex::opens_text;
 
@@ -22,14 +24,3 @@ pub fn parse_strict(text: &str) -> Result<Vec<Node<'static>>> {
     }
     tree::build(text)
 }
-
-/// The error for an unquoted value that can be read in two ways.
-fn ambiguous(key: &str, problem: &str) -> Error {
-    let key = shown(key);
-    Error::new(
-        format!("unquoted `{key}` {problem}"),
-        format!("quote the whole value, or write `{key}: |-` with the text on indented lines below"),
-    )
-}
-
-const HOLDS_HASH: &str = "holds a `#`, which YAML takes for a comment";

@@ -5,16 +5,16 @@ use std::rc::Rc;
 
 use saphyr_parser::{Event, Parser, ScalarStyle};
 
+use crate::input::error::{Error, Result};
 use crate::input::limits::{self, MAX_ALIAS_BYTES, MAX_DEPTH};
-use crate::input::node::{Entry, Node, Value, unique};
-use crate::input::{Error, Result};
+use crate::input::node::{MapEntry, Node, Value, check_unique_keys};
 
 pub fn build(text: &str) -> Result<Vec<Node<'static>>> {
     let mut builder = Builder::default();
     for event in Parser::new_from_str(text) {
         let (event, span) = event.map_err(|error| {
             Error::new(format!("invalid YAML: {}", error.info()), "check the indentation and the quotes there")
-                .on(error.marker().line())
+                .on_line(error.marker().line())
         })?;
         builder.take(event, span.start.line())?;
     }
@@ -23,7 +23,7 @@ pub fn build(text: &str) -> Result<Vec<Node<'static>>> {
 
 /// A finished value, measured with its aliases expanded.
 #[derive(Clone)]
-struct Built {
+struct Measured {
     value: Value<'static>,
     null_word: bool,
     bytes: usize,
@@ -32,12 +32,12 @@ struct Built {
 
 /// A collection that has not ended yet.
 #[derive(Default)]
-struct Open {
+struct OpenCollection {
     is_map: bool,
     line: usize,
     anchor: usize,
     items: Vec<Node<'static>>,
-    entries: Vec<Entry<'static>>,
+    entries: Vec<MapEntry<'static>>,
     /// A key that awaits its value, and its line.
     key: Option<(Rc<str>, usize)>,
     bytes: usize,
@@ -46,8 +46,8 @@ struct Open {
 
 #[derive(Default)]
 struct Builder {
-    open: Vec<Open>,
-    anchors: HashMap<usize, Built>,
+    open: Vec<OpenCollection>,
+    anchors: HashMap<usize, Measured>,
     alias_bytes: usize,
     documents: Vec<Node<'static>>,
 }
@@ -63,30 +63,30 @@ impl Builder {
                 let is_null = !is_string && matches!(&*text, "" | "~" | "null");
                 let value = if is_null { Value::Null } else { Value::Text(Rc::from(&*text)) };
                 let null_word = is_null && text == "null";
-                self.add(Built { value, null_word, bytes: text.len() + OVERHEAD, depth: 0 }, anchor, line)
+                self.add(Measured { value, null_word, bytes: text.len() + OVERHEAD, depth: 0 }, anchor, line)
             }
             Event::Alias(anchor) => {
-                let built = self.anchors.get(&anchor).cloned().ok_or_else(|| {
-                    Error::new("invalid YAML: an alias refers to itself", "write the value out").on(line)
+                let measured = self.anchors.get(&anchor).cloned().ok_or_else(|| {
+                    Error::new("invalid YAML: an alias refers to itself", "write the value out").on_line(line)
                 })?;
-                self.alias_bytes += built.bytes;
+                self.alias_bytes += measured.bytes;
                 if self.alias_bytes > MAX_ALIAS_BYTES {
-                    return Err(limits::too_aliased().on(line));
+                    return Err(limits::too_aliased().on_line(line));
                 }
-                if self.open.len() + built.depth > MAX_DEPTH {
-                    return Err(limits::too_deep().on(line));
+                if self.open.len() + measured.depth > MAX_DEPTH {
+                    return Err(limits::too_deep().on_line(line));
                 }
-                self.add(built, 0, line)
+                self.add(measured, 0, line)
             }
             Event::SequenceStart(..) | Event::MappingStart(..) if self.open.len() == MAX_DEPTH => {
-                Err(limits::too_deep().on(line))
+                Err(limits::too_deep().on_line(line))
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
-                self.open.push(Open {
+                self.open.push(OpenCollection {
                     is_map: matches!(event, Event::MappingStart(..)),
                     line,
                     anchor,
-                    ..Open::default()
+                    ..OpenCollection::default()
                 });
                 Ok(())
             }
@@ -94,18 +94,20 @@ impl Builder {
                 let open = self.open.pop().expect("the parser ends only what it started");
                 let value =
                     if open.is_map { Value::Map(merged(open.entries)?.into()) } else { Value::List(open.items.into()) };
-                let built = Built { value, null_word: false, bytes: open.bytes + OVERHEAD, depth: open.depth + 1 };
-                self.add(built, open.anchor, open.line)
+                let measured =
+                    Measured { value, null_word: false, bytes: open.bytes + OVERHEAD, depth: open.depth + 1 };
+                self.add(measured, open.anchor, open.line)
             }
             _ => Ok(()),
         }
     }
 
-    fn add(&mut self, built: Built, anchor: usize, line: usize) -> Result<()> {
+    /// Gives a finished value to the collection around it. The parser's `anchor` is 0 for a value that has none.
+    fn add(&mut self, measured: Measured, anchor: usize, line: usize) -> Result<()> {
         if anchor != 0 {
-            self.anchors.insert(anchor, built.clone());
+            self.anchors.insert(anchor, measured.clone());
         }
-        let Built { value, null_word, bytes, depth } = built;
+        let Measured { value, null_word, bytes, depth } = measured;
         let Some(parent) = self.open.last_mut() else {
             if !matches!(value, Value::Null) || null_word {
                 self.documents.push(Node::Yaml { line, value, null_word });
@@ -116,18 +118,20 @@ impl Builder {
         parent.depth = parent.depth.max(depth);
         match (parent.key.take(), value) {
             (_, value) if !parent.is_map => parent.items.push(Node::Yaml { line, value, null_word }),
-            (Some((key, line)), value) => parent.entries.push(Entry::new(key, Node::Yaml { line, value, null_word })),
+            (Some((key, line)), value) => {
+                parent.entries.push(MapEntry::new(key, Node::Yaml { line, value, null_word }))
+            }
             (None, Value::Text(key)) => parent.key = Some((key, line)),
             (None, Value::Null) => parent.key = Some(("null".into(), line)),
-            (None, _) => return Err(Error::new("invalid YAML: a key is not text", "quote the value").on(line)),
+            (None, _) => return Err(Error::new("invalid YAML: a key is not text", "quote the value").on_line(line)),
         }
         Ok(())
     }
 }
 
 /// Replaces a `<<` entry with what its maps add.
-fn merged(entries: Vec<Entry<'static>>) -> Result<Vec<Entry<'static>>> {
-    let mut entries = unique(entries)?;
+fn merged(entries: Vec<MapEntry<'static>>) -> Result<Vec<MapEntry<'static>>> {
+    let mut entries = check_unique_keys(entries)?;
     let Some(position) = entries.iter().position(|entry| &*entry.key == "<<") else { return Ok(entries) };
     let merge = entries.remove(position).node;
     let sources = match merge.open()? {

@@ -9,8 +9,8 @@ use crate::model::text::list;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum LintHalt {
-    NoLinterDetected,
-    UnknownLinter { name: String },
+    NoLinterDetected { known: Vec<&'static str> },
+    UnknownLinter { name: String, known: Vec<&'static str> },
     NotInstalled { linters: Vec<String> },
     ArgumentsForSeveral { linters: Vec<String> },
     SetupFailed { log: PathBuf, output: String },
@@ -37,13 +37,13 @@ pub enum LinterFailure {
 impl LintHalt {
     pub(super) fn wording(&self) -> Wording {
         match self {
-            Self::NoLinterDetected => Wording::new(
+            Self::NoLinterDetected { known } => Wording::new(
                 "no linter detected in the committed files",
-                "install and name ruff, eslint, clippy or shellcheck, or set fix.linter.<name>.command",
+                format!("install and name {}, or set fix.linter.<name>.command", one_of(known)),
             ),
-            Self::UnknownLinter { name } => Wording::new(
+            Self::UnknownLinter { name, known } => Wording::new(
                 format!("unknown linter `{name}`"),
-                format!("name ruff, eslint, clippy or shellcheck, or set fix.linter.{name}.command; paths go after --"),
+                format!("name {}, or set fix.linter.{name}.command; paths go after --", one_of(known)),
             ),
             Self::NotInstalled { linters } => Wording::new(
                 format!("linter not installed: {}", list(linters)),
@@ -76,6 +76,14 @@ impl LintHalt {
             )
             .showing(output),
         }
+    }
+}
+
+/// "a, b or c".
+fn one_of(names: &[&str]) -> String {
+    match names {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => names.concat(),
     }
 }
 

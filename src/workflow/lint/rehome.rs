@@ -1,4 +1,4 @@
-//! Makes findings about the fork into findings about the repository.
+//! A linter runs in a fork, so its paths and offsets are the fork's. This restates them for the repository.
 
 use std::collections::HashMap;
 use std::fs;
@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::edit::{Text, locate};
-use crate::model::{Batch, Counting, Finding, Fix, Op, Position, Range, RepoPath, Unit};
+use crate::model::{Batch, Counting, Edit, Fix, Op, Position, Range, RepoPath, Unit};
 use crate::repo::{Fork, Id, Repo};
 
 const READ_IN_CHECKOUT: &str = "the linter read your checkout instead of the fork; give it relative paths";
@@ -19,6 +19,14 @@ pub struct Rehomer<'a> {
     tree: Id,
 }
 
+/// What has been looked up about each file, since a report names the same file many times.
+#[derive(Default)]
+struct FileCache {
+    names: HashMap<String, String>,
+    in_checkout: HashMap<String, bool>,
+    converted: HashMap<String, Option<Text>>,
+}
+
 impl<'a> Rehomer<'a> {
     pub fn new(repo: &'a Repo, fork: &Fork<'_>, tree: Id) -> Self {
         Self { repo, fork: fork.path().to_owned(), scratch: fork.scratch_dir(), tree }
@@ -27,46 +35,52 @@ impl<'a> Rehomer<'a> {
     /// Adds what a linter found when it ran in `dir` to `all`.
     pub fn add(&self, batch: Batch, dir: &Path, all: &mut Batch) -> Result<()> {
         all.notes.extend(batch.notes.iter().map(|note| self.plain(note)));
-        let (mut names, mut texts) = (HashMap::new(), HashMap::new());
-        let mut rename = |file: &mut String| {
-            file.clone_from(names.entry(file.clone()).or_insert_with(|| self.name_from_root(file, dir)));
-        };
-        let mut read_there = HashMap::new();
+        let mut cache = FileCache::default();
         for mut finding in batch.findings {
-            let mut edited = finding.fix.edits().iter().map(|edit| &edit.file);
-            if edited.any(|file| *read_there.entry(file.clone()).or_insert_with(|| self.is_in_checkout(file, dir))) {
+            let was_read_in_checkout = finding.fix.edits().iter().any(|edit| {
+                *cache.in_checkout.entry(edit.file.clone()).or_insert_with(|| self.is_in_checkout(&edit.file, dir))
+            });
+            if was_read_in_checkout {
                 finding.fix = Fix::Withheld(READ_IN_CHECKOUT.to_owned());
             }
-            finding.file.iter_mut().for_each(&mut rename);
-            if finding.file.as_deref().map(|file| self.is_generated(file)).transpose()? == Some(true) {
-                all.notes.push("findings in files that git does not track are left out".to_owned());
-                continue;
+            if let Some(file) = &mut finding.file {
+                self.rename(file, dir, &mut cache);
+                if self.is_generated(file)? {
+                    all.notes.push("findings in files that git does not track are left out".to_owned());
+                    continue;
+                }
             }
-            let Finding { summary, why, hint, fix, .. } = &mut finding;
-            [Some(summary), why.as_mut(), hint.as_mut()]
-                .into_iter()
-                .flatten()
-                .for_each(|text| *text = self.plain(text));
-            let (Fix::Edits(edits) | Fix::Unsafe(edits)) = fix else {
-                all.findings.push(finding);
-                continue;
-            };
-            for edit in edits {
-                rename(&mut edit.file);
-                match &mut edit.op {
-                    Op::Rename { to } => rename(to),
-                    Op::Range(Range { start: Position::Offset(_), .. }) => {
-                        let text = texts.entry(edit.file.clone()).or_insert_with(|| self.if_converted(&edit.file));
-                        if let Some(range) = text.as_ref().and_then(|text| by_line(text, &edit.op)) {
-                            edit.op = Op::Range(range);
-                        }
-                    }
-                    _ => {}
+            finding.summary = self.plain(&finding.summary);
+            finding.why = finding.why.map(|why| self.plain(&why));
+            finding.hint = finding.hint.map(|hint| self.plain(&hint));
+            if let Fix::Edits(edits) | Fix::Unsafe(edits) = &mut finding.fix {
+                for edit in edits {
+                    self.restate(edit, dir, &mut cache);
                 }
             }
             all.findings.push(finding);
         }
         Ok(())
+    }
+
+    fn restate(&self, edit: &mut Edit, dir: &Path, cache: &mut FileCache) {
+        self.rename(&mut edit.file, dir, cache);
+        match &mut edit.op {
+            Op::Rename { to } => self.rename(to, dir, cache),
+            Op::Range(Range { start: Position::Offset(_), .. }) => {
+                let text = cache.converted.entry(edit.file.clone()).or_insert_with(|| self.converted_text(&edit.file));
+                if let Some(range) = text.as_ref().and_then(|text| by_line(text, &edit.op)) {
+                    edit.op = Op::Range(range);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes a path from the linter into one from the repository's root.
+    fn rename(&self, file: &mut String, dir: &Path, cache: &mut FileCache) {
+        let name = cache.names.entry(file.clone()).or_insert_with(|| self.name_from_root(file, dir));
+        file.clone_from(name);
     }
 
     /// The text with no trace of where the fork is.
@@ -85,7 +99,8 @@ impl<'a> Rehomer<'a> {
         }
     }
 
-    /// The user's copy of a file lacks the fixes so far, so positions in it would garble the fork's.
+    /// Whether the linter read the user's own copy of the file. That lacks the fixes of earlier passes, so an edit
+    /// for it would land in the wrong place.
     fn is_in_checkout(&self, file: &str, dir: &Path) -> bool {
         let (Ok(file), Ok(fork)) = (self.fork.join(dir).join(file).canonicalize(), self.fork.canonicalize()) else {
             return false;
@@ -94,13 +109,13 @@ impl<'a> Rehomer<'a> {
         !file.starts_with(fork) && checkouts.any(|root| file.starts_with(root))
     }
 
-    /// Whether the file is one that the fork was given or has built, and no commit has.
+    /// Whether the file is not committed, but was copied into the fork or built there.
     fn is_generated(&self, file: &str) -> Result<bool> {
         let Some(path) = RepoPath::new(file) else { return Ok(Path::new(file).starts_with(&self.scratch)) };
         if self.repo.objects().entry(self.tree, &path)?.is_some() {
             return Ok(false);
         }
-        // The pipeline knows what to do with a path through a link or into a submodule.
+        // A path through a link or into a submodule is kept, so that the report can say why it is not fixed.
         for dir in path.ancestors() {
             if self
                 .repo
@@ -115,9 +130,10 @@ impl<'a> Rehomer<'a> {
     }
 
     /// The fork's text of a file whose line endings the user's copy may not share.
-    fn if_converted(&self, file: &str) -> Option<Text> {
+    fn converted_text(&self, file: &str) -> Option<Text> {
         let stored = self.repo.objects().file(self.tree, file).ok()??;
-        let (linted, own) = (fs::read(self.fork.join(file)).ok()?, fs::read(self.repo.root().join(file)).ok()?);
+        let linted = fs::read(self.fork.join(file)).ok()?;
+        let own = fs::read(self.repo.root().join(file)).ok()?;
         (linted != stored || own.contains(&b'\r') != stored.contains(&b'\r')).then(|| Text::new(linted))
     }
 }
@@ -129,15 +145,20 @@ fn by_line(text: &Text, op: &Op) -> Option<Range> {
         let line = text.line_at(offset);
         Some(Position::At { line, column: 1 + offset.checked_sub(text.line_start(line))? })
     };
-    let (start, end, new) = (position(splice.start)?, position(splice.end)?, String::from_utf8(splice.text).ok()?);
+    let start = position(splice.start)?;
+    let end = position(splice.end)?;
+    let new = String::from_utf8(splice.text).ok()?;
     Some(Range { rank: splice.rank, ..Range::new(start, end, Counting::after_bom(Unit::Utf8), new) })
 }
 
+/// The path with each `..` resolved, without asking the file system.
 fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for part in path.components() {
         match part {
-            Component::ParentDir => drop(normal.pop()),
+            Component::ParentDir => {
+                normal.pop();
+            }
             other => normal.push(other),
         }
     }

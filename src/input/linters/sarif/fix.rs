@@ -3,13 +3,15 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::log::{self, ColumnKind, PhysicalLocation, Region, Remedy, Replacement, Run};
-use super::{Producer, uri};
+use super::log::{self, ColumnKind, PhysicalLocation, Region, Replacement, Run, SarifFix};
+use super::producer::Producer;
+use super::uri;
 use crate::input::linters::edits::{self, IN_NOTEBOOK, Ranges};
-use crate::input::linters::{report, ruff, semgrep};
+use crate::input::linters::{ruff, semgrep};
+use crate::input::report;
 use crate::model::{Counting, Linted, Position, Range, Unit};
 
-/// `columnKind`, else what the tool is known to do. No producer that was measured states it.
+/// How the run counts columns: as its `columnKind` says, or else as its tool is known to. Few tools state it.
 pub fn counting(run: &Run, producer: Producer) -> Counting {
     let counting = match (run.column_kind, producer) {
         (Some(ColumnKind::Utf16CodeUnits), _) | (None, Producer::Eslint) => Counting::after_bom(Unit::Utf16),
@@ -26,15 +28,16 @@ pub fn counting(run: &Run, producer: Producer) -> Counting {
 pub fn ranges(
     run: &Run,
     producer: Producer,
-    remedy: &Remedy,
+    sarif_fix: &SarifFix,
     place: Option<&PhysicalLocation>,
 ) -> Result<Ranges, &'static str> {
     let counting = counting(run, producer);
     let own_file = place.and_then(|place| uri::path(run, place.artifact_location.as_ref()?));
-    let mut shown =
+    // The first replacement in the result's own file carries the snippet, by which a changed file is noticed.
+    let mut snippet =
         place.and_then(|place| [&place.region, &place.context_region].into_iter().flatten().find_map(on_lines));
     let mut ranges = Ranges::new();
-    for change in &remedy.artifact_changes {
+    for change in &sarif_fix.artifact_changes {
         let file = uri::path(run, &change.artifact_location).ok_or("the fix names no file; make it by hand")?;
         if edits::is_notebook(&file) {
             return Err(IN_NOTEBOOK);
@@ -47,12 +50,12 @@ pub fn ranges(
                     .and_then(|lines| semgrep::of_whole_lines(range, lines))
                     .ok_or("semgrep's SARIF does not say which text this replaces; use semgrep --json")?;
             } else if range.linted.is_none() && own_file.as_ref() == Some(&file) {
-                range.linted = shown.take();
+                range.linted = snippet.take();
             }
             ranges.push((file.clone(), range));
         }
     }
-    edits::nest(&mut ranges);
+    edits::nest_brackets(&mut ranges);
     Ok(ranges)
 }
 
@@ -82,7 +85,7 @@ fn range(replacement: &Replacement, counting: Counting) -> Result<Range, &'stati
         (Position::Offset(start), Position::Offset(start.saturating_add(length.unwrap_or(0) as usize)))
     };
     let has_columns = region.start_column.and(region.end_column).is_some();
-    // A region that is stated in several ways means the same in each: the least doubtful way counts.
+    // A region that is stated in several ways means the same in each: the one that leaves the least room for doubt is used.
     let ((start, end), counting) =
         match (log::index(region.byte_offset), log::index(region.char_offset), region.start_line) {
             (Some(start), ..) => (offsets(start, region.byte_length), Counting::with_bom(bytes)),

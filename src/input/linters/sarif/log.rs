@@ -77,10 +77,10 @@ pub struct Message {
     pub arguments: Option<Vec<String>>,
 }
 
-/// What the specification calls a result.
+/// One thing that the tool found.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Outcome {
+pub struct SarifResult {
     pub rule_id: Option<String>,
     pub rule_index: Option<i64>,
     pub rule: Option<RuleReference>,
@@ -89,7 +89,7 @@ pub struct Outcome {
     pub message: Message,
     pub locations: Option<Vec<Location>>,
     pub suppressions: Option<Vec<Suppression>>,
-    pub fixes: Option<Vec<Remedy>>,
+    pub fixes: Option<Vec<SarifFix>>,
 }
 
 #[derive(Deserialize)]
@@ -142,7 +142,7 @@ pub struct Content {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Remedy {
+pub struct SarifFix {
     pub description: Option<Message>,
     pub artifact_changes: Vec<ArtifactChange>,
 }
@@ -161,6 +161,7 @@ pub struct Replacement {
     pub inserted_content: Option<Content>,
 }
 
+/// An index or an offset, unless it is missing or -1.
 pub fn index(value: Option<i64>) -> Option<usize> {
     usize::try_from(value?).ok()
 }

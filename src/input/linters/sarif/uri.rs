@@ -4,7 +4,7 @@ use percent_encoding::percent_decode_str;
 
 use super::log::{self, ArtifactLocation, Run};
 
-/// Bases may rest on other bases, but not in a circle.
+/// A base may be relative to another. The bound ends a log whose bases refer to each other.
 const MOST_BASES: usize = 16;
 
 /// A base that the run does not define leaves the path relative.
@@ -14,7 +14,10 @@ pub fn path(run: &Run, location: &ArtifactLocation) -> Option<String> {
     let mut uri = location.uri.clone()?;
     for _ in 0..MOST_BASES {
         let base = location.uri_base_id.as_ref().and_then(|id| run.original_uri_base_ids.as_ref()?.get(id));
-        let Some(base) = base.filter(|_| !is_absolute(&uri)) else { break };
+        let Some(base) = base else { break };
+        if is_absolute(&uri) {
+            break;
+        }
         if let Some(front) = base.uri.as_deref().filter(|front| !front.is_empty()) {
             uri = format!("{}/{uri}", front.strip_suffix('/').unwrap_or(front));
         }
@@ -29,11 +32,13 @@ fn is_absolute(uri: &str) -> bool {
 }
 
 fn without_scheme(uri: &str) -> &str {
-    let Some(rest) = uri.get(..5).filter(|scheme| scheme.eq_ignore_ascii_case("file:")).map(|_| &uri[5..]) else {
-        return uri;
+    let rest = match uri.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => rest,
+        _ => return uri,
     };
     let local = rest.strip_prefix("//localhost").or(rest.strip_prefix("//")).filter(|path| path.starts_with('/'));
     let path = local.unwrap_or(rest);
+    // `/C:/a` is the Windows path `C:/a`.
     match path.as_bytes() {
         [b'/', drive, b':', ..] | [b'/', drive, b'%', b'3', b'A' | b'a', ..] if drive.is_ascii_alphabetic() => {
             &path[1..]

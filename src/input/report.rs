@@ -1,10 +1,10 @@
-//! What all linters' findings have in common.
+//! Gathers a linter's diagnostics, notes and failures, and turns them into findings.
 
 use std::collections::HashSet;
 
-use crate::input::limits::{self, MAX_NAME_BYTES};
-use crate::input::node::Node;
-use crate::input::{Error, MAX_FINDINGS, Result};
+use super::error::{Error, Result};
+use super::limits::{self, MAX_FINDINGS, MAX_NAME_BYTES};
+use super::node::Node;
 use crate::model::text::{digest, one_line, truncate};
 use crate::model::{Batch, Finding, Fix, LineSpan};
 
@@ -34,8 +34,12 @@ pub fn column(column: Option<u32>) -> Option<String> {
     column.filter(|&column| column > 0).map(|column| format!("column {column}"))
 }
 
+fn non_blank(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
 #[derive(Default)]
-pub struct Report {
+pub struct LinterReport {
     findings: Vec<Finding>,
     notes: Vec<String>,
     failures: Vec<String>,
@@ -43,12 +47,12 @@ pub struct Report {
     seen: HashSet<String>,
 }
 
-impl Report {
+impl LinterReport {
     pub fn len(&self) -> usize {
         self.findings.len()
     }
 
-    /// `node` is blamed for a limit that is passed.
+    /// If the diagnostic passes a limit, the error names `node`'s line.
     pub fn add(&mut self, node: &Node, diagnostic: Diagnostic) -> Result<()> {
         self.push(diagnostic).map_err(|error| node.blame(error))
     }
@@ -69,21 +73,26 @@ impl Report {
         if self.findings.len() == MAX_FINDINGS {
             return Err(limits::too_many());
         }
-        let present = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-        let (file, rule, hint) = (present(file), present(rule), present(hint));
-        let spot = spot.filter(|_| fix.edits().is_empty());
-        let (summary, more) = message.trim().split_once('\n').unwrap_or((message.trim(), ""));
+        let file = non_blank(file);
+        let rule = non_blank(rule);
+        let hint = non_blank(hint);
+        // An edit has its own position.
+        let spot = if fix.edits().is_empty() { spot } else { None };
+        let (first_line, more) = message.trim().split_once('\n').unwrap_or((message.trim(), ""));
         let why = [rule.as_deref(), Some(more.trim()), hint.as_deref(), spot.as_deref()];
         let why: Vec<&str> = why.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-        let summary = [summary.trim_end(), rule.as_deref().unwrap_or("")].into_iter().find(|text| !text.is_empty());
+        let summary = match first_line.trim_end() {
+            "" => rule.as_deref().unwrap_or("finding with no message"),
+            line => line,
+        };
         self.findings.push(Finding {
             file: file.or_else(|| fix.edits().first().map(|edit| edit.file.clone())),
             line,
             offset,
-            summary: summary.unwrap_or("finding with no message").to_owned(),
-            why: present(Some(why.join(", "))),
+            summary: summary.to_owned(),
+            why: non_blank(Some(why.join(", "))),
             hint,
-            reviewer: present(Some(tool.to_owned())),
+            reviewer: non_blank(Some(tool.to_owned())),
             rule,
             from_linter: true,
             fix,
@@ -98,7 +107,7 @@ impl Report {
         }
     }
 
-    /// For a format that drops its tool's word on which fixes are safe.
+    /// For a format that does not pass on which of its tool's fixes are safe. `better` is the option for one that does.
     pub fn note_unknown_safety(&mut self, tool: &str, format: &str, better: &str) {
         self.note(&format!(
             "{tool}'s {format} does not say which fixes are safe, so all need --unsafe; {better} keeps that"
@@ -114,7 +123,7 @@ impl Report {
         !self.failures.is_empty()
     }
 
-    /// A tool that failed and found nothing has not shown that there is nothing to find.
+    /// A failure with no findings is an error, so that it is not mistaken for a clean result.
     pub fn finish(self) -> Result<Batch> {
         let Self { findings, mut notes, failures, .. } = self;
         if let Some(first) = failures.first() {
