@@ -1,24 +1,30 @@
 //! Where in a shell script shellcheck's fixes cannot be trusted.
 //!
-//! It removes the escapes from a command in backticks before it parses it, and counts positions in what is left.
-//! Its rewrite to `$(…)` keeps the escapes, which there mean something else.
+//! shellcheck removes the escapes from a command in backticks before it parses it, so its positions there are off.
+//! And its rewrite to `$(…)` keeps the escapes, which mean something else in that form.
 
 use memchr::memchr;
 
 /// Whether `offset` is in backticks that hold an escape.
 pub fn in_escaped_backticks(script: &[u8], offset: usize) -> bool {
-    // The double quotes and parentheses that are open, and the here-documents that start on the next line.
-    let (mut open, mut documents, mut at) = (Vec::new(), Vec::new(), 0);
+    let mut at = 0;
+    // The double quotes and parentheses that are open.
+    let mut open = Vec::new();
+    // The here-documents that start on the next line.
+    let mut documents = Vec::new();
     // The end of the here-document that `at` is in, where quotes are plain text.
     let mut document_end = 0;
+    // The offset after the next such byte.
     let past = |byte: u8, from: usize| memchr(byte, &script[from..]).map_or(script.len(), |found| from + found + 1);
-    while let Some(&byte) = script.get(at).filter(|_| at <= offset) {
+    while at <= offset
+        && let Some(&byte) = script.get(at)
+    {
         let is_quoted = open.last() == Some(&b'"');
         let before = at.checked_sub(1).map_or(b'\n', |at| script[at]);
         at = match byte {
             b'\\' => at + 2,
             b'`' => {
-                let (end, escaped) = command(script, at);
+                let (end, escaped) = backticked_command(script, at);
                 // A continued line moves what follows it, but not the backticks themselves.
                 let is_inside = at < offset && offset + 1 < end;
                 let matters =
@@ -29,6 +35,7 @@ pub fn in_escaped_backticks(script: &[u8], offset: usize) -> bool {
                 end
             }
             _ if at < document_end => at + 1,
+            // Only a quote closes a quote, and a parenthesis inside quotes is text unless it is that of `$(`.
             b'"' | b')' if is_quoted == (byte == b'"') => {
                 open.pop();
                 at + 1
@@ -58,8 +65,9 @@ pub fn in_escaped_backticks(script: &[u8], offset: usize) -> bool {
 }
 
 /// The end of the command whose backtick is at `start`, and each byte in it that follows a backslash.
-fn command(script: &[u8], start: usize) -> (usize, Vec<u8>) {
-    let (mut at, mut escaped) = (start + 1, Vec::new());
+fn backticked_command(script: &[u8], start: usize) -> (usize, Vec<u8>) {
+    let mut at = start + 1;
+    let mut escaped = Vec::new();
     while let Some(&byte) = script.get(at).filter(|&&byte| byte != b'`') {
         if byte == b'\\' {
             at += 1;
@@ -76,7 +84,9 @@ fn delimiter(text: &[u8]) -> Option<(&[u8], bool)> {
     let name = word.strip_prefix(b"'").or(word.strip_prefix(b"\"")).or(word.strip_prefix(b"\\")).unwrap_or(word);
     let length = name.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.!".contains(byte)).count();
     // `1 << 2` is arithmetic.
-    name.first().filter(|first| length > 0 && !first.is_ascii_digit())?;
+    if length == 0 || name[0].is_ascii_digit() {
+        return None;
+    }
     Some((&name[..length], name.len() < word.len()))
 }
 

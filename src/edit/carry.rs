@@ -6,17 +6,18 @@ use super::Splice;
 use super::diff::changed_lines;
 use super::text::Text;
 
+/// Knows how the lines of a file have moved between the version `then` and the version `now`.
 pub struct Carrier<'a> {
     then: Text,
     now: &'a Text,
-    runs: Vec<Run>,
+    runs: Vec<ChangedLines>,
 }
 
 /// Lines that changed, as indices into the earlier version.
-struct Run {
+struct ChangedLines {
     lines: Range<usize>,
-    /// `lines`, and the equal lines beside them that the change could as well have hit.
-    doubt: Range<usize>,
+    /// `lines`, widened by equal lines beside them: of two equal lines, a diff cannot tell which was added or removed.
+    possible_lines: Range<usize>,
     /// Where the run ends in the later version.
     end_now: usize,
 }
@@ -30,7 +31,11 @@ impl<'a> Carrier<'a> {
                 (true, false) => slack(&new, &added),
                 _ => (0, 0),
             };
-            Run { doubt: removed.start.saturating_sub(up)..removed.end + down, lines: removed, end_now: added.end }
+            ChangedLines {
+                possible_lines: removed.start.saturating_sub(up)..removed.end + down,
+                lines: removed,
+                end_now: added.end,
+            }
         });
         let runs = runs.collect();
         Self { then, now, runs }
@@ -46,11 +51,12 @@ impl<'a> Carrier<'a> {
         let span = self.then.lines_of(&splice.range());
         let (first, end) = ((span.first - 1).saturating_sub(margin), span.last + margin);
         let inserts = splice.start == splice.end;
-        let disturbs = |run: &Run| {
-            // Lines added just where this would add some may be this very edit.
-            let same_gap = inserts && run.lines.is_empty() && run.doubt.start <= end && first <= run.doubt.end;
-            // Added lines that repeat the edit's own leave open which copy is meant.
-            same_gap || (run.doubt.start < end && first < run.doubt.end)
+        let disturbs = |run: &ChangedLines| {
+            // If lines were added just where this edit adds some, it may have been made already.
+            let same_gap =
+                inserts && run.lines.is_empty() && run.possible_lines.start <= end && first <= run.possible_lines.end;
+            let may_overlap = run.possible_lines.start < end && first < run.possible_lines.end;
+            same_gap || may_overlap
         };
         if self.runs.iter().any(disturbs) {
             return None;

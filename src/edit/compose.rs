@@ -4,51 +4,10 @@
 //! line, all apply. Only a true overlap is a conflict.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
+use super::splice::{Splice, apply};
 use super::text::Text;
 use crate::model::RepoPath;
-
-/// Replaces `start..end` of the original bytes.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Splice {
-    pub start: usize,
-    pub end: usize,
-    pub text: Vec<u8>,
-    /// Of insertions at one place, the lowest comes first.
-    pub rank: i32,
-}
-
-impl Splice {
-    pub fn new(range: Range<usize>, text: Vec<u8>) -> Self {
-        Self { start: range.start, end: range.end, text, rank: 0 }
-    }
-
-    pub fn range(&self) -> Range<usize> {
-        self.start..self.end
-    }
-
-    /// Touching is not overlapping; an insertion overlaps only a range that it is strictly inside.
-    fn overlaps(&self, other: &Self) -> bool {
-        self.start < other.end && other.start < self.end
-    }
-
-    fn order(&self) -> (usize, usize, i32) {
-        (self.start, self.end, self.rank)
-    }
-}
-
-/// Applies splices that are sorted and do not overlap.
-pub fn apply<'a>(original: &[u8], splices: impl IntoIterator<Item = &'a Splice>) -> Vec<u8> {
-    let (mut out, mut from) = (Vec::with_capacity(original.len()), 0);
-    for splice in splices {
-        out.extend_from_slice(&original[from..splice.start]);
-        out.extend_from_slice(&splice.text);
-        from = splice.end;
-    }
-    out.extend_from_slice(&original[from..]);
-    out
-}
 
 /// One thing done to one path.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -81,7 +40,8 @@ impl Change {
             _ => None,
         };
         atoms.sort_by(|(a, x), (b, y)| (a, place(x)).cmp(&(b, place(y))));
-        // Insertions at one place become one, or two equal ones would count as a duplicate.
+        // Insertions at one place are joined. Otherwise the second of two equal ones, such as `)` and `)`, would be
+        // dropped as a duplicate.
         atoms.dedup_by(|(path, next), (kept_path, kept)| match (next, kept) {
             (Atom::Splice(next), Atom::Splice(kept))
                 if path == kept_path && next.start == next.end && next.order() == kept.order() =>
@@ -131,18 +91,22 @@ impl Change {
     }
 }
 
-/// The changes made so far, each atom with the owner that first brought it.
+/// The changes made so far.
+///
+/// An owner is the caller's number for a change. Two findings may bring the same atom, which then has the first as
+/// its owner.
 #[derive(Debug, Default, Clone)]
 pub struct Composition<'a> {
     files: BTreeMap<&'a RepoPath, FileEdits<'a>>,
-    /// The files as they were before the latest change replaced atoms in them.
-    earlier: Vec<(&'a RepoPath, FileEdits<'a>)>,
+    /// The files in which the latest change replaced atoms, as they were before, so that it can be retracted.
+    before_latest: Vec<(&'a RepoPath, FileEdits<'a>)>,
 }
 
 #[derive(Debug, Default, Clone)]
 struct FileEdits<'a> {
-    /// Sorted. Insertions at one place keep the order in which they came.
+    /// Each with its owner, sorted. Insertions at one place keep the order in which they came.
     splices: Vec<(&'a Splice, usize)>,
+    /// The atoms that are about the whole file, each with its owner.
     others: Vec<(&'a Atom, usize)>,
 }
 
@@ -171,7 +135,7 @@ impl<'a> Composition<'a> {
         change.replaces.iter().map(|(path, atom)| self.files.get(path)?.owner_of(atom)).collect()
     }
 
-    /// Whether `change` can be added.
+    /// Whether `change` can be added: what it replaces is there, and nothing conflicts with it.
     pub fn takes(&self, change: &Change) -> bool {
         self.supports(change).is_some() && self.rival(change).is_none()
     }
@@ -179,13 +143,14 @@ impl<'a> Composition<'a> {
     /// Adds a change that it [`Self::takes`]. An atom that is already there is not added again.
     pub fn add(&mut self, owner: usize, change: &'a Change) {
         let replaced = change.replaces.iter().filter_map(|(path, _)| Some((path, self.files.get(path)?.clone())));
-        self.earlier = replaced.collect();
+        self.before_latest = replaced.collect();
         self.withdraw(change);
         for (path, atom) in &change.atoms {
             self.insert(owner, path, atom);
         }
     }
 
+    /// Takes out the atoms that `change` replaces.
     fn withdraw(&mut self, change: &Change) {
         for (path, atom) in &change.replaces {
             if let Some(file) = self.files.get_mut(path) {
@@ -203,14 +168,19 @@ impl<'a> Composition<'a> {
                 file.others.retain(|&(_, by)| by != owner);
             }
         }
-        self.files.extend(self.earlier.drain(..));
+        self.files.extend(self.before_latest.drain(..));
     }
 
     /// If all of `change` is there already, the latest owner that brought part of it.
     pub fn holder(&self, change: &Change) -> Option<usize> {
-        let latest =
-            |latest: usize, (path, atom): &(RepoPath, Atom)| Some(latest.max(self.files.get(path)?.owner_of(atom)?));
-        change.atoms.iter().try_fold(0, latest).filter(|_| !change.builds_on_others())
+        if change.builds_on_others() {
+            return None;
+        }
+        let mut latest = 0;
+        for (path, atom) in &change.atoms {
+            latest = latest.max(self.files.get(path)?.owner_of(atom)?);
+        }
+        Some(latest)
     }
 
     /// The paths that anything has been done to.
@@ -226,16 +196,23 @@ impl<'a> Composition<'a> {
 
     /// Where `line` of the file that was at `path` is now.
     pub fn line_now(&self, path: &RepoPath, original: &Text, line: usize) -> usize {
-        let (start, breaks) = (original.line_start(line), |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count());
-        let above = self.atoms_in(path).0.into_iter().take_while(|splice| splice.end <= start);
-        above.fold(line, |line, splice| {
-            (line + breaks(&splice.text)).saturating_sub(breaks(&original.bytes()[splice.range()])).max(1)
-        })
+        let line_breaks = |bytes: &[u8]| memchr::memchr_iter(b'\n', bytes).count();
+        let start = original.line_start(line);
+        let (splices, _) = self.atoms_in(path);
+        let mut now = line;
+        for splice in splices.into_iter().take_while(|splice| splice.end <= start) {
+            let removed = line_breaks(&original.bytes()[splice.range()]);
+            now = (now + line_breaks(&splice.text)).saturating_sub(removed).max(1);
+        }
+        now
     }
 
     /// The splices that `owner` brought to `path`, placed in the file as it was without them.
     pub fn brought_by(&self, owner: usize, path: &RepoPath) -> Vec<Splice> {
-        let (mut added, mut removed, mut own) = (0, 0, Vec::new());
+        let mut own = Vec::new();
+        // The bytes that other owners have added and removed so far in the file.
+        let mut added = 0;
+        let mut removed = 0;
         for &(splice, by) in self.files.get(path).into_iter().flat_map(|file| &file.splices) {
             if by == owner {
                 own.push(Splice::new(
@@ -255,10 +232,14 @@ impl<'a> Composition<'a> {
         let file = self.files.get(path);
         let splices = file.into_iter().flat_map(|file| &file.splices).map(|&(splice, _)| splice);
         let mut content = original.map(|original| apply(original, splices));
-        let (mut path, mut mode) = (path, None);
+        let mut path = path;
+        let mut mode = None;
         for (atom, _) in file.into_iter().flat_map(|file| &file.others) {
             match atom {
-                Atom::Create { content: new, executable } => (content, mode) = (Some(new.clone()), Some(*executable)),
+                Atom::Create { content: new, executable } => {
+                    content = Some(new.clone());
+                    mode = Some(*executable);
+                }
                 Atom::Delete => return None,
                 Atom::MoveTo(target) => path = target,
                 Atom::Executable(executable) => mode = Some(*executable),
@@ -285,7 +266,7 @@ impl<'a> Composition<'a> {
         if on_path.is_some() || !matches!(atom, Atom::Create { .. } | Atom::MovedFrom(_)) {
             return on_path;
         }
-        // A new file cannot also be a directory of new files.
+        // One change cannot create `a` as a file while another creates `a/b`.
         let above = path.ancestors().find_map(|dir| self.files.get(&dir)?.any_owner());
         let following = self
             .files
@@ -314,6 +295,7 @@ impl FileEdits<'_> {
         }
     }
 
+    /// The owner of an atom that `atom` conflicts with. An equal atom is no conflict.
     fn rival_of(&self, atom: &Atom) -> Option<usize> {
         let is_exclusive = |atom: &Atom| matches!(atom, Atom::Create { .. } | Atom::Delete | Atom::MovedFrom(_));
         if self.owner_of(atom).is_some() {

@@ -10,16 +10,23 @@ use super::text::lines;
 /// The runs of lines that differ, as indices into `old` and into `new`.
 pub fn changed_lines(old: &[&[u8]], new: &[&[u8]]) -> Vec<(Range<usize>, Range<usize>)> {
     let operations = similar::capture_diff_slices(Algorithm::Patience, old, new);
-    // Counted here, from lengths alone, so that each run is placed on both sides.
-    let (mut runs, mut at_old, mut at_new) = (Vec::<(Range<usize>, Range<usize>)>::new(), 0, 0);
+    let mut runs: Vec<(Range<usize>, Range<usize>)> = Vec::new();
+    // Positions are summed from the operations' lengths, so that an insertion or a deletion has a place on both sides.
+    let mut at_old = 0;
+    let mut at_new = 0;
     for operation in operations {
-        let (old_end, new_end) = (at_old + operation.old_range().len(), at_new + operation.new_range().len());
+        let old_end = at_old + operation.old_range().len();
+        let new_end = at_new + operation.new_range().len();
         match runs.last_mut() {
             _ if matches!(operation, DiffOp::Equal { .. }) => {}
-            Some((old, new)) if old.end == at_old => (old.end, new.end) = (old_end, new_end),
+            Some((old, new)) if old.end == at_old => {
+                old.end = old_end;
+                new.end = new_end;
+            }
             _ => runs.push((at_old..old_end, at_new..new_end)),
         }
-        (at_old, at_new) = (old_end, new_end);
+        at_old = old_end;
+        at_new = new_end;
     }
     runs
 }

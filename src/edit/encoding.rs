@@ -1,5 +1,9 @@
 //! Lets a UTF-16 file be edited as UTF-8 and written back as it was.
 
+use encoding_rs::{UTF_8, UTF_16BE};
+
+use crate::model::encoding::{decode_as, detect};
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {
     /// UTF-8, or anything else that is edited byte for byte.
@@ -10,34 +14,49 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// UTF-16 is known by its byte order mark, which is kept, or by the zero bytes of a text that starts mostly in ASCII.
+    /// A byte order mark is kept. A file that only starts as UTF-16 does, such as an image, stays as it is.
     pub fn decode(content: Vec<u8>) -> (Self, Vec<u8>) {
-        let zero_at = |side: usize| {
-            let low = content.chunks_exact(2).take(512).filter(|pair| pair[side] == 0).map(|pair| pair[1 - side]);
-            let is_text = |byte: u8| !byte.is_ascii_control() || byte.is_ascii_whitespace();
-            low.clone().all(is_text) && low.count() > (content.len().min(1024) / 4).max(2)
-        };
-        let big_endian = match content.as_slice() {
-            _ if !content.len().is_multiple_of(2) => return (Self::Bytes, content),
-            [0xfe, 0xff, ..] => true,
-            [0xff, 0xfe, ..] => false,
-            _ if zero_at(0) => true,
-            _ if zero_at(1) => false,
-            _ => return (Self::Bytes, content),
-        };
-        let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-        match char::decode_utf16(content.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])))
-            .collect::<Result<String, _>>()
+        let detected = detect(&content);
+        if detected != UTF_8
+            && let Ok(text) = decode_as(detected, &content)
         {
-            Ok(text) => (Self::Utf16 { big_endian }, text.into_bytes()),
-            Err(_) => (Self::Bytes, content),
+            return (Self::Utf16 { big_endian: detected == UTF_16BE }, text.into_owned().into_bytes());
         }
+        (Self::Bytes, content)
     }
 
     /// `None` if an edit has cut a character in two.
     pub fn encode(self, content: &[u8]) -> Option<Vec<u8>> {
         let Self::Utf16 { big_endian } = self else { return Some(content.to_vec()) };
+        // encoding_rs does not write UTF-16.
         let bytes = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
         Some(std::str::from_utf8(content).ok()?.encode_utf16().flat_map(bytes).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_file_comes_back_byte_for_byte() {
+        let wide = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        let little = Encoding::Utf16 { big_endian: false };
+        let big = Encoding::Utf16 { big_endian: true };
+        for (file, expected) in [
+            (wide("\u{feff}中😀\r\n", u16::to_le_bytes), little),
+            (wide("\u{feff}\u{feff}a", u16::to_be_bytes), big),
+            (wide("é\n", u16::to_le_bytes), little),
+            (wide("a中文\n", u16::to_be_bytes), big),
+            (b"\xef\xbb\xbfa\xff".to_vec(), Encoding::Bytes),
+            (b"\xff\xfea\0b".to_vec(), Encoding::Bytes),
+            (b"\xff\xfe\0\xd8a\0".to_vec(), Encoding::Bytes),
+            (b"\0asm\x01\0\0\0".to_vec(), Encoding::Bytes),
+            (Vec::new(), Encoding::Bytes),
+        ] {
+            let (encoding, text) = Encoding::decode(file.clone());
+            assert_eq!(encoding, expected, "{file:?}");
+            assert_eq!(encoding.encode(&text), Some(file));
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Places one hunk of a unified diff. Context must match exactly; only the line number may be off.
 
 use super::Splice;
-use super::locate::{Miss, past_the_end};
+use super::miss::{Miss, past_the_end};
 use super::text::{BOM, Text, without_ending};
 use crate::model::text::list;
 use crate::model::{Hunk, HunkLine};
@@ -16,6 +16,7 @@ pub fn locate(text: &Text, hunk: &Hunk) -> Result<Vec<Splice>, Miss> {
         on_side.map(|line| without_ending(without_bom(line))).collect()
     };
     let (old, new) = (side(false), side(true));
+    // Whether the file has these lines from line `first` on.
     let holds = |side: &[&[u8]], first: usize| {
         first.saturating_add(side.len()) <= text.line_count() + 1
             && side.iter().zip(first..).all(|(line, number)| text.line(number) == *line)
@@ -23,7 +24,7 @@ pub fn locate(text: &Text, hunk: &Hunk) -> Result<Vec<Splice>, Miss> {
     let places = |side: &[&[u8]]| -> Vec<usize> {
         (1..=text.line_count()).filter(|&first| !side.is_empty() && holds(side, first)).collect()
     };
-    // With context on one side only, the old side still matches after lines were added.
+    // A hunk that has context on one side only still matches after it has been applied, so look for its new side too.
     let applied_around = |first: usize| {
         let earliest = (first + old.len()).saturating_sub(new.len()).max(1);
         new.len() > old.len() && (earliest..=first).any(|at| holds(&new, at))
@@ -57,10 +58,12 @@ fn without_bom(line: &str) -> &[u8] {
 /// One splice for each run of changed lines.
 fn splices(text: &Text, hunk: &Hunk, first: usize) -> Vec<Splice> {
     let is_kept = |line: &HunkLine| matches!(line, HunkLine::Keep(_));
-    let (mut found, mut number) = (Vec::new(), first);
+    let mut found = Vec::new();
+    let mut number = first;
     for run in hunk.lines.chunk_by(|a, b| is_kept(a) == is_kept(b)) {
         let start = text.line_start(number);
-        let (mut added, mut ends_in_newline) = (Vec::new(), true);
+        let mut added = Vec::new();
+        let mut ends_in_newline = true;
         for line in run {
             match line {
                 HunkLine::Add(line) if start == text.line_start(1) => added.extend_from_slice(without_bom(line)),
@@ -75,7 +78,7 @@ fn splices(text: &Text, hunk: &Hunk, first: usize) -> Vec<Splice> {
             continue;
         }
         let end = text.line_start(number);
-        // A diff written by hand does not mark a missing final newline.
+        // A diff written by hand does not mark a missing final newline, so a file that lacks one goes on lacking it.
         let unterminated = text.line_count() > 0 && !text.bytes().ends_with(b"\n");
         if end == text.bytes().len() && unterminated && ends_in_newline {
             added.truncate(without_ending(&added).len());
@@ -91,7 +94,7 @@ fn splices(text: &Text, hunk: &Hunk, first: usize) -> Vec<Splice> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::compose::apply;
+    use crate::edit::splice::apply;
 
     fn run(file: &str, start: Option<usize>, diff: &str) -> Result<String, Miss> {
         let line = |line: &str| match line.split_at(1) {

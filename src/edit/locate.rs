@@ -2,20 +2,11 @@
 
 use std::ops::Range;
 
+use super::miss::{Miss, past_the_end};
 use super::text::{Text, lines, without_ending};
 use super::{Splice, hunk, position};
 use crate::model::text::{list, to_lf};
 use crate::model::{LineSpan, Op};
-
-/// Why an edit has no place in a file.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Miss {
-    AlreadyThere,
-    /// The code no longer matches.
-    Gone(String),
-    /// Placing it would be a guess.
-    Unclear(String),
-}
 
 /// Places an edit of a file's content. An operation on the whole file has no splices.
 pub fn locate(text: &Text, op: &Op) -> Result<Vec<Splice>, Miss> {
@@ -34,55 +25,58 @@ fn replace(text: &Text, old: &[u8], new: &[u8], all: bool, near: Option<LineSpan
     if old == new {
         return Err(Miss::Unclear("old and new text are the same; state the change".into()));
     }
-    let mut olds = text.find(&old);
+    let mut old_matches = text.find(&old);
     // A YAML block scalar ends in a newline that the file's last line may lack.
-    if olds.is_empty() && old.ends_with(b"\n") && !text.bytes().ends_with(b"\n") {
+    if old_matches.is_empty() && old.ends_with(b"\n") && !text.bytes().ends_with(b"\n") {
         let last = text.find(without_ending(&old)).pop().filter(|found| found.end == text.bytes().len());
         if let Some(last) = last {
             return Ok(vec![trimmed(text, last, without_ending(&new))]);
         }
     }
-    let news = text.find(&new);
+    let new_matches = text.find(&new);
     let cited = |found: &Range<usize>| near.is_some_and(|near| touches(text.lines_of(found), near));
-    olds.retain(|found| !is_inside(found, &news));
+    // Old text that is part of the new text is what the fix leaves behind, and needs no fixing.
+    old_matches.retain(|found| !is_inside(found, &new_matches));
     if near.is_some() && !all {
         // Away from the cited line, `x = 1` inside `max = 10` is chance, not text that moved.
-        olds.retain(|found| cited(found) || text.is_whole_token(found));
+        old_matches.retain(|found| cited(found) || text.is_whole_token(found));
     }
 
-    // What is left of a shortened text proves little unless it fills its lines.
+    // If the new text is part of the old, as `if a` is of `if a and b`, finding it shows that the fix is there only
+    // when it makes up whole lines.
     let shortens = memchr::memmem::find(&old, &new).is_some();
     let shows_fix = |found: &Range<usize>| {
         let fills_lines =
             text.bytes()[text.whole_lines(found)].trim_ascii() == text.bytes()[found.clone()].trim_ascii();
         text.is_whole_token(found) && (fills_lines || !shortens)
     };
-    let fixed_where_cited = news.iter().any(|found| cited(found) && shows_fix(found));
-    if olds.is_empty() {
-        return Err(match news.as_slice() {
+    let fixed_where_cited = new_matches.iter().any(|found| cited(found) && shows_fix(found));
+    if old_matches.is_empty() {
+        return Err(match new_matches.as_slice() {
             _ if fixed_where_cited => Miss::AlreadyThere,
             [only] if shows_fix(only) => Miss::AlreadyThere,
-            _ if all && news.iter().any(shows_fix) => Miss::AlreadyThere,
-            _ => absent(text, &old),
+            _ if all && new_matches.iter().any(shows_fix) => Miss::AlreadyThere,
+            _ => not_found(text, &old),
         });
     }
     if all {
-        olds.dedup_by(|next, kept| next.start < kept.end);
-        return Ok(olds.into_iter().map(|found| trimmed(text, found, &new)).collect());
+        old_matches.dedup_by(|next, kept| next.start < kept.end);
+        return Ok(old_matches.into_iter().map(|found| trimmed(text, found, &new)).collect());
     }
-    let on_line: Vec<&Range<usize>> = olds.iter().filter(|found| cited(found)).collect();
-    match (on_line.as_slice(), olds.as_slice()) {
+    let on_line: Vec<&Range<usize>> = old_matches.iter().filter(|found| cited(found)).collect();
+    match (on_line.as_slice(), old_matches.as_slice()) {
         ([], _) if fixed_where_cited => Err(Miss::AlreadyThere),
         (&[found], _) | ([], [found]) => Ok(vec![trimmed(text, found.clone(), &new)]),
         _ => Err(Miss::Unclear(format!(
             "old text matches {} times (lines {}); cite one line, quote more, or set replace_all",
-            olds.len(),
-            list(olds.iter().map(|found| text.line_at(found.start)))
+            old_matches.len(),
+            list(old_matches.iter().map(|found| text.line_at(found.start)))
         ))),
     }
 }
 
-fn absent(text: &Text, old: &[u8]) -> Miss {
+/// Says why `old` is not in the file.
+fn not_found(text: &Text, old: &[u8]) -> Miss {
     let squeeze = |bytes: &[u8]| -> Vec<u8> { bytes.iter().copied().filter(|b| !b.is_ascii_whitespace()).collect() };
     let indented_differently = lines(old).count() > 1
         && !old.trim_ascii().is_empty()
@@ -109,11 +103,12 @@ fn token(text: &Text, old: &str, new: &str, cited: LineSpan) -> Result<Splice, M
         text.find(needle.as_bytes()).into_iter().filter(|found| text.is_whole_token(found)).collect()
     };
     let on_lines = |found: &Range<usize>| touches(text.lines_of(found), cited);
-    let (olds, news) = (tokens(old), tokens(new));
-    let matches: Vec<&Range<usize>> = olds.iter().filter(|found| on_lines(found) && !is_inside(found, &news)).collect();
+    let (old_matches, new_matches) = (tokens(old), tokens(new));
+    let matches: Vec<&Range<usize>> =
+        old_matches.iter().filter(|found| on_lines(found) && !is_inside(found, &new_matches)).collect();
     match matches.as_slice() {
         &[found] => Ok(Splice::new(found.clone(), text.in_local_endings(new.as_bytes(), found.start))),
-        [] if news.iter().any(on_lines) && !old.contains(new) => Err(Miss::AlreadyThere),
+        [] if new_matches.iter().any(on_lines) && !old.contains(new) => Err(Miss::AlreadyThere),
         [] if text.find(old.as_bytes()).is_empty() => Err(Miss::Gone(format!("`{old}` not found"))),
         _ => Err(Miss::Unclear(format!(
             "`{old}` is on line {cited} {} times as a whole token, not once; give old and new",
@@ -124,10 +119,10 @@ fn token(text: &Text, old: &str, new: &str, cited: LineSpan) -> Result<Splice, M
 
 fn whole_lines(text: &Text, cited: LineSpan, new: &[u8]) -> Result<Splice, Miss> {
     let wanted: Vec<&[u8]> = lines(new).map(without_ending).collect();
-    let there = wanted.len() > cited.last.saturating_sub(cited.first)
+    let is_already_there = wanted.len() > cited.last.saturating_sub(cited.first)
         && cited.first.saturating_add(wanted.len() - 1) <= text.line_count()
         && wanted.iter().zip(cited.first..).all(|(line, number)| text.line(number) == *line);
-    if there {
+    if is_already_there {
         return Err(Miss::AlreadyThere);
     }
     let range = text.range_of(cited).ok_or_else(|| past_the_end(text, cited.last))?;
@@ -138,30 +133,32 @@ fn whole_lines(text: &Text, cited: LineSpan, new: &[u8]) -> Result<Splice, Miss>
     Ok(trimmed(text, range, &new))
 }
 
-pub(super) fn past_the_end(text: &Text, line: usize) -> Miss {
-    Miss::Gone(format!(
-        "line {line} is past the end of the file ({})",
-        crate::model::text::count(text.line_count(), "line")
-    ))
-}
-
 /// Replaces `range`, less the lines at either end that only quote context, so
 /// that edits which quote each other's lines still compose.
 fn trimmed(text: &Text, range: Range<usize>, new: &[u8]) -> Splice {
-    let same = |(a, b): &(&[u8], &[u8])| to_lf(a) == to_lf(b);
-    let sum = |(x, y): (usize, usize), (a, b): (&[u8], &[u8])| (x + a.len(), y + b.len());
     let old = &text.bytes()[range.clone()];
-    let (old_head, new_head) = lines(old).zip(lines(new)).take_while(same).fold((0, 0), sum);
+    let (old_head, new_head) = equal_lines_length(lines(old), lines(new));
     let (old, new) = (&old[old_head..], &new[new_head..]);
-    let (old_tail, new_tail) = lines(old).rev().zip(lines(new).rev()).take_while(same).fold((0, 0), sum);
+    let (old_tail, new_tail) = equal_lines_length(lines(old).rev(), lines(new).rev());
     let start = range.start + old_head;
     Splice::new(start..range.end - old_tail, text.in_local_endings(&new[..new.len() - new_tail], start))
+}
+
+/// How many bytes the equal lines at the start take on each side. The two differ if the line endings do.
+fn equal_lines_length<'a>(old: impl Iterator<Item = &'a [u8]>, new: impl Iterator<Item = &'a [u8]>) -> (usize, usize) {
+    let mut old_length = 0;
+    let mut new_length = 0;
+    for (old_line, new_line) in old.zip(new).take_while(|(old, new)| to_lf(old) == to_lf(new)) {
+        old_length += old_line.len();
+        new_length += new_line.len();
+    }
+    (old_length, new_length)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::compose::apply;
+    use crate::edit::splice::apply;
 
     fn run(file: &str, op: Op) -> Result<String, Miss> {
         let text = Text::new(file.into());

@@ -1,12 +1,12 @@
 //! Turns a linter's positions into byte offsets.
 
-use super::locate::Miss;
+use super::miss::Miss;
 use super::text::{BOM, Text};
 use super::{Encoding, Splice};
 use crate::model::text::to_lf;
 use crate::model::{Counting, Linted, Position, Range, Unit};
 
-type Bytes = std::ops::Range<usize>;
+type ByteRange = std::ops::Range<usize>;
 
 const TAB_STOP: usize = 8;
 
@@ -18,7 +18,7 @@ pub fn locate(text: &Text, range: &Range) -> Result<Splice, Miss> {
     Ok(Splice { rank: range.rank, ..splice(text, range, place) })
 }
 
-fn place(text: &Text, range: &Range, counting: Counting) -> Result<Bytes, Miss> {
+fn place(text: &Text, range: &Range, counting: Counting) -> Result<ByteRange, Miss> {
     let is_offset = matches!(range.start, Position::Offset(_));
     if is_offset && counting.unit == Unit::Utf8 && text.encoding() != Encoding::Bytes {
         return Err(Miss::Unclear("the edit is for UTF-8 and the file is UTF-16; change it by hand".into()));
@@ -34,11 +34,12 @@ fn place(text: &Text, range: &Range, counting: Counting) -> Result<Bytes, Miss> 
     }
 }
 
-/// The place that every plausible way of counting gives, less those that the linted text rules out.
-fn in_any_unit(text: &Text, range: &Range) -> Result<Bytes, Miss> {
+/// For a report that does not say how it counts: the place, if every usual way of counting gives the same one.
+/// A way is left out if the text that the report quotes is not where it leads.
+fn in_any_unit(text: &Text, range: &Range) -> Result<ByteRange, Miss> {
     let read = |unit, counts_bom| place(text, range, Counting { unit, counts_bom, ..range.counting });
     let (first, others) = (read(Unit::CodePoint, false), [read(Unit::Utf16, false), read(Unit::Byte, true)]);
-    let mut readings: Vec<&Result<Bytes, Miss>> = others.iter().chain([&first]).collect();
+    let mut readings: Vec<&Result<ByteRange, Miss>> = others.iter().chain([&first]).collect();
     if readings.iter().all(|reading| reading.is_err()) {
         return first;
     }
@@ -55,13 +56,14 @@ fn in_any_unit(text: &Text, range: &Range) -> Result<Bytes, Miss> {
     }
 }
 
-fn splice(text: &Text, range: &Range, mut place: Bytes) -> Splice {
+fn splice(text: &Text, range: &Range, mut place: ByteRange) -> Splice {
     let (bytes, mut new) = (text.bytes(), range.new.as_bytes());
+    // An insertion at the start of the file goes after its byte order mark.
     if place == (0..0) && bytes.starts_with(BOM) && range.start != Position::Start {
         place = BOM.len()..BOM.len();
     }
     let old = &bytes[place.clone()];
-    // The tool chose these line endings on purpose.
+    // An edit that changes only line endings must keep its own, or it would change nothing.
     if to_lf(old) == to_lf(new) || (old == b"\r" && new.is_empty()) {
         return Splice::new(place, new.to_vec());
     }
@@ -71,14 +73,18 @@ fn splice(text: &Text, range: &Range, mut place: Bytes) -> Splice {
         place.end -= 1;
         new = new.strip_suffix(b"\r").unwrap_or(new);
     }
-    place.start -= usize::from(splits_crlf(place.start));
+    if splits_crlf(place.start) {
+        place.start -= 1;
+    }
     let verbatim = text.has_mixed_endings() && new.contains(&b'\r');
     let new = if verbatim { new.to_vec() } else { text.in_local_endings(new, place.start) };
     Splice::new(place, new)
 }
 
+/// Whether the file still has the text that the linter saw.
 fn still_holds(text: &Text, linted: &Linted, start: Option<usize>) -> bool {
-    fn opens<'a>(file: impl Iterator<Item = &'a u8>, shown: impl Iterator<Item = u8>) -> bool {
+    /// Ignores CRs, and takes the end of the file for line breaks.
+    fn starts_with<'a>(file: impl Iterator<Item = &'a u8>, shown: impl Iterator<Item = u8>) -> bool {
         let file = file.copied().filter(|&byte| byte != b'\r').chain(std::iter::repeat(b'\n'));
         shown.filter(|&byte| byte != b'\r').zip(file).all(|(a, b)| a == b)
     }
@@ -87,7 +93,7 @@ fn still_holds(text: &Text, linted: &Linted, start: Option<usize>) -> bool {
         Linted::File(_) => Linted::file(&String::from_utf8_lossy(bytes)) == *linted,
         Linted::Around { before, after } => start.is_some_and(|start| {
             let (head, tail) = bytes[text.line_start(1)..].split_at(start.saturating_sub(text.line_start(1)));
-            opens(head.iter().rev(), before.bytes().rev()) && opens(tail.iter(), after.bytes())
+            starts_with(head.iter().rev(), before.bytes().rev()) && starts_with(tail.iter(), after.bytes())
         }),
         Linted::OnLines { lines, text: shown } => {
             let there = to_lf(&bytes[text.line_start(lines.first)..text.line_start(lines.last.saturating_add(1))]);
@@ -97,6 +103,7 @@ fn still_holds(text: &Text, linted: &Linted, start: Option<usize>) -> bool {
     }
 }
 
+/// `None` if the position is outside the file or inside a character.
 fn offset(text: &Text, position: Position, counting: Counting) -> Option<usize> {
     let bytes = text.bytes();
     let (from, to, units) = match position {
@@ -112,14 +119,16 @@ fn offset(text: &Text, position: Position, counting: Counting) -> Option<usize> 
         }
     };
     let (unit, units) = match (counting.unit, text.encoding()) {
-        (Unit::Byte, Encoding::Utf16 { .. }) => (Unit::Utf16, units.is_multiple_of(2).then_some(units / 2)?),
+        // The tool counted the bytes of the UTF-16 file, which is held as UTF-8 here.
+        (Unit::Byte, Encoding::Utf16 { .. }) if units.is_multiple_of(2) => (Unit::Utf16, units / 2),
+        (Unit::Byte, Encoding::Utf16 { .. }) => return None,
         (unit, _) => (unit, units),
     };
     Some(from + advance(&bytes[from..to], units, unit)?)
 }
 
 /// A line, up to the character that ends it.
-fn line_of(text: &Text, line: usize, counting: Counting) -> Option<Bytes> {
+fn line_of(text: &Text, line: usize, counting: Counting) -> Option<ByteRange> {
     let start = line_start(text, line, counting)?;
     let rest = &text.bytes()[start..];
     let length = if counting.lone_cr { memchr::memchr2(b'\n', b'\r', rest) } else { memchr::memchr(b'\n', rest) };
@@ -142,13 +151,15 @@ fn line_start(text: &Text, line: usize, counting: Counting) -> Option<usize> {
 /// The length in bytes of the first `units` of `bytes`, unless that is past the end or inside a character.
 fn advance(bytes: &[u8], units: usize, unit: Unit) -> Option<usize> {
     if matches!(unit, Unit::Byte | Unit::Utf8) {
+        // Whether a character that starts this many bytes back reaches past the position.
         let covers = |back: usize| first_character(&bytes[units - back..]).is_some_and(|c| c.len_utf8() > back);
         return (units <= bytes.len() && !(1..=units.min(3)).any(covers)).then_some(units);
     }
-    let (mut counted, mut length) = (0, 0);
+    let mut counted = 0;
+    let mut length = 0;
     while counted < units {
         let rest = bytes.get(length..).filter(|rest| !rest.is_empty())?;
-        // An offset can be far into a large file.
+        // ASCII is skipped a block at a time, since an offset can be far into a large file.
         let block = &rest[..rest.len().min(units - counted).min(64)];
         let (width, size) = match (first_character(rest), unit) {
             (Some('\t'), Unit::TabStops) => (TAB_STOP - counted % TAB_STOP, 1),
@@ -159,7 +170,8 @@ fn advance(bytes: &[u8], units: usize, unit: Unit) -> Option<usize> {
             (None, Unit::Utf16) => (1, rest[..rest.len().min(4)].utf8_chunks().next()?.invalid().len()),
             (None, _) => (1, 1),
         };
-        (counted, length) = (counted + width, length + size);
+        counted += width;
+        length += size;
     }
     (counted == units).then_some(length)
 }
@@ -171,7 +183,7 @@ fn first_character(bytes: &[u8]) -> Option<char> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::edit::compose::apply;
+    use crate::edit::splice::apply;
 
     const FILE: &str = "\u{feff}😀\té\r\nb\r\n";
 

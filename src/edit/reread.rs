@@ -8,13 +8,16 @@ use crate::model::RepoPath;
 
 /// Whether `after` is `before` with exactly these splices, byte for byte.
 pub fn is_exactly(before: &[u8], splices: &[Splice], after: &[u8]) -> bool {
-    let (mut from, mut rest) = (0, Some(after));
+    let mut from = 0;
+    let mut rest = after;
     for splice in splices {
-        rest = rest
-            .and_then(|rest| rest.strip_prefix(before.get(from..splice.start)?)?.strip_prefix(splice.text.as_slice()));
+        let Some(kept) = before.get(from..splice.start) else { return false };
+        let Some(after_kept) = rest.strip_prefix(kept) else { return false };
+        let Some(after_splice) = after_kept.strip_prefix(splice.text.as_slice()) else { return false };
+        rest = after_splice;
         from = splice.end;
     }
-    rest.is_some() && rest == before.get(from..)
+    before.get(from..) == Some(rest)
 }
 
 /// Whether `after` has more complete sets of conflict markers than `before`.
@@ -24,10 +27,14 @@ pub fn adds_conflict_markers(before: &[u8], after: &[u8]) -> bool {
 
 fn marker_sets(content: &[u8]) -> usize {
     const MARKERS: [&[u8]; 3] = [b"<<<<<<<", b"=======", b">>>>>>>"];
-    let seen = lines(content).map(without_ending).fold(0, |seen, line| {
-        let rest = line.strip_prefix(MARKERS[seen % MARKERS.len()]);
-        seen + usize::from(rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(b" ")))
-    });
+    // How many markers have come in their right order.
+    let mut seen = 0;
+    for line in lines(content).map(without_ending) {
+        let expected = MARKERS[seen % MARKERS.len()];
+        if line.strip_prefix(expected).is_some_and(|rest| rest.is_empty() || rest.starts_with(b" ")) {
+            seen += 1;
+        }
+    }
     seen / MARKERS.len()
 }
 
@@ -53,7 +60,10 @@ pub fn placeholder(path: &RepoPath, before: &[u8], splice: &Splice) -> Option<St
     }
     let is_code = |line: &&str| !matches!(*line, "" | "pass") && comment_text(line).is_none();
     let removes_code = old.lines().map(str::trim).filter(is_code).any(|line| !new.contains(line));
-    added.into_iter().find(|line| removes_code && !old.contains(line)).map(str::to_owned)
+    if !removes_code {
+        return None;
+    }
+    added.into_iter().find(|line| !old.contains(line)).map(str::to_owned)
 }
 
 fn comment_text(line: &str) -> Option<&str> {
@@ -79,11 +89,12 @@ fn is_ellipsis(line: &str) -> bool {
         || [": ...", "= ...", "return ...", "{ ... }", " [...]", " {...}"].iter().any(|end| code.ends_with(end))
 }
 
-/// `f(...)`, which Python parses. A class such as pydantic's `Field(...)` means it.
+/// `f(...)`, which is valid Python and so passes the syntax check. In a call of a class, such as pydantic's
+/// `Field(...)`, the dots are real code.
 fn omits_arguments(line: &str) -> bool {
-    let callee = line.strip_suffix("(...)").filter(|_| comment_text(line).is_none());
-    let name = callee.and_then(|callee| callee.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
-    name.is_some_and(|name| name.starts_with(|c: char| c.is_lowercase() || c == '_'))
+    let Some(callee) = line.strip_suffix("(...)") else { return false };
+    let name = callee.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(callee);
+    comment_text(line).is_none() && name.starts_with(|c: char| c.is_lowercase() || c == '_')
 }
 
 #[cfg(test)]

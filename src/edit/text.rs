@@ -15,10 +15,10 @@ pub struct Text {
     bytes: Vec<u8>,
     /// Where each line starts. The first starts after a byte order mark; a final
     /// newline starts none.
-    starts: Vec<usize>,
+    line_starts: Vec<usize>,
     /// The bytes with every CRLF as LF, when there is one.
-    flat: Option<Vec<u8>>,
-    /// The offsets in `flat` of the newlines that were CRLF.
+    with_lf: Option<Vec<u8>>,
+    /// The offsets in `with_lf` of the newlines that were CRLF.
     crlfs: Vec<usize>,
     lone_cr: bool,
     encoding: Encoding,
@@ -30,11 +30,11 @@ impl Text {
         let (encoding, bytes) = Encoding::decode(content);
         let first = if bytes.starts_with(BOM) { BOM.len() } else { 0 };
         let after_newlines = memchr::memchr_iter(b'\n', &bytes).map(|at| at + 1);
-        let starts = std::iter::once(first).chain(after_newlines).filter(|&at| at < bytes.len()).collect();
+        let line_starts = std::iter::once(first).chain(after_newlines).filter(|&at| at < bytes.len()).collect();
         let crlfs: Vec<usize> = memmem::find_iter(&bytes, b"\r\n").enumerate().map(|(n, at)| at - n).collect();
-        let flat = (!crlfs.is_empty()).then(|| to_lf(&bytes));
+        let with_lf = (!crlfs.is_empty()).then(|| to_lf(&bytes));
         let lone_cr = memchr::memchr_iter(b'\r', &bytes).count() > crlfs.len();
-        Self { bytes, starts, flat, crlfs, lone_cr, encoding }
+        Self { bytes, line_starts, with_lf, crlfs, lone_cr, encoding }
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -46,12 +46,12 @@ impl Text {
     }
 
     pub fn line_count(&self) -> usize {
-        self.starts.len()
+        self.line_starts.len()
     }
 
     /// Where `line` starts; the end of the file for any line past the last.
     pub fn line_start(&self, line: usize) -> usize {
-        self.starts.get(line.saturating_sub(1)).copied().unwrap_or(self.bytes.len())
+        self.line_starts.get(line.saturating_sub(1)).copied().unwrap_or(self.bytes.len())
     }
 
     /// The bytes of whole lines with their endings, if the file has them all.
@@ -68,7 +68,7 @@ impl Text {
     /// The line that holds `offset`. The end of a terminated file is on the line after its last.
     pub fn line_at(&self, offset: usize) -> usize {
         let past_end = offset >= self.bytes.len() && self.bytes.ends_with(b"\n");
-        self.starts.partition_point(|&start| start <= offset).max(1) + usize::from(past_end)
+        self.line_starts.partition_point(|&start| start <= offset).max(1) + usize::from(past_end)
     }
 
     pub fn lines_of(&self, range: &Range<usize>) -> LineSpan {
@@ -78,12 +78,17 @@ impl Text {
     /// Every place that holds `needle`, overlapping ones too, whichever line ending either has.
     pub fn find(&self, needle: &[u8]) -> Vec<Range<usize>> {
         let needle = to_lf(needle);
-        let haystack = self.flat.as_deref().unwrap_or(&self.bytes);
-        let raw = |at: usize| at + self.crlfs.partition_point(|&crlf| crlf < at);
+        if needle.is_empty() {
+            return Vec::new();
+        }
+        let haystack = self.with_lf.as_deref().unwrap_or(&self.bytes);
+        // Each CRLF ahead of an offset in `haystack` is one more byte in the file.
+        let in_file = |at: usize| at + self.crlfs.partition_point(|&crlf| crlf < at);
         let finder = memmem::Finder::new(&needle);
-        let (mut found, mut from) = (Vec::new(), 0);
-        while let Some(at) = haystack.get(from..).filter(|_| !needle.is_empty()).and_then(|rest| finder.find(rest)) {
-            found.push(raw(from + at)..raw(from + at + needle.len()));
+        let mut found = Vec::new();
+        let mut from = 0;
+        while let Some(at) = haystack.get(from..).and_then(|rest| finder.find(rest)) {
+            found.push(in_file(from + at)..in_file(from + at + needle.len()));
             from += at + 1;
         }
         found
@@ -105,7 +110,8 @@ impl Text {
     }
 
     pub fn has_mixed_endings(&self) -> bool {
-        let newlines = self.starts.len() - usize::from(!self.bytes.ends_with(b"\n") && !self.starts.is_empty());
+        let newlines =
+            self.line_starts.len() - usize::from(!self.bytes.ends_with(b"\n") && !self.line_starts.is_empty());
         !self.crlfs.is_empty() && self.crlfs.len() != newlines
     }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Why some bytes cannot be read as text.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -43,14 +43,11 @@ pub fn detect(bytes: &[u8]) -> &'static Encoding {
     }
 }
 
-/// The text of a document in UTF-8 or UTF-16, without its byte order mark.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    let encoding = detect(bytes);
-    let mark_length = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
-    let content = &bytes[mark_length..];
-    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(content) else {
+/// Decodes every byte, so a byte order mark stays in the text as U+FEFF.
+pub fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>, NotText> {
+    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(bytes) else {
         let flaw = if encoding == UTF_8 { Flaw::InvalidUtf8 } else { Flaw::InvalidUtf16 };
-        return Err(NotText::after(&valid_start(encoding, content), flaw));
+        return Err(NotText::after(&valid_start(encoding, bytes), flaw));
     };
     match text.find('\0') {
         Some(offset) => Err(NotText::after(&text[..offset], Flaw::NulByte)),
@@ -58,11 +55,17 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     }
 }
 
+/// The text of a document in UTF-8 or UTF-16, without its byte order mark.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
+    let mark_length = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
+    decode_as(detect(bytes), &bytes[mark_length..])
+}
+
 /// The text ahead of the first invalid sequence, so that an error can name its line.
 fn valid_start(encoding: &'static Encoding, bytes: &[u8]) -> String {
     let mut decoder = encoding.new_decoder_without_bom_handling();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or_default();
     let mut text = String::with_capacity(room);
-    let _: (DecoderResult, usize) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    let _ = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
     text
 }

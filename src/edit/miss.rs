@@ -1,0 +1,17 @@
+//! Why an edit has no place in a file.
+
+use super::text::Text;
+use crate::model::text::count;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Miss {
+    AlreadyThere,
+    /// The code no longer matches.
+    Gone(String),
+    /// Placing it would be a guess.
+    Unclear(String),
+}
+
+pub fn past_the_end(text: &Text, line: usize) -> Miss {
+    Miss::Gone(format!("line {line} is past the end of the file ({})", count(text.line_count(), "line")))
+}
