@@ -1,16 +1,16 @@
-//! One call of a fixer or a reviewer.
+//! A fixer or a reviewer: a preset, the editor or a shell command, and how it is called.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::call::{Answer, Call};
 use super::preset::{Preset, presets_on_path};
 use super::{describe, editor};
 use crate::model::halt::FixerHalt;
 use crate::model::text::{one_line, printable, truncate};
-use crate::model::{Finding, Halt, ModelTier};
+use crate::model::{Halt, ModelTier};
 use crate::os::{self, Cmd, Exit};
 
 #[derive(Debug, Clone)]
@@ -26,46 +26,16 @@ enum Kind {
     Command,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Fixer,
-    Reviewer,
-}
-
-pub struct Call<'a> {
-    pub role: Role,
-    pub specialty: Option<&'a str>,
-    pub prompt: &'a str,
-    pub finding_id: &'a str,
-    pub finding: &'a Finding,
-    /// The files to work on, from the fork's root; the finding's own comes first.
-    pub files: &'a [String],
-    pub model: Option<&'a str>,
-    pub round: usize,
-    /// A person at the editor is not held to it.
-    pub timeout: Duration,
-    /// What `git var GIT_EDITOR` prints.
-    pub editor: &'a str,
-    /// An empty directory outside the fork, which is left as the log of this call.
-    pub scratch: &'a Path,
-    /// Sets the fork as the command's directory, and its environment.
-    pub enter: &'a dyn Fn(Cmd) -> Cmd,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Answer {
-    /// The final text.
-    pub text: String,
-    /// Why the call did not end well. The first line says it in short.
-    pub trouble: Option<String>,
-}
-
 impl Agent {
     /// A preset's name, `editor`, or a shell command.
     pub fn new(name: &str) -> Self {
         let name = name.trim();
-        let other = if name == "editor" { Kind::Editor } else { Kind::Command };
-        Self { name: name.to_owned(), kind: Preset::named(name).map_or(other, Kind::Preset) }
+        let kind = match Preset::named(name) {
+            Some(preset) => Kind::Preset(preset),
+            None if name == "editor" => Kind::Editor,
+            None => Kind::Command,
+        };
+        Self { name: name.to_owned(), kind }
     }
 
     pub fn name(&self) -> &str {
@@ -81,10 +51,11 @@ impl Agent {
     }
 
     pub fn default_model(&self, tier: ModelTier) -> Option<&str> {
-        (self.kind == Kind::Preset(Preset::Claude)).then_some(match tier {
-            ModelTier::Standard => "sonnet",
-            ModelTier::Strong => "opus",
-        })
+        match (self.kind, tier) {
+            (Kind::Preset(Preset::Claude), ModelTier::Standard) => Some("sonnet"),
+            (Kind::Preset(Preset::Claude), ModelTier::Strong) => Some("opus"),
+            _ => None,
+        }
     }
 
     /// A shell command is only checked when it is one bare word, which is how a misspelt preset looks.
@@ -102,9 +73,13 @@ impl Agent {
         }
     }
 
-    /// Explains a failed command that names a script which is here, but not in `fork`.
+    /// After a command has failed, tells whether that is because its script is in the user's directory but not in
+    /// `fork`. The script is the first word, or the second after an interpreter.
     pub fn check_reachable(&self, fork: &Path) -> Result<(), Halt> {
-        let words = shlex::split(&self.name).filter(|_| self.kind == Kind::Command).unwrap_or_default();
+        if self.kind != Kind::Command {
+            return Ok(());
+        }
+        let words = shlex::split(&self.name).unwrap_or_default();
         match words.iter().take(2).find(|word| Path::new(word).is_file() && !fork.join(word).exists()) {
             Some(script) => Err(FixerHalt::ScriptNotInFork { script: script.clone() }.into()),
             None => Ok(()),
@@ -118,8 +93,8 @@ impl Agent {
     }
 
     pub fn call(&self, call: &Call<'_>) -> Result<Answer> {
-        call.keep("finding.json", &format!("{:#}\n", describe::json(call.finding_id, call.finding)))?;
-        call.keep("prompt.md", call.prompt)?;
+        call.write_scratch("finding.json", &format!("{:#}\n", describe::json(call.finding_id, call.finding)))?;
+        call.write_scratch("prompt.md", call.prompt)?;
         let command = match self.kind {
             Kind::Editor => return editor::open(call),
             Kind::Preset(preset) => preset.command(call),
@@ -134,9 +109,9 @@ impl Agent {
             &create("stderr")?,
             call.timeout,
         )?;
-        let (stdout, stderr) = (call.kept("stdout"), call.kept("stderr"));
+        let (stdout, stderr) = (call.read_scratch("stdout"), call.read_scratch("stderr"));
         let answer = match self.kind {
-            Kind::Preset(preset) => preset.finish(call, &stdout, &stderr)?,
+            Kind::Preset(preset) => preset.read_answer(call, &stdout, &stderr)?,
             _ => Answer { text: stdout.clone(), trouble: None },
         };
         let ending = match exit {
@@ -145,48 +120,20 @@ impl Agent {
             Exit::Signal => Some("was killed by a signal".to_owned()),
             Exit::TimedOut => Some(format!("timed out after {} s (fix.fixerTimeout)", call.timeout.as_secs())),
         };
-        let unechoed = |text: &str| text.replace(call.prompt.trim(), "");
+        // An agent that prints its prompt back must not be taken to have answered with the examples in it.
+        let without_prompt = |text: &str| text.replace(call.prompt.trim(), "");
         let causes: Vec<String> = ending.into_iter().chain(answer.trouble).collect();
         let trouble = (!causes.is_empty()).then(|| {
             let summary = truncate(&one_line(&causes.join("; ")), 400);
             let said = if answer.text.trim().is_empty() { &stdout } else { &answer.text };
-            let all = format!("{} {summary}\n{}{}", call.role.name(), tail(&stderr), tail(&unechoed(said)));
+            let all = format!("{} {summary}\n{}{}", call.role.name(), tail(&stderr), tail(&without_prompt(said)));
             all.trim_end().to_owned()
         });
-        Ok(Answer { text: unechoed(&answer.text), trouble })
+        Ok(Answer { text: without_prompt(&answer.text), trouble })
     }
 }
 
-impl Role {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Fixer => "fixer",
-            Self::Reviewer => "reviewer",
-        }
-    }
-}
-
-impl Call<'_> {
-    pub(super) fn prepare(&self, command: Cmd) -> Cmd {
-        (self.enter)(command)
-            .env("GIT_FIX_FINDING", self.scratch.join("finding.json"))
-            .env("GIT_FIX_ROLE", self.role.name())
-            .env("GIT_FIX_SPECIALTY", self.specialty.unwrap_or_default())
-            .env("GIT_FIX_MODEL", self.model.unwrap_or_default())
-            .env("GIT_FIX_ROUND", self.round.to_string())
-    }
-
-    pub(super) fn keep(&self, name: &str, content: &str) -> Result<()> {
-        let path = self.scratch.join(name);
-        fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    /// What a program left in the scratch directory, if anything.
-    pub(super) fn kept(&self, name: &str) -> String {
-        String::from_utf8_lossy(&fs::read(self.scratch.join(name)).unwrap_or_default()).into_owned()
-    }
-}
-
+/// The last few lines that are not blank.
 fn tail(output: &str) -> String {
     let last: Vec<&str> = output.lines().rev().filter(|line| !line.trim().is_empty()).take(9).collect();
     last.iter().rev().map(|line| printable(&truncate(line, 300)) + "\n").collect()

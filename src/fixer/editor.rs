@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::agent::{Answer, Call};
-use super::describe;
+use super::call::{Answer, Call, Role};
+use super::{describe, prompt};
 use crate::model::text::{one_line, printable, truncate};
 use crate::os::{Cmd, Exit};
 
@@ -18,13 +18,17 @@ pub fn open(call: &Call<'_>) -> Result<Answer> {
     let trouble = |text: String| Ok(Answer { text: String::new(), trouble: Some(text) });
     let again = if call.round > 1 { format!(", round {}", call.round) } else { String::new() };
     let finding = describe::text(call.finding_id, call.finding);
-    let earlier = super::prompt::earlier_rounds(call.prompt);
-    call.keep("finding.txt", &printable(&format!("\nFinding to fix{again}\n\n{finding}{earlier}")))?;
+    let earlier = match call.role {
+        Role::Fixer => prompt::earlier_rounds(call.round, call.earlier),
+        Role::Reviewer => String::new(),
+    };
+    call.write_scratch("finding.txt", &printable(&format!("\nFinding to fix{again}\n\n{finding}{earlier}")))?;
     let ask =
         Cmd::shell(ASK).arg(call.scratch.join("finding.txt")).arg("Enter opens the editor; s skips this finding: ");
     match ask.on_terminal()? {
         Exit::Code(0) => {}
         SKIPPED => {
+            // The reply by which any other fixer would decline.
             let text = "FIX_REJECTED_TECHNICAL\n\n## Technical Justification\nskipped at the editor\n".to_owned();
             return Ok(Answer { text, trouble: None });
         }
@@ -41,11 +45,11 @@ pub fn open(call: &Call<'_>) -> Result<Answer> {
     }
 }
 
-/// Opens the first file at `line`, where the editor is one whose way is known.
+/// The arguments that open the files. A known editor is also told to go to `line` in the first.
 fn arguments(editor: &str, files: &[String], line: usize, summary: &str) -> Vec<String> {
     let mut files = files.iter().map(|file| format!("./{file}"));
     let Some(first) = files.next() else { return vec![".".to_owned()] };
-    let known = |word: &String| {
+    let for_known_editor = |word: &String| {
         let name = word.rsplit('/').next().unwrap_or(word).split('.').next().unwrap_or(word);
         Some(match name {
             "vim" | "nvim" | "gvim" | "mvim" => {
@@ -65,7 +69,7 @@ fn arguments(editor: &str, files: &[String], line: usize, summary: &str) -> Vec<
             _ => return None,
         })
     };
-    let at_line = shlex::split(editor).unwrap_or_default().iter().find_map(known);
+    let at_line = shlex::split(editor).unwrap_or_default().iter().find_map(for_known_editor);
     at_line.unwrap_or_else(|| vec![first.clone()]).into_iter().chain(files).collect()
 }
 

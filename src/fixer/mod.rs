@@ -1,6 +1,7 @@
 //! Fixers and reviewers: what they are told, how they are run, and how their work is read.
 
 mod agent;
+mod call;
 mod describe;
 mod editor;
 mod preset;
@@ -8,5 +9,6 @@ pub mod prompt;
 pub mod reply;
 pub mod rules;
 
-pub use agent::{Agent, Answer, Call, Role};
+pub use agent::Agent;
+pub use call::{Answer, Call, Role};
 pub use preset::presets_on_path;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::agent::{Answer, Call, Role};
+use super::call::{Answer, Call, Role};
 use crate::model::text::list;
 use crate::os::Cmd;
 
@@ -91,17 +91,17 @@ impl Preset {
         }
     }
 
-    /// The answer, going by the output alone: most of these exit with 0 when they could not work.
-    pub fn finish(self, call: &Call<'_>, stdout: &str, stderr: &str) -> Result<Answer> {
+    /// Reads the answer from the output alone, since most of these programs exit with 0 even when they could not work.
+    pub fn read_answer(self, call: &Call<'_>, stdout: &str, stderr: &str) -> Result<Answer> {
         let mut answer = match self {
             Self::Claude => claude(stdout, call.role),
             Self::Codex => codex(stdout),
             Self::Gemini => gemini(stdout, stderr),
             Self::Opencode => opencode(stdout),
             Self::Aider => {
-                // No flag moves this cache out of the repository.
+                // aider has no flag to move this cache, which would otherwise count as part of the fix.
                 (call.enter)(Cmd::shell("rm -rf .aider.tags.cache.v*")).capture()?;
-                aider(&call.kept(AIDER_HISTORY))
+                aider(&call.read_scratch(AIDER_HISTORY))
             }
         };
         if answer.text.trim().is_empty() {
@@ -112,11 +112,14 @@ impl Preset {
 }
 
 /// Each JSON value that starts a line. Warnings may come between them.
-fn values(output: &str) -> Vec<Value> {
-    let (mut values, mut rest) = (Vec::new(), output);
+fn json_values(output: &str) -> Vec<Value> {
+    let mut values = Vec::new();
+    let mut rest = output;
     while !rest.is_empty() {
         let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<Value>();
-        if let Some(Ok(value)) = rest.starts_with(['{', '[']).then(|| stream.next()).flatten() {
+        if rest.starts_with(['{', '['])
+            && let Some(Ok(value)) = stream.next()
+        {
             match value {
                 Value::Array(items) => values.extend(items),
                 other => values.push(other),
@@ -132,16 +135,16 @@ fn string(value: &Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-fn failed(error: &Value) -> String {
+fn reported_error(error: &Value) -> String {
     let message = [error, &error["message"], &error["data"]["message"]].into_iter().find_map(Value::as_str);
     format!("reported an error: {}", message.map_or_else(|| error.to_string(), str::to_owned))
 }
 
 fn claude(stdout: &str, role: Role) -> Answer {
-    let result = values(stdout).into_iter().rfind(|value| value["type"] == "result").unwrap_or_default();
+    let result = json_values(stdout).into_iter().rfind(|value| value["type"] == "result").unwrap_or_default();
     if result["is_error"] == true {
         let cause = if result["result"].is_string() { &result["result"] } else { &result["subtype"] };
-        return Answer { text: String::new(), trouble: Some(failed(cause)) };
+        return Answer { text: String::new(), trouble: Some(reported_error(cause)) };
     }
     // A refused shell command is routine when only edits are allowed.
     let refused: Vec<String> = (result["permission_denials"].as_array().into_iter().flatten())
@@ -152,30 +155,36 @@ fn claude(stdout: &str, role: Role) -> Answer {
     Answer { text: string(&result["result"]), trouble }
 }
 
-/// An item of type `error` is only a warning.
+/// Only `turn.failed` is a failure: codex also gives its warnings the type `error`.
 fn codex(stdout: &str) -> Answer {
-    let events = values(stdout);
+    let events = json_values(stdout);
     let message = events.iter().rfind(|event| event["item"]["type"] == "agent_message");
     Answer {
         text: message.map(|event| string(&event["item"]["text"])).unwrap_or_default(),
-        trouble: events.iter().rfind(|event| event["type"] == "turn.failed").map(|event| failed(&event["error"])),
+        trouble: events
+            .iter()
+            .rfind(|event| event["type"] == "turn.failed")
+            .map(|event| reported_error(&event["error"])),
     }
 }
 
 fn gemini(stdout: &str, stderr: &str) -> Answer {
-    let result = values(stdout).pop().or_else(|| values(stderr).pop()).unwrap_or_default();
-    Answer { text: string(&result["response"]), trouble: result.get("error").filter(|e| !e.is_null()).map(failed) }
+    let result = json_values(stdout).pop().or_else(|| json_values(stderr).pop()).unwrap_or_default();
+    Answer {
+        text: string(&result["response"]),
+        trouble: result.get("error").filter(|e| !e.is_null()).map(reported_error),
+    }
 }
 
 fn opencode(stdout: &str) -> Answer {
-    let events = values(stdout);
+    let events = json_values(stdout);
     let parts: Vec<&Value> =
         events.iter().filter(|event| event["type"] == "text").map(|event| &event["part"]).collect();
     let last_message =
         parts.iter().filter(|part| parts.last().is_some_and(|last| last["messageID"] == part["messageID"]));
     Answer {
         text: last_message.map(|part| string(&part["text"])).collect::<Vec<_>>().join("\n"),
-        trouble: events.iter().rfind(|event| event["type"] == "error").map(|event| failed(&event["error"])),
+        trouble: events.iter().rfind(|event| event["type"] == "error").map(|event| reported_error(&event["error"])),
     }
 }
 

@@ -11,7 +11,8 @@ use template::{data, fill, flag};
 
 const FIXER: &str = include_str!("fixer.md");
 const REVIEWER: &str = include_str!("reviewer.md");
-const FAILED_ROUND: &str = "Failed round ";
+/// How much of a failed round's evidence a person is shown.
+const LINES_FOR_A_PERSON: usize = 12;
 
 /// The project's own rules, by file name.
 #[derive(Debug, Clone, Default)]
@@ -32,12 +33,14 @@ impl Standards {
     }
 }
 
+/// All that goes into a fixer's prompt.
 pub struct Job<'a> {
     pub finding_id: &'a str,
     pub finding: &'a Finding,
     pub branch: Option<&'a str>,
     pub base: Option<&'a str>,
     pub standards: &'a Standards,
+    /// What the user asks the fixer to heed most.
     pub focus: Option<&'a str>,
     pub branch_diff: &'a str,
     pub round: usize,
@@ -50,10 +53,8 @@ pub fn for_fixer(job: &Job<'_>) -> String {
     let brief = &job.finding.brief;
     let files = job.standards.0.iter().map(|(name, text)| format!("{}:\n\n{}", one_line(name), data(text)));
     let standards: Vec<String> = files.chain(brief.standards.as_deref().map(data)).collect();
-    let first_failed = job.round.saturating_sub(job.earlier.len()).max(1);
-    let earlier: Vec<String> = (first_failed..)
-        .zip(job.earlier)
-        .map(|(round, why)| format!("{FAILED_ROUND}{round}:\n\n{}", data(why)))
+    let earlier: Vec<String> = titled_rounds(job.round, job.earlier)
+        .map(|(title, evidence)| format!("{title}\n\n{}", data(evidence)))
         .collect();
     let listed = match &brief.scope {
         Scope::Listed(files) => files.iter().map(|file| one_line(file)).collect::<Vec<_>>().join(", "),
@@ -90,8 +91,18 @@ pub fn for_reviewer(finding_id: &str, finding: &Finding, review: &Review, report
     fill(REVIEWER, &slots)
 }
 
-/// The start of each failed round's evidence in a fixer's prompt, for a person to read.
-pub(super) fn earlier_rounds(prompt: &str) -> String {
-    let rounds = template::blocks(prompt).into_iter().filter(|(title, _)| title.starts_with(FAILED_ROUND));
-    rounds.map(|(title, lines)| format!("\n{title}\n{}\n", lines[..lines.len().min(12)].join("\n"))).collect()
+/// The start of each failed round's evidence, for a person to read.
+pub(super) fn earlier_rounds(round: usize, earlier: &[String]) -> String {
+    let mut text = String::new();
+    for (title, evidence) in titled_rounds(round, earlier).filter(|(_, evidence)| !evidence.trim().is_empty()) {
+        let start: Vec<&str> = evidence.lines().take(LINES_FOR_A_PERSON).collect();
+        text.push_str(&format!("\n{title}\n{}\n", start.join("\n")));
+    }
+    text
+}
+
+/// The evidence of the rounds that led up to `round`, each with a title that gives its number.
+fn titled_rounds(round: usize, earlier: &[String]) -> impl Iterator<Item = (String, &str)> {
+    let first = round.saturating_sub(earlier.len()).max(1);
+    (first..).zip(earlier).map(|(number, evidence)| (format!("Failed round {number}:"), evidence.as_str()))
 }

@@ -10,18 +10,20 @@ pub fn fill(template: &str, slots: &[(&str, String)]) -> String {
     let value = |name: &str| slots.iter().find(|(slot, _)| *slot == name).map_or("", |(_, value)| value.as_str());
     let mut out = String::new();
     'lines: for mut line in template.lines() {
-        while let Some((before, (name, after))) =
-            line.split_once("{{").and_then(|(a, b)| Some((a, b.split_once("}}")?)))
+        while let Some((before, rest)) = line.split_once("{{")
+            && let Some((name, after)) = rest.split_once("}}")
         {
             out.push_str(before);
             match name.split_at_checked(1) {
-                Some((sign @ ("?" | "!"), name)) if value(name).is_empty() == (sign == "?") => continue 'lines,
+                Some(("?", name)) if value(name).is_empty() => continue 'lines,
+                Some(("!", name)) if !value(name).is_empty() => continue 'lines,
                 Some(("?" | "!", _)) => {}
                 _ => out.push_str(value(name)),
             }
             line = after;
         }
         out.push_str(line);
+        // Lines that were left out must not leave several blank ones in a row.
         if !out.ends_with("\n\n") {
             out.push('\n');
         }
@@ -29,6 +31,7 @@ pub fn fill(template: &str, slots: &[(&str, String)]) -> String {
     out
 }
 
+/// The value of a slot that is only tested with `{{?name}}` or `{{!name}}`.
 pub fn flag(is_on: bool) -> String {
     if is_on { "yes".to_owned() } else { String::new() }
 }
@@ -40,17 +43,4 @@ pub fn data(text: &str) -> String {
     }
     let fence = fence_for(text);
     format!("{fence}{DATA}\n{}\n{fence}", text.strip_suffix('\n').unwrap_or(text))
-}
-
-/// The lines of each block of data in a filled template, with the line that introduces it.
-pub fn blocks(filled: &str) -> Vec<(&str, Vec<&str>)> {
-    let (mut blocks, mut title, mut lines) = (Vec::new(), "", filled.lines());
-    while let Some(line) = lines.next() {
-        match line.strip_suffix(DATA).filter(|fence| fence.starts_with("```")) {
-            Some(fence) => blocks.push((title, lines.by_ref().take_while(|line| *line != fence).collect())),
-            None if line.is_empty() => {}
-            None => title = line,
-        }
-    }
-    blocks
 }

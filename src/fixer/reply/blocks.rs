@@ -1,4 +1,7 @@
 //! A reply as lines of prose and blocks of code, and the marks that models put around a word.
+//!
+//! Fences are not read by CommonMark's rules, which models break: they nest fences of one length, and write diffs
+//! with no fence at all.
 
 #[derive(Debug, Clone, Copy)]
 pub enum Block<'a> {
@@ -26,6 +29,7 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start_matches(' ').len()
 }
 
+/// The marks of a fence line, and the first word after them.
 fn fence(line: &str) -> Option<(&str, &str)> {
     let line = line.trim();
     let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
@@ -39,7 +43,8 @@ pub fn starts_diff(text: &str) -> bool {
 }
 
 pub fn split(text: &str) -> Vec<Block<'_>> {
-    let (mut blocks, mut rest) = (Vec::new(), text);
+    let mut blocks = Vec::new();
+    let mut rest = text;
     while let Some(line) = rest.split_inclusive('\n').next() {
         if starts_diff(rest) {
             let (body, after) = rest.split_at(diff_length(rest));
@@ -52,26 +57,33 @@ pub fn split(text: &str) -> Vec<Block<'_>> {
             blocks.push(Block::Line(line.trim_end()));
             continue;
         };
-        // In a diff, an indented fence is a line of context.
-        let slack = if starts_diff(rest) || matches!(info, "diff" | "patch") { 0 } else { 3 };
-        let (mut depth, mut length, mut closing) = (1, 0, 0);
-        for inner in rest.split_inclusive('\n') {
-            match fence(inner).filter(|(own, _)| own.starts_with(marks) && indent(inner) <= indent(line) + slack) {
-                Some((_, "")) => depth -= 1,
-                // Models nest fences of one length inside a fenced reply.
-                Some(_) if is_prose(info) => depth += 1,
-                _ => {}
-            }
-            if depth == 0 {
-                closing = inner.len();
-                break;
-            }
-            length += inner.len();
-        }
-        blocks.push(Block::Code { info, body: &rest[..length], indent: indent(line) });
-        rest = &rest[length + closing..];
+        let (body, after) = fenced_body(rest, marks, info, indent(line));
+        blocks.push(Block::Code { info, body, indent: indent(line) });
+        rest = after;
     }
     blocks
+}
+
+/// Splits the text below an opening fence into the fence's body, and what follows its closing line.
+fn fenced_body<'a>(text: &'a str, marks: &str, info: &str, opening_indent: usize) -> (&'a str, &'a str) {
+    // In a diff, an indented fence is a line of context.
+    let is_diff = starts_diff(text) || matches!(info, "diff" | "patch");
+    let most_indent = if is_diff { opening_indent } else { opening_indent + 3 };
+    let mut depth = 1;
+    let mut length = 0;
+    for line in text.split_inclusive('\n') {
+        match fence(line).filter(|(own, _)| own.starts_with(marks) && indent(line) <= most_indent) {
+            Some((_, "")) => depth -= 1,
+            // Models nest fences of one length inside a fenced reply.
+            Some(_) if is_prose(info) => depth += 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return (&text[..length], &text[length + line.len()..]);
+        }
+        length += line.len();
+    }
+    (text, "")
 }
 
 /// How far a diff without a fence goes.
@@ -87,12 +99,15 @@ fn diff_length(text: &str) -> usize {
         "rename ",
         "@@",
     ];
-    let (mut length, mut end) = (0, 0);
+    let mut length = 0;
+    // The end of the last line that is not blank.
+    let mut end = 0;
     for line in text.split_inclusive('\n') {
         let is_blank = line.trim_end_matches(['\r', '\n']).is_empty();
         let belongs = line.starts_with([' ', '+', '-', '\\']) || HEADERS.iter().any(|header| line.starts_with(header));
         // An empty line may be context that lost its space; a bullet after one is prose.
-        if !is_blank && (!belongs || end < length && line.starts_with("- ") && !line.starts_with("-  ")) {
+        let is_bullet_after_gap = end < length && line.starts_with("- ") && !line.starts_with("-  ");
+        if !is_blank && (!belongs || is_bullet_after_gap) {
             break;
         }
         length += line.len();
@@ -109,7 +124,7 @@ pub fn bare(text: &str) -> &str {
 }
 
 /// A line from its first word on: no heading marks, bullet, number, emphasis or emoji. Nothing for a quotation.
-pub fn words(line: &str) -> &str {
+fn from_first_word(line: &str) -> &str {
     if line.trim_start().starts_with(['>', '"', '\'', '“']) {
         return "";
     }
@@ -118,7 +133,7 @@ pub fn words(line: &str) -> &str {
 
 /// Splits `**Root cause:** text` into `root_cause` and `text`. A line with no colon is all name.
 pub fn label(line: &str) -> (String, &str) {
-    let line = words(line);
+    let line = from_first_word(line);
     let (name, value) = line.split_once(':').unwrap_or((line, ""));
     let name = name.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase().replace([' ', '-'], "_");
     (name.replace('\\', ""), value.strip_prefix("**").or(value.strip_prefix("__")).unwrap_or(value).trim())
@@ -128,8 +143,11 @@ pub fn label(line: &str) -> (String, &str) {
 pub fn verdict<'a>(line: &'a str, verdicts: &[&'static str]) -> Option<(&'static str, &'a str)> {
     let (name, value) = label(line);
     let is_labelled = matches!(&*name, "verdict" | "final_verdict" | "status" | "result" | "decision");
-    let text =
-        if is_labelled { value.trim_start_matches(|c: char| !c.is_alphabetic() && c != '<') } else { words(line) };
+    let text = if is_labelled {
+        value.trim_start_matches(|c: char| !c.is_alphabetic() && c != '<')
+    } else {
+        from_first_word(line)
+    };
     verdicts.iter().find_map(|&verdict| {
         let (start, rest) = text.split_at_checked(verdict.len())?;
         let is_same = start == verdict || (is_labelled || rest.is_empty()) && start.eq_ignore_ascii_case(verdict);
@@ -148,13 +166,14 @@ pub fn join(blocks: &[Block<'_>]) -> String {
     pieces.collect::<String>().trim().to_owned()
 }
 
-/// Whether the text is blank, a slot of the form that was left as it is, or a way to say "nothing".
+/// Whether the text is blank, a placeholder that was not filled in, or a way to say "nothing".
 pub fn is_nothing(text: &str) -> bool {
     let text = bare(text.trim_start_matches(['-', ' '])).trim_matches(['(', ')', '_', '.']).to_lowercase();
-    is_slot(&text)
+    is_placeholder(&text)
         || matches!(&*text, "" | "none" | "n/a" | "nothing" | "null" | "[]" | "none found" | "no divergences")
 }
 
-pub fn is_slot(text: &str) -> bool {
+/// Whether the text is a placeholder from the prompt's form for a reply, such as `<one line>`.
+pub fn is_placeholder(text: &str) -> bool {
     text.starts_with('<') && text.ends_with('>') && text.contains(' ')
 }

@@ -3,39 +3,42 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::blocks::{Block, bare, is_nothing, is_slot, label};
-use super::{DIAGNOSIS, body, opens};
+use super::blocks::{Block, bare, is_nothing, is_placeholder, label};
+use super::sections::{DIAGNOSIS, body, section_start, unquote};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Diagnosis {
     pub root_cause: String,
-    /// As the fixer wrote them, less remarks and line numbers. One may be absolute.
+    /// As the fixer wrote them, without remarks and line numbers. A path may be absolute.
     pub affected_files: Vec<String>,
     pub approach: String,
 }
 
 const FIELDS: [&str; 3] = ["root_cause", "affected_files", "approach"];
 
-/// Unless it must be `whole`, one field is enough.
-pub fn read(blocks: &[Block<'_>], whole: bool) -> Result<Diagnosis, String> {
-    let Some(at) = blocks.iter().rposition(|block| opens(block, DIAGNOSIS) == Some("")) else {
+/// One field is enough, unless it `must_be_whole`.
+pub fn read(blocks: &[Block<'_>], must_be_whole: bool) -> Result<Diagnosis, String> {
+    let Some(at) = blocks.iter().rposition(|block| section_start(block, DIAGNOSIS) == Some("")) else {
         return Err(format!("the reply has no `## Diagnosis` with {}", FIELDS.join(", ")));
     };
-    let found =
-        fields(body(&blocks[at + 1..])).map(|text| text.map(|text| text.trim().to_owned()).filter(|t| !is_slot(t)));
+    let found = fields(body(&blocks[at + 1..]))
+        .map(|text| text.map(|text| text.trim().to_owned()).filter(|t| !is_placeholder(t)));
     let missing: Vec<&str> = (FIELDS.into_iter().zip(&found))
         .filter(|(name, text)| text.as_ref().is_none_or(|text| text.is_empty() && *name != "affected_files"))
         .map(|(name, _)| name)
         .collect();
-    if missing.len() == FIELDS.len() || whole && !missing.is_empty() {
+    if missing.len() == FIELDS.len() || (must_be_whole && !missing.is_empty()) {
         return Err(format!("the reply's `## Diagnosis` lacks {}", missing.join(", ")));
     }
     let [root_cause, files, approach] = found.map(Option::unwrap_or_default);
     Ok(Diagnosis { root_cause, affected_files: paths(&files), approach })
 }
 
+/// The text of each of [`FIELDS`], in their order.
 fn fields(blocks: &[Block<'_>]) -> [Option<String>; 3] {
-    let (mut found, mut current) = ([None, None, None], None);
+    let mut found = [None, None, None];
+    // The field that a line with no label continues.
+    let mut current = None;
     for block in blocks {
         let lines = match block {
             Block::Line(line) => vec![(*line).to_owned()],
@@ -48,10 +51,11 @@ fn fields(blocks: &[Block<'_>]) -> [Option<String>; 3] {
         for line in lines {
             let (name, value) = label(&line);
             if let Some(field) = FIELDS.iter().position(|field| *field == name) {
-                let value = if matches!(value, "|" | ">" | "|-" | ">-") { "" } else { super::unquote(value) };
-                (found[field], current) = (Some(value.to_owned()), Some(field));
+                let value = if matches!(value, "|" | ">" | "|-" | ">-") { "" } else { unquote(value) };
+                found[field] = Some(value.to_owned());
+                current = Some(field);
             } else if let Some(text) = current.and_then(|field| found[field].as_mut()) {
-                // A paragraph ends the field.
+                // A blank line ends the field.
                 if line.trim().is_empty() && !text.trim().is_empty() {
                     current = None;
                 }
@@ -84,7 +88,8 @@ fn items(line: &str) -> Vec<String> {
         let is_number = mark.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok());
         if is_number || matches!(mark, "-" | "*" | "+" | "•") { rest } else { line }
     });
-    let (mut kept, mut rest) = (String::new(), line);
+    let mut kept = String::new();
+    let mut rest = line;
     while let Some((before, remark)) = rest.split_once(" (") {
         kept.push_str(before);
         rest = remark.split_once(')').map_or("", |(_, after)| after);
@@ -98,6 +103,7 @@ fn items(line: &str) -> Vec<String> {
         .collect()
 }
 
+/// The path without the quotes, link syntax or line numbers around it.
 fn path(item: &str) -> Option<String> {
     let item = bare(item.trim().trim_end_matches('.'));
     let item = item.strip_prefix('[').and_then(|link| link.split_once("](")).map_or(item, |(text, _)| bare(text));

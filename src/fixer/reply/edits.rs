@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::APPLY_REQUIRED;
 use super::blocks::{Block, starts_diff};
+use super::sections::APPLY_REQUIRED;
 use crate::model::{Edit, Op};
 
 /// Every diff of the reply, as one.
@@ -35,6 +35,7 @@ struct Replacement {
     replace_all: bool,
 }
 
+/// The replacements that the reply asks to have made, from its fences or else from JSON in its prose.
 pub fn list(blocks: &[Block<'_>]) -> Result<Vec<Edit>, String> {
     let mut prose = String::new();
     let mut texts: Vec<&str> = Vec::new();
@@ -46,9 +47,13 @@ pub fn list(blocks: &[Block<'_>]) -> Result<Vec<Edit>, String> {
         }
     }
     texts.retain(|text| text.contains("\"file_path\""));
-    if texts.is_empty() {
-        let object = prose.find("\"file_path\"").and_then(|key| prose[..key].rfind('{'));
-        texts.extend(object.map(|at| &prose[prose[..at].trim_end().strip_suffix('[').map_or(at, str::len)..]));
+    if texts.is_empty()
+        && let Some(key) = prose.find("\"file_path\"")
+        && let Some(object) = prose[..key].rfind('{')
+    {
+        // The object may be the first of a list.
+        let start = prose[..object].trim_end().strip_suffix('[').map_or(object, str::len);
+        texts.push(&prose[start..]);
     }
     let mut edits = Vec::new();
     for text in texts {

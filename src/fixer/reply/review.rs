@@ -16,6 +16,7 @@ const VERDICTS: [&str; 2] = ["PASS", "FAIL"];
 /// Only `PASS` on the first line passes, and only if no later line takes it back.
 pub fn read_review(text: &str) -> Judgement {
     let mut all = blocks::split(text.trim());
+    // The whole answer may be in a fence.
     if let Some(first @ Block::Code { body, .. }) = all.first().copied()
         && first.may_be_prose()
     {
@@ -39,6 +40,7 @@ pub fn read_review(text: &str) -> Judgement {
         return Judgement { passed: false, reasons, discovered };
     };
     let mut reasons = format!("{rest}\n{}", join(&said[1..])).trim().to_owned();
+    // As in `PASS: no`.
     let is_denied = rest.split(|c: char| !c.is_alphabetic()).any(|word| word == "FAIL")
         || matches!(rest.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str(), "no" | "false");
     let is_taken_back =
@@ -51,7 +53,10 @@ pub fn read_review(text: &str) -> Judgement {
 
 /// An indented or unmarked line goes with the bullet above it, up to an empty line.
 fn bullets(first: &str, blocks: &[Block<'_>]) -> Vec<String> {
-    let (mut items, mut is_open, mut has_bullets) = (vec![first.to_owned()], false, false);
+    let mut items = vec![first.to_owned()];
+    let mut has_bullets = false;
+    // No empty line has come since the last bullet.
+    let mut in_bullet = false;
     for block in blocks {
         let Block::Line(line) = block else { continue };
         if line.starts_with("# ") || line.starts_with("## ") {
@@ -63,12 +68,12 @@ fn bullets(first: &str, blocks: &[Block<'_>]) -> Vec<String> {
         });
         match (marked, items.last_mut()) {
             (Some((_, text)), _) => items.push(text.to_owned()),
-            (None, Some(last)) if has_bullets && (is_open || line.starts_with(' ')) => *last += &format!("\n{line}"),
+            (None, Some(last)) if has_bullets && (in_bullet || line.starts_with(' ')) => *last += &format!("\n{line}"),
             _ if !has_bullets => items.push((*line).to_owned()),
             _ => {}
         }
         has_bullets |= marked.is_some();
-        is_open = !line.is_empty() && (is_open || marked.is_some());
+        in_bullet = !line.is_empty() && (in_bullet || marked.is_some());
     }
     items.iter().filter(|item| !is_nothing(item)).map(|item| one_line(item)).collect()
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::Op;
+use crate::model::{Edit, Op};
 
 const HEAD: &str = "## Diagnosis\nroot_cause: off by one\naffected_files: a.py, b/c.py\napproach: use <=\n\n";
 const DIFF: &str = "--- a/a.md\n+++ b/a.md\n@@ -1,3 +1,3 @@\n ```\n OUT_OF_SCOPE\n-a\n+b\n";

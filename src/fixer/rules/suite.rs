@@ -1,9 +1,11 @@
 //! Tests that a change deletes or skips.
 
-use super::{File, added, any_in, is_in, texts, words};
+use super::changed::{File, added};
+use super::words::{any_in, is_in, texts, words};
 use crate::model::text::{one_line, truncate};
 use crate::model::{Category, Finding, RepoPath};
 
+/// Text in a test file that skips a test, or as with `only`, all the others.
 const SKIPS: [&str; 30] = [
     "mark.skip",
     "mark.xfail",
@@ -36,6 +38,7 @@ const SKIPS: [&str; 30] = [
     "GTEST_SKIP",
     "(Skip =",
 ];
+/// The same, for JavaScript and Ruby, where these count only at the start of a line.
 const SKIPPING_STARTS: [&str; 8] = ["xit(", "xit ", "xtest(", "xdescribe", "fit(", "fdescribe(", "skip \"", "skip '"];
 /// These make a test of the function below them, in any file.
 const ATTRIBUTES: [&str; 9] = [
@@ -49,6 +52,7 @@ const ATTRIBUTES: [&str; 9] = [
     "[Test]",
     "[TestMethod",
 ];
+/// How a line in a test file starts that defines a test.
 const DEFINITIONS: [&str; 17] = [
     "def test",
     "async def test",
@@ -69,6 +73,7 @@ const DEFINITIONS: [&str; 17] = [
     "TEST_F(",
 ];
 
+/// Says so if the change skips or deletes a test, and the finding did not ask for that.
 pub fn weakened(finding: &Finding, files: &[File<'_>]) -> Option<String> {
     let files: Vec<&File<'_>> = files.iter().filter(|file| !is_in(&file.path.extension(), "md rst txt json")).collect();
     skipped(finding, &files).or_else(|| deleted(finding, &files))
@@ -81,10 +86,11 @@ pub fn is_test_file(path: &RepoPath) -> bool {
         || stem.ends_with("Tests")
 }
 
-fn shown(line: &str) -> String {
+fn excerpt(line: &str) -> String {
     truncate(&one_line(line), 120)
 }
 
+/// The lines that skip a test.
 fn skips<'a>(path: &RepoPath, text: &'a str) -> impl Iterator<Item = &'a str> {
     let is_test = is_test_file(path);
     text.lines().map(str::trim).filter(move |line| {
@@ -96,10 +102,10 @@ fn skips<'a>(path: &RepoPath, text: &'a str) -> impl Iterator<Item = &'a str> {
                     && !before.ends_with(['"', '\''])
             })
         };
-        let is_js = !matches!(&*path.extension(), "py" | "rs");
+        let has_bare_skips = !matches!(&*path.extension(), "py" | "rs");
         line.starts_with("#[ignore")
             || is_test && !is_comment && path.extension() != "rs" && SKIPS.iter().any(has)
-            || is_test && is_js && SKIPPING_STARTS.iter().any(|start| line.starts_with(start))
+            || is_test && has_bare_skips && SKIPPING_STARTS.iter().any(|start| line.starts_with(start))
     })
 }
 
@@ -115,17 +121,20 @@ fn skipped(finding: &Finding, files: &[&File<'_>]) -> Option<String> {
     }
     files.iter().filter(counts).find_map(|file| {
         let line = *added(skips(file.path, &file.before), skips(file.path, &file.after)).first()?;
-        (!asks(finding, file, ASKS)).then(|| format!("skipped a test in {}: {}", file.path, shown(line)))
+        (!asks(finding, file, ASKS)).then(|| format!("skipped a test in {}: {}", file.path, excerpt(line)))
     })
 }
 
 /// The line that names each test.
 fn tests<'a>(path: &RepoPath, text: &'a str) -> Vec<&'a str> {
     let is_test = is_test_file(path);
-    let (mut found, mut is_marked) = (Vec::new(), false);
+    let mut found = Vec::new();
+    // A test attribute has come, and its function has not yet.
+    let mut is_marked = false;
     for line in text.lines().map(str::trim) {
         let is_attribute = line.starts_with(['#', '@', '[']);
         is_marked |= ATTRIBUTES.iter().any(|start| line.starts_with(start));
+        // `it.each([…])` defines a test, and `it.next()` does not.
         let is_call = !line.starts_with("it.") && !line.starts_with("test.") || line.contains(['\'', '"', '`', '[']);
         let is_defined = is_test && is_call && DEFINITIONS.iter().any(|start| line.starts_with(start));
         if is_defined || is_marked && (!is_attribute || line.ends_with(['{', '}'])) {
@@ -150,8 +159,9 @@ fn deleted(finding: &Finding, files: &[&File<'_>]) -> Option<String> {
             return None;
         }
         if let Some(line) = gone.iter().find(|line| has_fewer && !goes_with_removed_code(finding, line)) {
-            return Some(format!("deleted a test from {}: {}", file.path, shown(line)));
+            return Some(format!("deleted a test from {}: {}", file.path, excerpt(line)));
         }
+        // A test file with no test that can be counted is a script that is one test.
         let is_script = own.is_empty() && any_in(&words(file.path.name()), "test tests spec");
         let is_moved = files.iter().any(|other| other.is_new && is_test_file(other.path));
         (file.is_deleted && is_script && !is_moved).then(|| format!("deleted the test file {}", file.path))
@@ -175,6 +185,7 @@ fn sentences(finding: &Finding) -> impl Iterator<Item = &str> {
 /// Whether the sentence has one of the words, and does not forbid it.
 fn wants(sentence: &str, set: &str) -> bool {
     let words = words(sentence);
+    // `t` is what is left of "don't".
     let is_forbidden = |at: usize| any_in(&words[at.saturating_sub(4)..at], "not never without t no");
     words.iter().enumerate().any(|(at, word)| is_in(word, set) && !is_forbidden(at))
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::{RepoPath, Severity};
 
 fn finding(file: &str, summary: &str) -> Finding {
     Finding { id: Some("M1".into()), file: Some(file.into()), summary: summary.into(), ..Finding::default() }

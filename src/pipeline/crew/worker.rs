@@ -189,6 +189,7 @@ impl<'a> Worker<'a> {
             files: &finding.file.iter().chain(others).cloned().collect::<Vec<_>>(),
             model: ask.model.as_deref(),
             round: this.job.round,
+            earlier: &this.job.failed.iter().map(|round| round.in_full()).collect::<Vec<_>>(),
             timeout: self.crew.settings.fixer_timeout,
             editor: &self.crew.editor,
             scratch: &scratch,

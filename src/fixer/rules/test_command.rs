@@ -1,30 +1,34 @@
-//! Changes to what the test command does, with which a fix would choose its own judge.
+//! Changes to what the test command does. With one of those, a fix could make itself pass.
 
 use serde_json::Value;
 
+use super::changed::{File, added};
 use super::suite::is_test_file;
-use super::{File, added, any_in, has_phrase, is_in, texts, words};
+use super::words::{any_in, has_phrase, is_in, texts, words};
 use crate::model::Finding;
 
 const PYTEST_SECTIONS: [&str; 4] = ["[pytest]", "[tool:pytest]", "[tool.pytest", "[testenv"];
 const INTERPRETERS: &str = "sh bash zsh dash ksh python python3 node ruby perl php tsx . source exec env";
 
+/// Says so if the change to this file alters how the tests are run, and the finding did not ask for that.
 pub fn redefined(finding: &Finding, file: &File<'_>, test_command: Option<&str>) -> Option<String> {
     let command = test_command.unwrap_or_default();
+    // `part` picks out of a file what bears on the tests.
     let differs = |part: &dyn Fn(&str) -> Vec<String>| part(&file.before) != part(&file.after);
     // Giving a project its first test target changes nothing that ran.
     let alters = |part: &dyn Fn(&str) -> Vec<String>| !part(&file.before).is_empty() && differs(part);
-    let is_run = test_command.is_some();
+    let has_command = test_command.is_some();
+    // For a file that is only for tests, a finding that names the file is asking for the change.
     let (is_changed, is_only_for_tests) = match file.path.name() {
         ".gitfix" => (file.path.parent().is_none() && differs(&|text| settings(text.lines())), true),
-        "pytest.ini" | ".pytest.ini" | "pytest.toml" => (is_run && differs(&|text| settings(text.lines())), true),
-        "pyproject.toml" | "setup.cfg" | "tox.ini" => (is_run && differs(&pytest_settings), false),
-        "package.json" => (alters(&|text| scripts(text, command)), false),
+        "pytest.ini" | ".pytest.ini" | "pytest.toml" => (has_command && differs(&|text| settings(text.lines())), true),
+        "pyproject.toml" | "setup.cfg" | "tox.ini" => (has_command && differs(&pytest_settings), false),
+        "package.json" => (alters(&|text| package_scripts(text, command)), false),
         "Makefile" | "makefile" | "GNUmakefile" | "justfile" | "Justfile" => {
-            (alters(&|text| rules(text, command)), false)
+            (alters(&|text| make_rules(text, command)), false)
         }
         name if ["jest.config.", "vitest.config.", ".mocharc"].iter().any(|start| name.starts_with(start)) => {
-            (is_run && file.before != file.after, true)
+            (has_command && file.before != file.after, true)
         }
         _ => (runs(command, &file.path.to_string()) && file.before != file.after && !only_adds_tests(file), true),
     };
@@ -39,6 +43,7 @@ pub fn redefined(finding: &Finding, file: &File<'_>, test_command: Option<&str>)
     (is_changed && !is_asked_for).then(|| format!("changed how the tests are run, in {}", file.path))
 }
 
+/// The lines without white space and comments, so that reformatting is no change.
 fn settings<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<String> {
     let lines = lines.map(|line| line.split_whitespace().collect::<String>());
     lines.filter(|line| !line.is_empty() && !line.starts_with(['#', ';'])).collect()
@@ -58,9 +63,12 @@ fn tokens(command: &str) -> impl Iterator<Item = &str> {
     command.split(|c: char| c.is_whitespace() || "\"';&|(){}$".contains(c)).filter(|token| !token.is_empty())
 }
 
-/// The text of each named definition, and of those that it names in turn.
+/// The text of each definition that can be reached from `roots`. `definition` gives a name's text, and the names
+/// that it refers to.
 fn reached(roots: Vec<String>, definition: impl Fn(&str) -> Option<(String, Vec<String>)>) -> Vec<String> {
-    let (mut names, mut found, mut next) = (roots, Vec::new(), 0);
+    let mut names = roots;
+    let mut found = Vec::new();
+    let mut next = 0;
     while let Some(name) = names.get(next) {
         if let Some((text, named)) = definition(name) {
             found.push(text);
@@ -76,11 +84,11 @@ fn reached(roots: Vec<String>, definition: impl Fn(&str) -> Option<(String, Vec<
 }
 
 /// The scripts that the tests go through, and the runners' own settings.
-fn scripts(text: &str, command: &str) -> Vec<String> {
+fn package_scripts(text: &str, command: &str) -> Vec<String> {
     let package: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default();
     let called = |text: &str| -> Vec<String> {
-        let is_runner = |token: &str| is_in(token, "npm yarn pnpm bun run-s run-p npm-run-all");
-        tokens(text).skip_while(|token| !is_runner(token)).map(str::to_owned).collect()
+        let has_commandner = |token: &str| is_in(token, "npm yarn pnpm bun run-s run-p npm-run-all");
+        tokens(text).skip_while(|token| !has_commandner(token)).map(str::to_owned).collect()
     };
     let mut found = reached([called(command), vec!["test".to_owned()]].concat(), |name| {
         let script = package["scripts"][name].as_str()?;
@@ -93,11 +101,14 @@ fn scripts(text: &str, command: &str) -> Vec<String> {
     found
 }
 
-/// The rules of the test targets, and the variables that stand for their commands. What they build may change.
-fn rules(text: &str, command: &str) -> Vec<String> {
+/// A makefile's rules for the test targets, and the variables that stand for their commands. Rules that only build
+/// what is tested are left out, since a fix may change those.
+fn make_rules(text: &str, command: &str) -> Vec<String> {
     let named = tokens(command).skip_while(|token| !is_in(token, "make gmake just")).skip(1);
     reached(named.chain(["test", "check"]).map(str::to_owned).collect(), |name| {
-        let (mut lines, mut named, mut is_inside) = (Vec::new(), Vec::new(), false);
+        let mut lines = Vec::new();
+        let mut named = Vec::new();
+        let mut is_inside = false;
         for line in text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')) {
             if !line.starts_with(['\t', ' ']) {
                 let targets = line.split_once([':', '=']).map_or("", |(targets, _)| targets);
@@ -133,7 +144,7 @@ fn runs(command: &str, path: &str) -> bool {
     })
 }
 
-/// The script may be the suite itself, and a fix may come with a test.
+/// Whether the change only adds tests. A script that the command runs may itself be the suite, and a fix may extend it.
 fn only_adds_tests(file: &File<'_>) -> bool {
     let new = words(&added(file.before.lines(), file.after.lines()).join("\n"));
     let gone = added(file.after.lines(), file.before.lines());
