@@ -1,4 +1,4 @@
-//! States a unit as a finding, with its attempts and its reviews.
+//! Turns a unit of a plan into a finding for the pipeline, with the attempts and the reviews that it is to get.
 
 use anyhow::Result;
 
@@ -17,7 +17,7 @@ use crate::model::{Attempt, Brief, Finding, Fix, ModelTier, Review, Scope, Sever
 use crate::pipeline::Fixing;
 use crate::repo::{Id, Repo};
 
-const ATTEMPTS: usize = 3;
+const FIXER_ATTEMPTS: usize = 3;
 const WHY_WIDTH: usize = 300;
 
 pub struct Briefing<'a> {
@@ -29,7 +29,7 @@ pub struct Briefing<'a> {
 }
 
 impl Briefing<'_> {
-    /// Enough for a line in the report.
+    /// A finding with only what a line in the report needs, for a unit that does not run.
     pub fn outline(&self, unit: &Unit) -> Finding {
         let severity = |item: &Instruction| match item.class {
             'C' | 'H' => Severity::High,
@@ -48,36 +48,48 @@ impl Briefing<'_> {
     /// The finding for the code in `tree`, and why its Before and After cannot be used, if it has any.
     pub fn finding(&self, repo: &Repo, tree: Id, unit: &Unit) -> Result<(Finding, Option<String>)> {
         let steps: Option<Vec<_>> = unit.items.iter().map(|item| item.steps.as_ref()).collect();
-        let exact =
-            steps.map(|steps| exact::place(repo, tree, &Vec::from_iter(steps.into_iter().flatten()))).transpose()?;
-        let mut attempts = vec![self.fixer(unit); ATTEMPTS];
+        // Edits are made without a fixer only if every item of the unit spells its own out.
+        let exact = match steps {
+            Some(steps) => Some(exact::place(repo, tree, &steps.into_iter().flatten().collect::<Vec<_>>())?),
+            None => None,
+        };
+        let mut attempts = vec![self.fixer_attempt(unit); FIXER_ATTEMPTS];
         let (fix, doubt) = match exact {
             Some(Exact::Placed(edits)) => {
                 attempts[0] = Attempt::Exact;
-                let is_tried_again = unit.is_trivial() && self.fixing.fixer.is_some();
-                attempts.extend(is_tried_again.then_some(Attempt::Exact));
+                // If the fixer does no better on a trivial item, the edits as written get a last try.
+                if unit.is_trivial() && self.fixing.fixer.is_some() {
+                    attempts.push(Attempt::Exact);
+                }
                 (Fix::Edits(edits), None)
             }
             Some(Exact::Gone(edits)) => {
+                // This only finds out whether the fix is there already, so it costs the fixer no attempt.
                 attempts.insert(0, Attempt::Exact);
                 (Fix::Edits(edits), None)
             }
             Some(Exact::Unclear(reason)) => (Fix::Prose, Some(reason)),
             None => (Fix::Prose, None),
         };
-        let (outline, files) = (self.outline(unit), unit.files());
+        let outline = self.outline(unit);
+        let files = unit.files();
         let subject = match unit.items.as_slice() {
             [item] if item.code == Code::Revise => {
-                format!("revise {}: apply review revisions", item.stem.get("revise-".len()..).unwrap_or_default())
+                format!("revise {}: apply review revisions", item.revised_name())
             }
             _ => outline.summary.clone(),
         };
-        let reviewed = unit.items.iter().filter(|_| self.fixing.reviewer.is_some());
+        let mut reviews = Vec::new();
+        if self.fixing.reviewer.is_some() {
+            for item in &unit.items {
+                reviews.push(self.review(item, unit)?);
+            }
+        }
         let brief = Brief {
             subject: Some(subject),
             scope: if files.is_empty() { Scope::Anywhere } else { Scope::Listed(files) },
             attempts,
-            reviews: reviewed.map(|item| self.review(item, unit)).collect::<Result<_, _>>()?,
+            reviews,
             context: Some(format!(
                 "This is {} of the plan {}. Its fix_hint is the whole instruction: carry it out within its scope.",
                 unit.name(),
@@ -87,16 +99,10 @@ impl Briefing<'_> {
             ..Brief::default()
         };
         let why: Vec<&str> = unit.items.iter().filter_map(|item| item.why.as_deref()).collect();
-        let checks: Vec<&String> = unit.items.iter().flat_map(|item| &item.checks).collect();
         let finding = Finding {
             why: Some(if why.is_empty() { unit.title() } else { truncate(&why.join(" "), WHY_WIDTH) }),
             hint: Some(unit.items.iter().map(|item| item.text.trim()).collect::<Vec<_>>().join("\n\n")),
-            verify_cmd: match checks.as_slice() {
-                [] => None,
-                [only] => Some((*only).clone()),
-                // Not `&&`, under which a shell ignores a script's `set -e`.
-                _ => Some(checks.iter().map(|check| format!("({check}\n); [ $? = 0 ] || exit 1\n")).collect()),
-            },
+            verify_cmd: check_command(unit),
             fix,
             brief,
             ..outline
@@ -105,14 +111,15 @@ impl Briefing<'_> {
     }
 
     /// A model from `git config` wins over comb's.
-    fn fixer(&self, unit: &Unit) -> Attempt {
-        let (tier, configured, combs) = match unit.is_trivial() {
-            true => (ModelTier::Standard, &self.settings.standard_model, &self.comb.trivial_model),
-            false => (ModelTier::Strong, &self.settings.strong_model, &self.comb.standard_model),
+    fn fixer_attempt(&self, unit: &Unit) -> Attempt {
+        let (tier, configured, from_comb) = if unit.is_trivial() {
+            (ModelTier::Standard, &self.settings.standard_model, &self.comb.trivial_model)
+        } else {
+            (ModelTier::Strong, &self.settings.strong_model, &self.comb.standard_model)
         };
         Attempt::Fixer {
             tier,
-            model: [configured, &self.comb.implementer.model, combs].into_iter().find_map(Clone::clone),
+            model: [configured, &self.comb.implementer.model, from_comb].into_iter().find_map(Clone::clone),
         }
     }
 
@@ -133,8 +140,20 @@ impl Briefing<'_> {
     }
 }
 
-fn by_path(role: &comb::Agent, program: Option<&Agent>) -> ByPath {
-    match (role.is_native, program.is_some_and(Agent::is_preset)) {
+/// One command that passes only if all of the unit's checks do.
+fn check_command(unit: &Unit) -> Option<String> {
+    let checks: Vec<&String> = unit.items.iter().flat_map(|item| &item.checks).collect();
+    match checks.as_slice() {
+        [] => None,
+        [only] => Some((*only).clone()),
+        // They are not joined with `&&`, under which a shell ignores a script's `set -e`.
+        _ => Some(checks.iter().map(|check| format!("({check}\n); [ $? = 0 ] || exit 1\n")).collect()),
+    }
+}
+
+/// Which documents the agent in this role is given by their path.
+fn by_path(role: &comb::RoleSettings, program: Option<&Agent>) -> ByPath {
+    match (role.is_combs_own, program.is_some_and(Agent::is_preset)) {
         (false, _) => ByPath::None,
         (true, true) => ByPath::InFork,
         (true, false) => ByPath::All,

@@ -4,7 +4,8 @@ use std::fmt;
 
 use crate::model::halt::CodeListError;
 
-/// In the order in which they run. A group is placed by its severity.
+/// Critical, high, medium, low, test, discovered, deferred and group, in the order in which they run. A group does
+/// not run last, but at its own severity.
 const LETTERS: &str = "CHMLTXDG";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,8 +25,16 @@ impl Code {
         }
         let (letter, digits) = text.split_at_checked(1)?;
         let letter = letter.chars().next().map(|c| c.to_ascii_uppercase()).filter(|&c| LETTERS.contains(c))?;
-        let number = digits.parse().ok().filter(|_| digits.bytes().all(|b| b.is_ascii_digit()))?;
+        if !digits.bytes().all(|b| b.is_ascii_digit()) {
+            return None;
+        }
+        let number = digits.parse().ok()?;
         Some(Self::Item { letter, number })
+    }
+
+    /// Whether it is the code of an instruction that stands for several others.
+    pub fn is_group(self) -> bool {
+        self.letter() == Some('G')
     }
 
     pub fn letter(self) -> Option<char> {
@@ -45,6 +54,7 @@ impl fmt::Display for Code {
     }
 }
 
+/// Where items with this letter come in the order.
 pub fn rank(letter: char) -> usize {
     LETTERS.find(letter).unwrap_or(LETTERS.len())
 }
@@ -55,6 +65,7 @@ pub fn joined(codes: impl IntoIterator<Item = Code>, separator: &str) -> String 
 
 /// Those of `known` that `list` names, in its order. A range may have gaps.
 pub fn select(list: &str, known: &[Code]) -> Result<Vec<Code>, CodeListError> {
+    // A list may be pasted from prose, as in `C1 → H1 – H3`.
     let list = list.replace("->", ",").replace(['–', '—'], "-").replace("..", "-");
     let list = list.split('-').map(str::trim).collect::<Vec<_>>().join("-");
     let mut chosen = Vec::new();
@@ -71,6 +82,7 @@ pub fn select(list: &str, known: &[Code]) -> Result<Vec<Code>, CodeListError> {
     if chosen.is_empty() { Err(CodeListError::Empty) } else { Ok(chosen) }
 }
 
+/// The first and the last code of `H1`, `H1-H3` or `H1-3`.
 fn range(word: &str) -> Option<(Code, Code)> {
     let (first, last) = word.split_once('-').unwrap_or((word, word));
     let first = Code::parse(first)?;

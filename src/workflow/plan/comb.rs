@@ -1,4 +1,6 @@
-//! comb's settings: its defaults, then `comb.config.json` in the home directory, then the repository's.
+//! The settings of comb, the review tool whose plan folders `git fix plan` runs.
+//!
+//! They come in layers: its defaults, then `comb.config.json` in the home directory, then the repository's.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,23 +18,27 @@ const REVIEWERS: [&str; 5] =
     ["code-reviewer", "simplifier", "silent-failure-hunter", "test-auditor", "consistency-auditor"];
 
 pub struct Comb {
+    /// The directory that holds the plan folders.
     pub plans: Option<PathBuf>,
+    /// The patterns manifest, which describes the project's conventions.
     pub patterns: Option<PathBuf>,
+    /// The directory of the user's own rules for agents.
     pub directives: Option<PathBuf>,
     pub default_directives: bool,
     pub commit_per_item: bool,
     pub standard_model: Option<String>,
     pub trivial_model: Option<String>,
     pub reviewer_model: Option<String>,
-    pub implementer: Agent,
+    pub implementer: RoleSettings,
     /// By role.
-    pub reviewers: BTreeMap<&'static str, Agent>,
+    pub reviewers: BTreeMap<&'static str, RoleSettings>,
 }
 
-pub struct Agent {
+/// The settings for one role.
+pub struct RoleSettings {
     pub model: Option<String>,
     /// It is one of comb's own reviewers, which are given paths in place of text.
-    pub is_native: bool,
+    pub is_combs_own: bool,
 }
 
 impl Comb {
@@ -48,6 +54,7 @@ impl Comb {
             let bad = |error| PlanHalt::BadCombConfig { file: file.clone(), error };
             let layer = serde_json::from_str(&read_text(&file)?)
                 .map_err(|error| bad(CombConfigError::BadJson(error.to_string())))?;
+            // Each file is checked alone, so that an error can name it.
             Self::read(&layer, root).map_err(bad)?;
             merge(&mut merged, layer);
         }
@@ -64,19 +71,19 @@ impl Comb {
             standard_model: text_at(json, "models.fix.implementer_standard")?,
             trivial_model: text_at(json, "models.fix.implementer_trivial")?,
             reviewer_model: text_at(json, "models.fix.reviewer")?,
-            implementer: Agent::read(json, "implementer")?,
+            implementer: RoleSettings::read(json, "implementer")?,
             reviewers: BTreeMap::new(),
         };
         for role in REVIEWERS {
             if !json["agents"][role].is_null() {
-                config.reviewers.insert(role, Agent::read(json, role)?);
+                config.reviewers.insert(role, RoleSettings::read(json, role)?);
             }
         }
         Ok(config)
     }
 
     /// The first role in the item's Specialty that exists, or else a fallback.
-    pub fn reviewer(&self, item: &Instruction) -> Result<(&'static str, &Agent), PlanHalt> {
+    pub fn reviewer(&self, item: &Instruction) -> Result<(&'static str, &RoleSettings), PlanHalt> {
         let specialty = if item.code == Code::Revise { "consistency-auditor" } else { &item.specialty };
         let specialty = specialty.to_lowercase().replace([' ', '_'], "-");
         let named = self.reviewers.keys().filter_map(|role| Some((specialty.find(role)?, *role))).min();
@@ -87,11 +94,11 @@ impl Comb {
     }
 }
 
-impl Agent {
+impl RoleSettings {
     fn read(json: &Value, role: &str) -> Result<Self, CombConfigError> {
         let subagent = text_at(json, &format!("agents.{role}.subagent_type"))?.unwrap_or_default();
-        let is_native = subagent.strip_prefix("comb:").is_some_and(|role| REVIEWERS.contains(&role));
-        Ok(Self { model: text_at(json, &format!("agents.{role}.model"))?, is_native })
+        let is_combs_own = subagent.strip_prefix("comb:").is_some_and(|role| REVIEWERS.contains(&role));
+        Ok(Self { model: text_at(json, &format!("agents.{role}.model"))?, is_combs_own })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Files what a reviewer discovered as the folder's next X instruction.
+//! Saves a problem that a reviewer noticed on the side as a new instruction, with the folder's next `X` code.
 
 use std::io::Write;
 
@@ -14,7 +14,7 @@ const WORDS_IN_SLUG: usize = 6;
 
 /// Writes the instruction and adds it to `folder`, unless it is there already.
 pub fn file(folder: &mut Folder, during: &str, report: &str) -> Result<Instruction> {
-    // On one line and behind our own words, so that it cannot add a field or a `Check:`.
+    // The report is put on one line, after a lead-in, so that it cannot pass for a field or a `Check:` command.
     let report = one_line(report);
     let what = format!("A reviewer reported this, outside the item under review: {report}");
     if let Some(known) = folder.instructions.iter().find(|item| item.text.lines().any(|line| line == what)) {
@@ -29,7 +29,7 @@ pub fn file(folder: &mut Folder, during: &str, report: &str) -> Result<Instructi
     let title = truncate(report.replace("**", "").trim_end_matches('.'), TITLE_WIDTH);
     let slug: Vec<String> = words(&title).into_iter().filter(|word| word.is_ascii()).take(WORDS_IN_SLUG).collect();
     let stem = format!("{code}-{}", if slug.is_empty() { "discovered".to_owned() } else { slug.join("-") });
-    let files: Vec<String> = folder.known.mentioned(&report, &[]).iter().map(|file| format!("`{file}`")).collect();
+    let files: Vec<String> = folder.repo_files.mentioned(&report, &[]).iter().map(|file| format!("`{file}`")).collect();
     let files = if files.is_empty() { "not stated".to_owned() } else { files.join(", ") };
     let text = format!(
         include_str!("discovered.md"),
@@ -46,7 +46,7 @@ pub fn file(folder: &mut Folder, during: &str, report: &str) -> Result<Instructi
         draft.persist_noclobber(&path).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))?;
-    let item = Instruction::read(code, &stem, text, &folder.known);
+    let item = Instruction::read(code, &stem, text, &folder.repo_files);
     folder.instructions.push(item.clone());
     Ok(item)
 }

@@ -9,14 +9,15 @@ use crate::repo::{Id, Repo};
 
 pub enum Exact {
     Placed(Vec<Edit>),
-    /// A Before is gone. The pipeline tells whether the fix is already there.
+    /// A Before is not in its file, or a new file exists. The pipeline finds out whether the fix is already there.
     Gone(Vec<Edit>),
     /// Making them would be a guess, for this reason.
     Unclear(String),
 }
 
 pub fn place(repo: &Repo, tree: Id, steps: &[&Step]) -> Result<Exact> {
-    let (mut edits, mut is_gone) = (Vec::new(), false);
+    let mut edits = Vec::new();
+    let mut is_gone = false;
     for Step { file, before, after } in steps {
         let content = repo.objects().file(tree, file)?;
         let op = match before {
@@ -32,6 +33,7 @@ pub fn place(repo: &Repo, tree: Id, steps: &[&Step]) -> Result<Exact> {
     Ok(if is_gone { Exact::Gone(edits) } else { Exact::Placed(edits) })
 }
 
+/// The edit has `near: None` if `before` is not in the text. The error says why its place is unclear.
 fn replacement(text: &Text, before: &str, after: &str) -> Result<Op, String> {
     // The last line break belongs to the fence.
     let [mut old, new] = [before, after].map(|code| code.strip_suffix('\n').unwrap_or(code).to_owned());
@@ -41,17 +43,20 @@ fn replacement(text: &Text, before: &str, after: &str) -> Result<Op, String> {
     if places.iter().all(|place| fixed.iter().any(|fix| fix.start <= place.start && place.end <= fix.end)) {
         places.clear();
     }
-    let is_only_by_chance = !places.is_empty();
+    let has_any_match = !places.is_empty();
     places.retain(|place| text.is_whole_token(place));
     let near = match places.as_slice() {
-        [] if is_only_by_chance => return Err("matches only part of a word".to_owned()),
+        [] if has_any_match => return Err("matches only part of a word".to_owned()),
         [] => None,
         [place] => {
             let lines = text.whole_lines(place);
-            let (ahead, whole) = (&text.bytes()[lines.start..place.start], &text.bytes()[lines]);
+            let ahead = &text.bytes()[lines.start..place.start];
+            let whole = &text.bytes()[lines];
+            // The After's further lines would lack the indentation that the Before leaves out.
             if !ahead.is_empty() && ahead.trim_ascii().is_empty() && new.contains('\n') && !old.contains('\n') {
                 return Err("is indented differently".to_owned());
             }
+            // Deleting all the code on some lines deletes the lines too.
             if after.is_empty() && whole.trim_ascii() == text.bytes()[place.clone()].trim_ascii() {
                 old = String::from_utf8_lossy(whole).into_owned();
             }

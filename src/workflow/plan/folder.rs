@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::code::Code;
-use super::instruction::{Instruction, Known};
+use super::instruction::{Instruction, RepoFiles};
 use crate::model::halt::PlanHalt;
 use crate::model::text::{count, one_line};
 use crate::model::{RepoPath, encoding};
@@ -15,6 +15,7 @@ use crate::repo::Repo;
 
 /// Far more than a prompt can carry.
 const MOST_BYTES: u64 = 4 << 20;
+/// The field that marks an instruction as a reviewer's discovery, followed by the item that was under review.
 pub const DISCOVERED_DURING: &str = "**Discovered during:**";
 
 pub struct Folder {
@@ -24,8 +25,9 @@ pub struct Folder {
     /// What belongs to the plan in the repository, and so is never uncommitted work.
     pub own_paths: Vec<RepoPath>,
     pub instructions: Vec<Instruction>,
+    /// The names in it that are not instructions.
     pub ignored: Vec<String>,
-    pub known: Known,
+    pub repo_files: RepoFiles,
 }
 
 impl Folder {
@@ -36,9 +38,10 @@ impl Folder {
         let names = names_in(&path).map_err(unreadable)?;
         let tracked =
             repo.refs().commit_named("HEAD")?.map(|head| repo.trees().files_in(head)).transpose()?.unwrap_or_default();
-        let known = Known::new(&repo.root().to_string_lossy(), tracked.iter().map(RepoPath::to_string));
+        let repo_files = RepoFiles::new(&repo.root().to_string_lossy(), tracked.iter().map(RepoPath::to_string));
 
-        let (mut instructions, mut ignored) = (Vec::<Instruction>::new(), Vec::new());
+        let mut instructions: Vec<Instruction> = Vec::new();
+        let mut ignored = Vec::new();
         for name in names {
             let Some((code, stem)) = code_of(&name).filter(|_| !path.join(&name).is_dir()) else {
                 ignored.push(name);
@@ -52,9 +55,10 @@ impl Folder {
             if text.trim().is_empty() {
                 return Err(PlanHalt::EmptyInstruction { file: name }.into());
             }
-            instructions.push(Instruction::read(code, stem, text, &known));
+            instructions.push(Instruction::read(code, stem, text, &repo_files));
         }
-        // What a revision's own review discovered does not change the folder's shape.
+        // A folder is either instructions for findings, or one revise document. What was discovered while that
+        // document ran does not count as a finding here, or the document would be ignored on the next run.
         let mark = format!("{DISCOVERED_DURING} {}", Code::Revise);
         let is_revision = |item: &Instruction| item.code == Code::Revise;
         let has_findings = instructions.iter().any(|item| !is_revision(item) && !item.text.contains(&mark));
@@ -74,19 +78,20 @@ impl Folder {
             .as_ref()
             .map_or_else(|| path.file_name().unwrap_or_default().display().to_string(), RepoPath::to_string);
         let own_paths = match own {
-            // The root cannot be left out whole.
+            // The folder is the repository's root, where only the instructions themselves belong to the plan.
             None if inside.is_some() => {
                 instructions.iter().filter_map(|item| RepoPath::new(format!("{}.md", item.stem))).collect()
             }
             own => own.into_iter().collect(),
         };
-        Ok(Self { path, name: one_line(&name), own_paths, instructions, ignored, known })
+        Ok(Self { path, name: one_line(&name), own_paths, instructions, ignored, repo_files })
     }
 
     pub fn get(&self, code: Code) -> Option<&Instruction> {
         self.instructions.iter().find(|item| item.code == code)
     }
 
+    /// What kind of plan it is, for the line that introduces it.
     pub fn shape(&self) -> String {
         match self.get(Code::Revise) {
             Some(item) => format!("single revise document, {}.md", item.stem),
@@ -95,7 +100,7 @@ impl Folder {
     }
 }
 
-/// The folder of instructions under `plans` that was changed last.
+/// The folder of instructions under `plans` that was changed last, or else `plans` itself if it is one.
 pub fn newest(plans: &Path) -> Result<PathBuf, PlanHalt> {
     let is_plan = |dir: &PathBuf| names_in(dir).is_ok_and(|names| names.iter().any(|name| code_of(name).is_some()));
     let folders = names_in(plans).unwrap_or_default().into_iter().map(|name| plans.join(name)).filter(is_plan);
@@ -105,7 +110,7 @@ pub fn newest(plans: &Path) -> Result<PathBuf, PlanHalt> {
         .ok_or_else(|| PlanHalt::NoPlanUnder { dir: plans.to_owned() })
 }
 
-/// Sorted, and without hidden ones.
+/// The names in a directory, sorted, without the hidden ones.
 pub fn names_in(dir: &Path) -> std::io::Result<Vec<String>> {
     let names = fs::read_dir(dir)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<std::io::Result<Vec<String>>>()?;

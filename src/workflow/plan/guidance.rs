@@ -1,4 +1,5 @@
-//! The directives and the patterns manifest: what prompts say of them, and what the summary does.
+//! The documents that guide a plan's agents: directives, which are binding rules, and the patterns manifest, which
+//! describes the project's conventions.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -28,7 +29,7 @@ struct Document {
     text: String,
 }
 
-/// Which documents an agent gets by path. The others are embedded.
+/// Which documents an agent is told to read. The text of the others is put in its prompt.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ByPath {
     None,
@@ -39,6 +40,7 @@ pub enum ByPath {
 
 pub struct Guidance {
     directives: Vec<Document>,
+    /// The paths of the directives whose names share a word with `--focus`.
     most_relevant: Vec<String>,
     manifest: Option<Document>,
 }
@@ -46,12 +48,15 @@ pub struct Guidance {
 impl Guidance {
     pub fn load(repo: &Repo, comb: &Comb, focus: &str) -> Result<Self> {
         let mut files = Vec::new();
-        for (name, text) in DEFAULTS.iter().filter(|_| comb.default_directives) {
-            let path = repo.state_dir().join("directives").join(name);
-            if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-                write_atomically(&path, text.as_bytes())?;
+        if comb.default_directives {
+            // They are written out so that an agent can be given their paths.
+            for (name, text) in DEFAULTS {
+                let path = repo.state_dir().join("directives").join(name);
+                if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+                    write_atomically(&path, text.as_bytes())?;
+                }
+                files.push(path);
             }
-            files.push(path);
         }
         if let Some(dir) = comb.directives.as_ref().filter(|dir| dir.exists()) {
             let names = names_in(dir).with_context(|| format!("cannot read the directives in {}", dir.display()))?;
@@ -73,11 +78,13 @@ impl Guidance {
     }
 
     pub fn for_implementer(&self, by_path: ByPath) -> Option<String> {
-        let show =
-            |document: &Document| match by_path == ByPath::All || (by_path == ByPath::InFork && document.is_in_fork) {
-                true => format!("Read {}", document.path),
-                false => format!("## File: {}\n\n{}", document.path, document.text.trim_end()),
-            };
+        let show = |document: &Document| {
+            if by_path == ByPath::All || (by_path == ByPath::InFork && document.is_in_fork) {
+                format!("Read {}", document.path)
+            } else {
+                format!("## File: {}\n\n{}", document.path, document.text.trim_end())
+            }
+        };
         let mut parts = Vec::new();
         if !self.directives.is_empty() {
             parts.push("These directives are binding.".to_owned());
@@ -86,7 +93,10 @@ impl Guidance {
         if !self.most_relevant.is_empty() {
             parts.push(format!("Directives most relevant to this run: {}", self.most_relevant.join(", ")));
         }
-        parts.extend(self.manifest.iter().flat_map(|manifest| [BASELINE.to_owned(), show(manifest)]));
+        if let Some(manifest) = &self.manifest {
+            parts.push(BASELINE.to_owned());
+            parts.push(show(manifest));
+        }
         (!parts.is_empty()).then(|| parts.join("\n\n"))
     }
 
@@ -108,7 +118,7 @@ impl Guidance {
                 "cannot tell whether {path} is current: its base commit {stated} is unknown here"
             )));
         };
-        let cited: BTreeSet<String> = text.lines().flat_map(|line| folder.known.mentioned(line, &[])).collect();
+        let cited: BTreeSet<String> = text.lines().flat_map(|line| folder.repo_files.mentioned(line, &[])).collect();
         let changed = repo.trees().changed_paths(base, head)?.into_iter().map(|path| path.to_string());
         let in_plan = |file: &String| folder.instructions.iter().any(|item| item.files.contains(file));
         let stale: Vec<String> = changed.filter(|file| cited.contains(file) && in_plan(file)).collect();
@@ -128,13 +138,19 @@ impl Document {
 
 /// What a reviewer said about a convention that has moved on.
 pub fn convention_remarks(review: &str) -> impl Iterator<Item = String> {
-    review.lines().filter_map(|line| match field(line) {
-        Some((name, remark)) if name == "convention" => {
-            (!matches!(words(remark).join(" ").as_str(), "" | "none" | "n a")).then(|| one_line(remark))
-        }
-        _ => (says(line, &["convention", "conventions", "manifest", "baseline"])
-            && says(line, &["moved on", "outdated", "out of date", "stale", "new canonical"])
-            && !says(line, &["not", "no"]))
-        .then(|| one_line(line)),
-    })
+    review.lines().filter_map(convention_remark)
+}
+
+/// The value of a `CONVENTION:` line, or a line that says the same in its own words.
+fn convention_remark(line: &str) -> Option<String> {
+    if let Some((name, remark)) = field(line)
+        && name == "convention"
+    {
+        let says_nothing = matches!(words(remark).join(" ").as_str(), "" | "none" | "n a");
+        return (!says_nothing).then(|| one_line(remark));
+    }
+    let is_remark = says(line, &["convention", "conventions", "manifest", "baseline"])
+        && says(line, &["moved on", "outdated", "out of date", "stale", "new canonical"])
+        && !says(line, &["not", "no"]);
+    is_remark.then(|| one_line(line))
 }

@@ -22,7 +22,7 @@ pub struct Choices {
 #[derive(Clone)]
 pub struct Unit {
     pub items: Vec<Instruction>,
-    /// It met a neighbour in its batch, and now runs by itself.
+    /// It is being tried again, after a failure or an overlap in its batch, and so gets a batch of its own.
     pub is_alone: bool,
 }
 
@@ -47,15 +47,13 @@ impl Unit {
         self.items.iter().all(|item| item.is_trivial)
     }
 
-    /// Empty when they cannot be told.
+    /// The files that it changes. Empty if that is not known for every item.
     pub fn files(&self) -> Vec<String> {
         let mut files = Vec::new();
-        for file in self
-            .items
-            .iter()
-            .flat_map(|item| &item.files)
-            .filter(|_| self.items.iter().all(|item| !item.files.is_empty()))
-        {
+        if self.items.iter().any(|item| item.files.is_empty()) {
+            return files;
+        }
+        for file in self.items.iter().flat_map(|item| &item.files) {
             if !files.contains(file) {
                 files.push(file.clone());
             }
@@ -66,7 +64,7 @@ impl Unit {
 
 pub struct Schedule {
     pub queue: VecDeque<Unit>,
-    /// Each with the reason.
+    /// The items that do not run, each with the reason.
     pub left_out: Vec<(Instruction, String)>,
     /// Those that an earlier run has finished.
     pub done: Vec<Code>,
@@ -75,7 +73,7 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(folder: &Folder, choices: &Choices, done: &[Code]) -> Result<Self, PlanHalt> {
         let mut items = folder.instructions.clone();
-        items.sort_by_key(|item| (code::rank(item.class), item.code.letter() == Some('G'), item.code));
+        items.sort_by_key(|item| (code::rank(item.class), item.code.is_group(), item.code));
         let known: Vec<Code> = items.iter().map(|item| item.code).collect();
         let select = |flag: &'static str, lists: &[String]| match lists {
             [] => Ok(Vec::new()),
@@ -85,8 +83,10 @@ impl Schedule {
                 known: known.iter().map(Code::to_string).collect(),
             }),
         };
-        let (order, skip) = (select("order", &choices.order)?, select("skip", &choices.skip)?);
-        let (trivial, standard) = (select("trivial", &choices.trivial)?, select("standard", &choices.standard)?);
+        let order = select("order", &choices.order)?;
+        let skip = select("skip", &choices.skip)?;
+        let trivial = select("trivial", &choices.trivial)?;
+        let standard = select("standard", &choices.standard)?;
         if let Some(code) = trivial.iter().find(|code| standard.contains(code)) {
             return Err(PlanHalt::BothTrivialAndStandard { code: code.to_string() });
         }
@@ -98,9 +98,10 @@ impl Schedule {
             () if item.class == 'D' => Some("deferred by the plan; name it in --order to run it".to_owned()),
             () => (!order.is_empty()).then(|| "not in --order".to_owned()),
         };
+        // A group does the work of its members, unless --order says exactly what runs.
         let group_of = |item: &Instruction| {
-            let mut groups = folder.instructions.iter().filter(|group| group.code.letter() == Some('G'));
-            let is_member = item.code.letter() != Some('G') && order.is_empty();
+            let mut groups = folder.instructions.iter().filter(|group| group.code.is_group());
+            let is_member = !item.code.is_group() && order.is_empty();
             groups.find(|group| is_member && group.consolidates.contains(&item.code) && left_out(group).is_none())
         };
         let done = known.iter().copied().filter(|code| done.contains(code)).collect();
@@ -142,13 +143,17 @@ impl Schedule {
     /// How many units at the head of the queue can run together.
     pub fn next_batch(&self, most: usize) -> usize {
         let mut taken = Vec::new();
-        let fits = |unit: &&Unit| {
+        let mut size = 0;
+        for unit in self.queue.iter().take(most) {
             let files = unit.files();
-            let fits = !unit.is_alone && !files.is_empty() && !files.iter().any(|file| taken.contains(file));
+            if unit.is_alone || files.is_empty() || files.iter().any(|file| taken.contains(file)) {
+                break;
+            }
             taken.extend(files);
-            fits
-        };
-        self.queue.iter().take(most).take_while(fits).count().max(1).min(self.queue.len())
+            size += 1;
+        }
+        // A unit that can share no batch runs by itself.
+        size.max(1).min(self.queue.len())
     }
 
     pub fn codes(&self) -> impl Iterator<Item = Code> {

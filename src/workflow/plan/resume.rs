@@ -28,17 +28,17 @@ pub fn done(repo: &Repo, folder: &Folder) -> Result<Vec<Code>> {
     for commit in repo.history().fix_commits(head)? {
         let names = message::finding_ids(&commit.message).filter_map(|found| found.strip_prefix(&id(&folder.name, "")));
         let items = names.flat_map(|name| name.split('+')).filter_map(Code::parse).filter_map(|code| folder.get(code));
-        // A folder that is written anew uses the same codes for other work.
+        // The code alone is not enough, since a folder that is written anew uses the same codes for other work.
         done.extend(items.filter(|item| commit.message.contains(&mark(item))).map(|item| item.code));
     }
     done.extend(Ledger::read(repo, folder)?.still_there(repo, head, folder)?);
     Ok(done.into_iter().collect())
 }
 
-/// The part of the commit's subject that tells the item from another with its code.
+/// The part of the commit's subject that tells this item from an earlier one that had the same code.
 fn mark(item: &Instruction) -> String {
     match item.code {
-        Code::Revise => format!("{}:", one_line(item.stem.get("revise-".len()..).unwrap_or_default())),
+        Code::Revise => format!("{}:", one_line(item.revised_name())),
         Code::Item { .. } => item.title.clone(),
     }
 }
@@ -47,11 +47,11 @@ fn mark(item: &Instruction) -> String {
 #[derive(Serialize, Deserialize)]
 pub struct Ledger {
     version: u32,
-    items: Vec<Written>,
+    items: Vec<UncommittedItem>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Written {
+struct UncommittedItem {
     code: String,
     mark: String,
     /// For each file that it changed, the versions that lack the change. `None` is no file.
@@ -93,7 +93,7 @@ impl Ledger {
                 without.insert(path.to_string(), versions);
             }
             ledger.items.retain(|other| other.code != item.code.to_string());
-            ledger.items.push(Written { code: item.code.to_string(), mark: mark(item), without });
+            ledger.items.push(UncommittedItem { code: item.code.to_string(), mark: mark(item), without });
         }
         write_atomically(&Self::path(repo, folder)?, &serde_json::to_vec(&ledger)?)
     }
@@ -103,20 +103,32 @@ impl Ledger {
         if self.items.is_empty() {
             return Ok(Vec::new());
         }
-        let (now, mut codes) =
-            (repo.objects().tree_of(repo.uncommitted_work().snapshot(head, &folder.own_paths)?)?, Vec::new());
+        let now = repo.objects().tree_of(repo.uncommitted_work().snapshot(head, &folder.own_paths)?)?;
+        let mut codes = Vec::new();
         for written in &self.items {
-            let mut item = Code::parse(&written.code).and_then(|code| folder.get(code));
-            for (path, versions) in &written.without {
-                let current = RepoPath::new(path.as_str()).map(|path| version(repo, now, &path)).transpose()?;
-                item = item.filter(|_| current.is_some_and(|current| !versions.contains(&current)));
+            let Some(item) = Code::parse(&written.code).and_then(|code| folder.get(code)) else { continue };
+            if mark(item) == written.mark && written.is_in(repo, now)? {
+                codes.push(item.code);
             }
-            codes.extend(item.filter(|item| mark(item) == written.mark).map(|item| item.code));
         }
         Ok(codes)
     }
 }
 
+impl UncommittedItem {
+    /// Whether none of its files has gone back, in `tree`, to a version that lacks the change.
+    fn is_in(&self, repo: &Repo, tree: Id) -> Result<bool> {
+        for (path, without_change) in &self.without {
+            let Some(path) = RepoPath::new(path.as_str()) else { return Ok(false) };
+            if without_change.contains(&version(repo, tree, &path)?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// The id of the file's content in `tree`.
 fn version(repo: &Repo, tree: Id, path: &RepoPath) -> Result<Option<String>> {
     Ok(repo.objects().entry(tree, path)?.map(|entry| entry.id.to_string()))
 }

@@ -10,14 +10,17 @@ pub enum Block<'a> {
 }
 
 pub fn blocks(text: &str) -> Vec<Block<'_>> {
-    let (mut blocks, mut done, mut in_fence) = (Vec::new(), 0, false);
+    let mut blocks = Vec::new();
+    // How much of the text is in `blocks` already.
+    let mut done = 0;
+    let mut in_fence = false;
     for (event, range) in Parser::new(text).into_offset_iter() {
         let source = text[range.clone()].trim_end();
         let block = match event {
             Event::Start(Tag::Heading { level, .. }) if source.starts_with('#') => {
                 Block::Heading(level as usize, source.trim_matches('#').trim())
             }
-            // A rule right under the fields underlines them.
+            // An underlined heading. Markdown also takes bold fields with `---` right below them for one.
             Event::Start(Tag::Heading { level, .. }) if source.lines().count() == 2 && !source.contains("**") => {
                 Block::Heading(level as usize, source.lines().next().unwrap_or_default().trim())
             }
@@ -62,6 +65,7 @@ pub fn after_bullet(line: &str) -> Option<&str> {
     (is_number || matches!(mark, "-" | "*" | "+" | "•" | ">")).then(|| rest.trim())
 }
 
+/// The line, trimmed, without a list's or a quote's mark.
 pub fn unbulleted(line: &str) -> &str {
     after_bullet(line).unwrap_or(line.trim())
 }
@@ -80,6 +84,7 @@ pub fn says(text: &str, phrases: &[&str]) -> bool {
 /// Reads `**Name:** value`, `**Name**: value` and `Name: value`. The name comes as lower-case words.
 pub fn field(line: &str) -> Option<(String, &str)> {
     let (name, value) = unbulleted(line).split_once(':')?;
+    // In `**Name:** value`, the closing marks come after the colon.
     let is_still_bold = name.starts_with(['*', '_']) && !name.trim_end().ends_with(['*', '_']);
     let value = if is_still_bold { value.trim_start_matches(['*', '_']) } else { value };
     let is_name =
@@ -89,10 +94,12 @@ pub fn field(line: &str) -> Option<(String, &str)> {
 
 /// The pieces of a line, each with whether it is a code span.
 pub fn spans(line: &str) -> Vec<(&str, bool)> {
-    let (mut pieces, mut rest) = (Vec::new(), line);
+    let mut pieces = Vec::new();
+    let mut rest = line;
     while let Some(start) = rest.find('`') {
         let inside = rest[start..].trim_start_matches('`');
-        let Some((code, after)) = inside.split_once(&rest[start..rest.len() - inside.len()]) else { break };
+        let backticks = &rest[start..rest.len() - inside.len()];
+        let Some((code, after)) = inside.split_once(backticks) else { break };
         pieces.extend([(&rest[..start], false), (code.trim(), true)]);
         rest = after;
     }

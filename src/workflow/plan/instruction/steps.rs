@@ -1,8 +1,9 @@
 //! The change that the `How` section spells out, if it spells out all of it.
 
 use super::markdown::{Block, prose, says, unbulleted, words};
-use super::paths::Known;
+use super::paths::RepoFiles;
 
+/// One Before with its After, or one new file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Step {
     pub file: String,
@@ -11,6 +12,7 @@ pub struct Step {
     pub after: String,
 }
 
+/// What a line says that the next fence holds.
 #[derive(Clone, PartialEq, Eq)]
 enum Label {
     Before,
@@ -19,74 +21,125 @@ enum Label {
 }
 
 /// `None` if any code in `how` is not plainly a Before, its After or a new file: half a change is never made.
-pub fn read(how: &[Block<'_>], own: &[String], known: &Known) -> Option<Vec<Step>> {
-    let mut steps = Vec::new();
-    // The files that the text is about at this point.
-    let mut about: Vec<String> = own.to_vec();
-    let (mut label, mut before, mut heading, mut lead) = (None, None, "", "");
-    let mut is_set_by_heading = false;
+pub fn read(how: &[Block<'_>], own: &[String], repo_files: &RepoFiles) -> Option<Vec<Step>> {
+    let mut reader = Reader {
+        own,
+        repo_files,
+        steps: Vec::new(),
+        current_files: own.to_vec(),
+        is_set_by_heading: false,
+        label: None,
+        before: None,
+        last_heading: "",
+        last_text: "",
+    };
     for block in how {
         match block {
             Block::Line(line) if line.trim().is_empty() => {}
-            Block::Heading(_, text) | Block::Line(text) => {
-                let (is_heading, stated) = (matches!(block, Block::Heading(..)), self::label(text, own, known));
-                let mut named = known.mentioned(text, own);
-                if named.iter().any(|file| own.contains(file)) {
-                    named.retain(|file| own.contains(file));
-                }
-                // Under a heading that names a file, a remark on another one changes nothing.
-                let introduces = is_heading || stated.is_some() || introduces(text, &named);
-                let is_remark = !introduces && (is_set_by_heading || !named.iter().any(|file| own.contains(file)));
-                if !named.is_empty() && before.is_none() && !is_remark {
-                    (about, is_set_by_heading) = (named, is_heading);
-                } else if is_heading && stated.is_none() {
-                    is_set_by_heading = false;
-                }
-                if says(&prose(text), &["both files", "each file", "all files", "every file"]) && own.len() > 1 {
-                    about = own.to_vec();
-                }
-                if stated.is_some() || is_heading {
-                    // A label whose code is not in a fence is a change that cannot be read.
-                    if label == Some(Label::Before) && stated == Some(Label::After) {
-                        return None;
-                    }
-                    if matches!(label, Some(Label::NewFile(_))) && label != stated && stated != Some(Label::After) {
-                        return None;
-                    }
-                    label = label.filter(|old| matches!(old, Label::NewFile(_))).or(stated);
-                }
-                (heading, lead) = (if is_heading { text } else { heading }, text);
-            }
+            Block::Line(text) => reader.read_text(text, false)?,
+            Block::Heading(_, text) => reader.read_text(text, true)?,
             Block::Fence { is_closed: false, .. } => return None,
-            Block::Fence { language, body, .. } => match (label.take(), before.take()) {
-                (Some(Label::Before), None) if !body.trim().is_empty() => before = Some(body.clone()),
-                (Some(Label::After), Some(before)) if !elides(&before, body) => {
-                    let [file] = about.as_slice() else { return None };
-                    steps.push(Step { file: file.clone(), before: Some(before), after: body.clone() });
-                }
-                (Some(Label::NewFile(file)), None) if !elides("", body) => {
-                    steps.push(Step { file, before: None, after: body.clone() });
-                }
-                (None, None) if is_no_edit(language, heading, lead) => {}
-                _ => return None,
-            },
+            Block::Fence { language, body, .. } => reader.read_fence(language, body)?,
         }
     }
-    let covers = own.iter().all(|file| steps.iter().any(|step| step.file == *file));
+    let Reader { steps, label, before, .. } = reader;
+    let covers_every_file = own.iter().all(|file| steps.iter().any(|step| step.file == *file));
     let is_complete = before.is_none() && !matches!(label, Some(Label::NewFile(_)));
-    (covers && is_complete && !steps.is_empty()).then_some(steps)
+    (covers_every_file && is_complete && !steps.is_empty()).then_some(steps)
 }
 
-fn label(text: &str, own: &[String], known: &Known) -> Option<Label> {
+/// Goes through the section block by block. Its methods return `None` at a change that cannot be read.
+struct Reader<'a> {
+    /// The files that the instruction says it changes.
+    own: &'a [String],
+    repo_files: &'a RepoFiles,
+    steps: Vec<Step>,
+    /// The files that the text is about at this point.
+    current_files: Vec<String>,
+    /// Whether a heading named those files.
+    is_set_by_heading: bool,
+    /// A label that waits for its fence.
+    label: Option<Label>,
+    /// A Before that waits for its After.
+    before: Option<String>,
+    last_heading: &'a str,
+    /// The latest heading or line.
+    last_text: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn read_text(&mut self, text: &'a str, is_heading: bool) -> Option<()> {
+        let stated = label(text, self.own, self.repo_files);
+        self.follow_files(text, is_heading, stated.is_some());
+        if stated.is_some() || is_heading {
+            // In either case a label has gone by with no fence, so its code is somewhere that cannot be read.
+            if self.label == Some(Label::Before) && stated == Some(Label::After) {
+                return None;
+            }
+            let awaits_new_file = matches!(self.label, Some(Label::NewFile(_)));
+            if awaits_new_file && self.label != stated && stated != Some(Label::After) {
+                return None;
+            }
+            if !awaits_new_file {
+                self.label = stated;
+            }
+        }
+        if is_heading {
+            self.last_heading = text;
+        }
+        self.last_text = text;
+        Some(())
+    }
+
+    /// Updates which files the text is about.
+    fn follow_files(&mut self, text: &str, is_heading: bool, is_label: bool) {
+        let mut named = self.repo_files.mentioned(text, self.own);
+        let names_own = named.iter().any(|file| self.own.contains(file));
+        if names_own {
+            named.retain(|file| self.own.contains(file));
+        }
+        // Under a heading that names a file, a remark on another one changes nothing.
+        let leads_in = is_heading || is_label || introduces(text, &named);
+        let is_remark = !leads_in && (self.is_set_by_heading || !names_own);
+        if !named.is_empty() && self.before.is_none() && !is_remark {
+            self.current_files = named;
+            self.is_set_by_heading = is_heading;
+        } else if is_heading && !is_label {
+            self.is_set_by_heading = false;
+        }
+        if says(&prose(text), &["both files", "each file", "all files", "every file"]) && self.own.len() > 1 {
+            self.current_files = self.own.to_vec();
+        }
+    }
+
+    fn read_fence(&mut self, language: &str, body: &str) -> Option<()> {
+        match (self.label.take(), self.before.take()) {
+            (Some(Label::Before), None) if !body.trim().is_empty() => self.before = Some(body.to_owned()),
+            (Some(Label::After), Some(before)) if !elides(&before, body) => {
+                let [file] = self.current_files.as_slice() else { return None };
+                self.steps.push(Step { file: file.clone(), before: Some(before), after: body.to_owned() });
+            }
+            (Some(Label::NewFile(file)), None) if !elides("", body) => {
+                self.steps.push(Step { file, before: None, after: body.to_owned() });
+            }
+            (None, None) if is_no_edit(language, self.last_heading, self.last_text) => {}
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+fn label(text: &str, own: &[String], repo_files: &RepoFiles) -> Option<Label> {
     let text = unbulleted(text);
     let plain = prose(text).replace(['*', '_'], "").to_lowercase();
-    let (said, is_short) = (words(&plain), words(&plain).len() <= 6);
+    let said = words(&plain);
+    let is_short = said.len() <= 6;
     let is_new_file = says(&plain, &["new file"]) || plain.contains("(new)") || said == ["create"];
     if is_new_file && (is_short || plain.trim_end().ends_with(':')) {
-        return known.new_file(text, own).map(Label::NewFile);
+        return repo_files.new_file(text, own).map(Label::NewFile);
     }
     // `After the loop, add:` is no label, nor is `Before / after`.
-    let is = |word: &str| {
+    let is_label = |word: &str| {
         let plain = plain.trim();
         let starts = plain.strip_prefix(word).is_some_and(|rest| {
             let rest = rest.trim_start();
@@ -95,7 +148,13 @@ fn label(text: &str, own: &[String], known: &Known) -> Option<Label> {
         let rest = plain.strip_suffix(':').and_then(|rest| rest.strip_suffix(word)).map(str::trim_end);
         starts || rest.is_some_and(|rest| rest.is_empty() || rest.ends_with(['—', '–', '-', ',', '.', ':']))
     };
-    [("before", Label::Before), ("after", Label::After)].into_iter().find(|(word, _)| is(word)).map(|(_, label)| label)
+    if is_label("before") {
+        Some(Label::Before)
+    } else if is_label("after") {
+        Some(Label::After)
+    } else {
+        None
+    }
 }
 
 /// Whether a sentence leads in to a change of the file that it names.

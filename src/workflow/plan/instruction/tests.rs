@@ -2,7 +2,7 @@ use super::*;
 
 fn read(name: &str, text: &str) -> Instruction {
     let files = ["src/a.py", "src/b.py", "pkg/__init__.py", "app/(shop)/[id].tsx", "Makefile", "docs/my notes.md"];
-    let known = Known::new("/repo", files.map(String::from));
+    let known = RepoFiles::new("/repo", files.map(String::from));
     let code = Code::parse(name.split('-').next().unwrap()).unwrap();
     Instruction::read(code, name, text.replace("'''", "```"), &known)
 }

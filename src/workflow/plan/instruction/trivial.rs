@@ -16,18 +16,20 @@ fn sounds_trivial(title: &str) -> bool {
     let said = words(title);
     let is_one_of = |word: Option<&String>, choices: &[&str]| word.is_some_and(|word| choices.contains(&&**word));
     let comments = ["comment", "comments", "docstring"];
-    let is_about_a_comment = is_one_of(said.last(), &comments[..1])
+    let is_about_a_comment = is_one_of(said.last(), &["comment"])
         || (says(title, &comments) && says(title, &["stale", "outdated", "misleading", "wrong", "obsolete", "reword"]));
     let is_import_order = says(title, &["import", "imports"]) && says(title, &["order", "reorder", "sort", "unsorted"]);
     let is_simple = is_about_a_comment
         || is_import_order
         || is_one_of(said.first(), &["rename"])
         || says(title, &["typo", "one line", "one liner"]);
+    // A title with "and" names more than one change.
     is_simple && !says(title, &["and"])
 }
 
 fn is_small(steps: &[Step]) -> bool {
-    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    let mut removed = Vec::new();
+    let mut added = Vec::new();
     for step in steps {
         let Some(before) = &step.before else { return false };
         for change in TextDiff::from_lines(before, &step.after).iter_all_changes() {
@@ -44,10 +46,10 @@ fn is_small(steps: &[Step]) -> bool {
         removed.iter().chain(&added).all(starts_so)
     };
     let is_reordered = removed.iter().collect::<BTreeSet<_>>() == added.iter().collect();
-    (removed.len() <= 1 && added.len() <= 1)
-        || all_start(&["# ", "//", "/*", "* ", "*/", "-- ", "<!--"])
-        || (is_reordered && all_start(&["import ", "from ", "use ", "using ", "#include", "require"]))
-        || is_rename(&removed.join("\n"), &added.join("\n"))
+    let is_one_line = removed.len() <= 1 && added.len() <= 1;
+    let is_only_comments = all_start(&["# ", "//", "/*", "* ", "*/", "-- ", "<!--"]);
+    let is_import_order = is_reordered && all_start(&["import ", "from ", "use ", "using ", "#include", "require"]);
+    is_one_line || is_only_comments || is_import_order || is_rename(&removed.join("\n"), &added.join("\n"))
 }
 
 /// Whether the texts differ only in that one name stands for another.
