@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
 
+use gix_validate::path::component;
+
 use crate::os;
 
 /// A path from the repository's root, as git stores it: bytes separated by `/`.
@@ -24,14 +26,15 @@ impl RepoPath {
 
     /// Whether some file system would take this component for `.git`.
     pub fn names_git_dir(component: &[u8]) -> bool {
+        // Gix tries the rules of HFS+ and of NTFS one at a time, and stops at a backslash only under the rules
+        // of Windows, which refuse ordinary names too. Both are handled here, so that a mixture is refused as well.
         let name: String = String::from_utf8_lossy(component)
             .chars()
-            .take_while(|&c| c != ':' && c != '\\')
-            // HFS+ ignores these code points.
-            .filter(|c| !matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}'))
+            .take_while(|&c| c != '\\')
+            .filter(|&c| !hfs_ignores(c))
             .collect();
-        let name = name.trim_end_matches(['.', ' ']);
-        name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case("git~1")
+        let rules = component::Options { protect_windows: false, protect_hfs: true, protect_ntfs: true };
+        matches!(gix_validate::path::component(name.as_str().into(), None, rules), Err(component::Error::DotGitDir))
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -72,6 +75,10 @@ impl RepoPath {
     }
 }
 
+fn hfs_ignores(c: char) -> bool {
+    matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}')
+}
+
 impl fmt::Display for RepoPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&String::from_utf8_lossy(&self.0))
@@ -95,7 +102,12 @@ mod tests {
         {
             assert!(RepoPath::new(bad).is_none(), "{bad}");
         }
-        for good in ["a", ".gitignore", ".github/x.yml", "a b/-c"] {
+        for alias in [".git:stream", ".git . ", ".git\\config", "git~1.", ".g\u{200c}it.", "g\u{feff}it~1"] {
+            assert!(RepoPath::new(alias).is_none(), "{alias}");
+        }
+        for good in
+            ["a", ".gitignore", ".github/x.yml", "a b/-c", "aux.c", "c:d", "a\\b", "a?.", "git~2", ".gitmodules"]
+        {
             assert!(RepoPath::new(good).is_some(), "{good}");
         }
     }

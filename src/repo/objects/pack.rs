@@ -5,10 +5,11 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
-use std::io::Write;
+use std::io::{self, Cursor, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
+use fdeflate::StoredOnlyCompressor;
 use gix::objs::Kind;
 use gix::odb::pack::data::entry::Header;
 use gix::zlib::Compression;
@@ -16,8 +17,8 @@ use gix::zlib::stream::deflate;
 
 use crate::repo::id::Id;
 
-/// As in git's own packs.
-const DEEPEST: usize = 50;
+/// The longest chain of deltas, as in git's own packs.
+const MAX_DEPTH: usize = 50;
 /// How many of the latest blobs and trees a new one is compared with.
 const WINDOW: usize = 16;
 /// Compressing less than this costs more time than the bytes are worth.
@@ -26,15 +27,16 @@ const COMPRESS_FROM: usize = 512;
 #[derive(Default)]
 pub struct Pack {
     objects: Vec<Object>,
-    places: HashMap<Id, usize>,
-    /// The place and the whole content of the latest objects, newest first.
+    /// Where each object is in `objects`.
+    positions: HashMap<Id, usize>,
+    /// The position and the whole content of the latest objects, newest first.
     window: VecDeque<(usize, Vec<u8>)>,
     size: usize,
 }
 
 struct Object {
     kind: Kind,
-    /// The content, or with a base what stands between its head and its tail.
+    /// The whole content or, with a base, only the part that differs from it.
     bytes: Vec<u8>,
     base: Option<Base>,
 }
@@ -42,10 +44,13 @@ struct Object {
 /// An earlier object that starts and ends with the same bytes.
 #[derive(Clone, Copy)]
 struct Base {
-    place: usize,
+    position: usize,
     size: usize,
+    /// The number of bytes that the two share at the start.
     head: usize,
+    /// The number of bytes that the two share at the end.
     tail: usize,
+    /// The length of the chain of deltas, this one included.
     depth: usize,
 }
 
@@ -54,68 +59,82 @@ impl Pack {
         self.objects.len()
     }
 
-    /// The bytes that it holds.
+    /// The number of bytes that it holds.
     pub fn size(&self) -> usize {
         self.size
     }
 
     pub fn add(&mut self, id: Id, kind: Kind, data: Vec<u8>) {
-        if self.places.contains_key(&id) {
+        if self.positions.contains_key(&id) {
             return;
         }
-        let (place, base) = (self.objects.len(), self.base_for(kind, &data));
-        let bytes = base.map_or(&data[..], |base| &data[base.head..data.len() - base.tail]).to_vec();
+        let position = self.objects.len();
+        let base = self.base_for(kind, &data);
+        let bytes = match base {
+            Some(base) => data[base.head..data.len() - base.tail].to_vec(),
+            None => data.clone(),
+        };
         self.size += bytes.len();
-        self.places.insert(id, place);
+        self.positions.insert(id, position);
         self.objects.push(Object { kind, bytes, base });
         if kind != Kind::Commit {
-            self.window.retain(|(other, _)| base.is_none_or(|base| base.place != *other));
+            // The next version of this file or tree will be more like this one than like its base.
+            if let Some(base) = base {
+                self.window.retain(|(other, _)| *other != base.position);
+            }
             self.window.truncate(WINDOW - 1);
-            self.window.push_front((place, data));
+            self.window.push_front((position, data));
         }
     }
 
     /// The newest object that `data` is mostly the same as.
     fn base_for(&self, kind: Kind, data: &[u8]) -> Option<Base> {
-        let mut alike = self.window.iter().filter(|(place, _)| self.objects[*place].kind == kind);
-        let found = alike.find_map(|(place, old)| {
-            let head = same_length(old.chunks(64).zip(data.chunks(64)), old.iter().zip(data));
+        for (position, old) in &self.window {
+            let candidate = &self.objects[*position];
+            if candidate.kind != kind {
+                continue;
+            }
+            let head = shared_length(old.chunks(64).zip(data.chunks(64)), old.iter().zip(data));
             let (old_rest, rest) = (&old[head..], &data[head..]);
-            let ends = old_rest.iter().rev().zip(rest.iter().rev());
-            let tail = same_length(old_rest.rchunks(64).zip(rest.rchunks(64)), ends);
-            let depth = self.objects[*place].base.map_or(1, |base| base.depth + 1);
-            (head + tail > data.len() / 2 + 16).then_some(Base { place: *place, size: old.len(), head, tail, depth })
-        });
-        found.filter(|base| base.depth <= DEEPEST && u32::try_from(base.size).is_ok())
+            let backwards = old_rest.iter().rev().zip(rest.iter().rev());
+            let tail = shared_length(old_rest.rchunks(64).zip(rest.rchunks(64)), backwards);
+            if head + tail <= data.len() / 2 + 16 {
+                continue;
+            }
+            let depth = candidate.base.map_or(1, |base| base.depth + 1);
+            // A delta has four bytes for an offset.
+            let is_usable = depth <= MAX_DEPTH && u32::try_from(old.len()).is_ok();
+            return is_usable.then_some(Base { position: *position, size: old.len(), head, tail, depth });
+        }
+        None
     }
 
     pub fn read(&self, id: &gix::oid) -> Option<(Kind, Vec<u8>)> {
-        let place = *self.places.get(id)?;
-        Some((self.objects[place].kind, self.content(place)))
+        let position = *self.positions.get(id)?;
+        Some((self.objects[position].kind, self.content(position)))
     }
 
-    fn content(&self, place: usize) -> Vec<u8> {
-        let Object { bytes, base, .. } = &self.objects[place];
-        match (self.window.iter().find(|(other, _)| *other == place), base) {
-            (Some((_, whole)), _) => whole.clone(),
-            (None, None) => bytes.clone(),
-            (None, Some(base)) => {
-                let mut content = self.content(base.place);
-                content.splice(base.head..base.size - base.tail, bytes.iter().copied());
-                content
-            }
+    fn content(&self, position: usize) -> Vec<u8> {
+        if let Some((_, whole)) = self.window.iter().find(|(other, _)| *other == position) {
+            return whole.clone();
         }
+        let object = &self.objects[position];
+        let Some(base) = object.base else { return object.bytes.clone() };
+        let mut content = self.content(base.position);
+        content.splice(base.head..base.size - base.tail, object.bytes.iter().copied());
+        content
     }
 
-    /// In git's pack format.
+    /// The objects in git's pack format.
     pub fn encode(&self, hash: gix::hash::Kind) -> Result<Vec<u8>> {
         let mut pack = [b"PACK".as_slice(), &2u32.to_be_bytes(), &u32::try_from(self.count())?.to_be_bytes()].concat();
-        let (compressed, mut offsets) = (SharedBuffer::default(), Vec::<usize>::with_capacity(self.count()));
+        let mut offsets: Vec<usize> = Vec::with_capacity(self.count());
+        let compressed = SharedBuffer::default();
         let mut compressor = deflate::Write::new(compressed.clone(), Compression::BEST_SPEED);
         for Object { kind, bytes, base } in &self.objects {
             offsets.push(pack.len());
             let header = match (base, kind) {
-                (Some(base), _) => Header::OfsDelta { base_distance: (pack.len() - offsets[base.place]) as u64 },
+                (Some(base), _) => Header::OfsDelta { base_distance: (pack.len() - offsets[base.position]) as u64 },
                 (None, Kind::Blob) => Header::Blob,
                 (None, Kind::Tree) => Header::Tree,
                 (None, Kind::Commit) => Header::Commit,
@@ -125,7 +144,7 @@ impl Pack {
             let data = delta.as_ref().unwrap_or(bytes);
             header.write_to(data.len() as u64, &mut pack)?;
             if data.len() < COMPRESS_FROM {
-                store_uncompressed(data, &mut pack);
+                store_uncompressed(data, &mut pack)?;
             } else {
                 compressor.write_all(data)?;
                 compressor.flush()?;
@@ -141,8 +160,8 @@ impl Pack {
     }
 }
 
-/// How many of `bytes` are equal before the first that differ. `blocks` are the same, 64 at a time.
-fn same_length<'a>(
+/// The number of equal pairs at the start of `bytes`. `blocks` gives the same data in chunks, which compare faster.
+fn shared_length<'a>(
     blocks: impl Iterator<Item = (&'a [u8], &'a [u8])>,
     bytes: impl Iterator<Item = (&'a u8, &'a u8)>,
 ) -> usize {
@@ -154,6 +173,7 @@ impl Base {
     /// Git's instructions to copy the head, insert `middle` and copy the tail.
     fn delta(self, middle: &[u8]) -> Vec<u8> {
         let mut delta = Vec::new();
+        // The sizes of the base and of the result come first, in groups of seven bits.
         for mut size in [self.size, self.head + middle.len() + self.tail] {
             while size >= 0x80 {
                 delta.push(size as u8 | 0x80);
@@ -163,13 +183,14 @@ impl Base {
         }
         let copy = |delta: &mut Vec<u8>, start: usize, end: usize| {
             for from in (start..end).step_by(0xffff) {
-                // Four bytes of offset and two of length follow.
+                // The instruction to copy, with four bytes of offset and two of length after it.
                 delta.push(0b1011_1111);
                 delta.extend((from as u32).to_le_bytes());
                 delta.extend(((end - from).min(0xffff) as u16).to_le_bytes());
             }
         };
         copy(&mut delta, 0, self.head);
+        // The instruction to insert is the number of bytes, at most 127.
         for part in middle.chunks(0x7f) {
             delta.push(part.len() as u8);
             delta.extend(part);
@@ -179,27 +200,27 @@ impl Base {
     }
 }
 
-/// Appends a zlib stream of one stored block. `data` is shorter than [`COMPRESS_FROM`].
-fn store_uncompressed(data: &[u8], pack: &mut Vec<u8>) {
-    let length = data.len() as u16;
-    let (low, high) = data.iter().fold((1u32, 0u32), |(low, high), &b| (low + u32::from(b), high + low + u32::from(b)));
-    let adler = (high % 65521) << 16 | (low % 65521);
-    pack.extend(
-        [[0x78, 0x01, 0x01].as_slice(), &length.to_le_bytes(), &(!length).to_le_bytes(), data, &adler.to_be_bytes()]
-            .concat(),
-    );
+/// Appends `data` as a zlib stream that is not compressed. Gix's compressor can write one too,
+/// but it clears a large table for each stream, and a pack holds thousands of tiny objects.
+fn store_uncompressed(data: &[u8], pack: &mut Vec<u8>) -> io::Result<()> {
+    let mut end = Cursor::new(pack);
+    end.seek(SeekFrom::End(0))?;
+    let mut stream = StoredOnlyCompressor::new(end)?;
+    stream.write_data(data)?;
+    stream.finish().map(drop)
 }
 
-/// Lets one compressor, which is costly to set up, serve every object of a pack.
+/// Output that can be taken while the compressor holds it, so that one compressor, which is
+/// costly to set up, serves every object of a pack.
 #[derive(Default, Clone)]
 struct SharedBuffer(Rc<RefCell<Vec<u8>>>);
 
 impl Write for SharedBuffer {
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.borrow_mut().write(bytes)
     }
 
-    fn flush(&mut self) -> std::io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
@@ -240,7 +261,7 @@ mod tests {
     #[test]
     fn grows_with_the_changes() {
         let (mut pack, mut content) = (Pack::default(), vec![b'a'; 10_000]);
-        for version in 0..DEEPEST * 2 {
+        for version in 0..MAX_DEPTH * 2 {
             content[version * 50] = b'b';
             pack.add(Id::from([version as u8; 20]), Kind::Blob, content.clone());
         }
