@@ -11,7 +11,7 @@ use super::run::{Context, Run, run};
 use super::{Report, inspect, message, round, test};
 use crate::model::text::{list, short};
 use crate::model::{Finding, Halt, Header, Observer, RepoPath, Verdict};
-use crate::repo::{Fate, Id, NamedFork, Repo, StoredCommit};
+use crate::repo::{CherryPick, Fate, Id, NamedFork, Repo, StoredCommit};
 use crate::verify::log;
 
 /// The commits of each sequence keep their order.
@@ -95,7 +95,10 @@ impl Run<'_> {
             let picked = if picked_before.contains(&commit.id) && !is_reverted(repo, &commit, tree)? {
                 Ok(tree)
             } else {
-                bench.judge.tester.fork()?.cherry_pick(commit.id)?
+                match bench.judge.tester.fork()?.cherry_pick(commit.id)? {
+                    CherryPick::Tree(tree) => Ok(tree),
+                    CherryPick::Conflicts(paths) => Err(paths),
+                }
             };
             let after = picked.map_err(|paths| {
                 let message = format!("conflict in {}", list(paths));

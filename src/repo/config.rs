@@ -25,23 +25,16 @@ impl<'a> GitConfig<'a> {
         Self { repo }
     }
 
-    /// The whole of `git config`, later entries winning.
+    /// Every setting that applies here. Of two entries with one key, the later wins.
     pub fn entries(&self) -> Result<Vec<ConfigEntry>> {
-        Ok(config_entries(
-            &Git::as_configured(&self.repo.root, &self.repo.git_dir, ["config", "--list", "-z", "--show-origin"])
-                .bytes()?,
-        ))
+        let list = Git::as_configured(&self.repo.root, &self.repo.git_dir, ["config", "--list", "-z", "--show-origin"]);
+        Ok(config_entries(&list.bytes()?))
     }
 
     /// Reads text in git's configuration syntax, following no includes.
     pub fn parse(&self, text: Vec<u8>) -> Result<Vec<ConfigEntry>> {
-        Ok(config_entries(
-            &self
-                .repo
-                .git(["config", "--list", "-z", "--show-origin", "--no-includes", "--file", "-"])
-                .input(text)
-                .bytes()?,
-        ))
+        let list = self.repo.git(["config", "--list", "-z", "--show-origin", "--no-includes", "--file", "-"]);
+        Ok(config_entries(&list.input(text).bytes()?))
     }
 
     /// The command that opens the user's editor.
@@ -64,15 +57,17 @@ pub fn user_config() -> Result<Vec<ConfigEntry>> {
     Ok(config_entries(&git.bytes()?))
 }
 
+/// Reads the output of `git config --list -z --show-origin`.
 fn config_entries(output: &[u8]) -> Vec<ConfigEntry> {
     let parts: Vec<_> = fields(output).map(String::from_utf8_lossy).collect();
-    let entry = |origin: &str, text: &str| {
-        let (key, value) = text.split_once('\n').map_or((text, None), |(key, value)| (key, Some(value.to_owned())));
-        ConfigEntry {
-            key: key.to_owned(),
-            value,
-            origin: origin.trim_start_matches("file:").trim_end_matches(':').to_owned(),
-        }
-    };
-    parts.chunks_exact(2).map(|pair| entry(&pair[0], &pair[1])).collect()
+    let mut entries = Vec::new();
+    for [origin, setting] in parts.as_chunks().0 {
+        let (key, value) = match setting.split_once('\n') {
+            Some((key, value)) => (key, Some(value.to_owned())),
+            None => (setting.as_ref(), None),
+        };
+        let origin = origin.trim_start_matches("file:").trim_end_matches(':');
+        entries.push(ConfigEntry { key: key.to_owned(), value, origin: origin.to_owned() });
+    }
+    entries
 }

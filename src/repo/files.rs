@@ -1,8 +1,8 @@
-//! Durable writes of the tool's own small files.
+//! Writes, lists and removes the tool's own files.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -26,7 +26,7 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
 pub fn remove(path: &Path) -> Result<()> {
     let removed = match fs::symlink_metadata(path) {
         Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path).or_else(|_| {
-            open_up(path);
+            make_writable(path);
             fs::remove_dir_all(path)
         }),
         Ok(_) => fs::remove_file(path),
@@ -35,9 +35,18 @@ pub fn remove(path: &Path) -> Result<()> {
     removed.with_context(|| format!("cannot remove {}", path.display()))
 }
 
-/// A suite may leave directories that not even their owner can empty.
-fn open_up(dir: &Path) {
+/// Opens `dir` and the directories in it to their owner. A test suite may leave read-only ones, which cannot be emptied.
+fn make_writable(dir: &Path) {
     let _ = fs::set_permissions(dir, os::private_permissions());
-    let children = fs::read_dir(dir).into_iter().flatten().flatten();
-    children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir())).for_each(|child| open_up(&child.path()));
+    for child in paths_in(dir) {
+        if child.symlink_metadata().is_ok_and(|found| found.is_dir()) {
+            make_writable(&child);
+        }
+    }
+}
+
+/// What `dir` holds, as far as that can be read. A missing directory holds nothing.
+pub fn paths_in(dir: &Path) -> Vec<PathBuf> {
+    let Ok(entries) = fs::read_dir(dir) else { return Vec::new() };
+    entries.flatten().map(|entry| entry.path()).collect()
 }

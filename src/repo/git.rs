@@ -14,6 +14,7 @@ pub const CONFIG_VARIABLES: &[&str] = &["GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COU
 
 pub struct Git {
     pub cmd: Cmd,
+    /// The subcommand, for error messages.
     name: String,
 }
 
@@ -22,7 +23,7 @@ impl Git {
         Self::as_configured(work_tree, git_dir, ["-c", "core.hooksPath=/dev/null"]).args(args)
     }
 
-    /// For questions about the configuration, which [`Self::new`] would distort.
+    /// Leaves `core.hooksPath` as the user set it, which [`Self::new`] overrides to keep hooks from running.
     pub fn as_configured(work_tree: &Path, git_dir: &Path, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         Self::anywhere(work_tree).with(|cmd| cmd.env("GIT_DIR", git_dir).env("GIT_WORK_TREE", work_tree)).args(args)
     }
@@ -76,7 +77,7 @@ impl Git {
         parse_id(&self.text()?)
     }
 
-    /// The output, or `None` when git says no by its exit status.
+    /// The output, or `None` if git exits with a failing status, which for many commands means "no".
     pub fn answer(self) -> Result<Option<String>> {
         let output = self.cmd.capture()?;
         if output.status.code().is_none() {
@@ -87,7 +88,7 @@ impl Git {
 
     /// The paths that a `-z` command prints.
     pub fn paths(self) -> Result<Vec<RepoPath>> {
-        Ok(fields(&self.bytes()?).filter_map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect())
+        Ok(fields(&self.bytes()?).filter_map(listed_path).collect())
     }
 }
 
@@ -96,6 +97,12 @@ pub fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split_inclusive(|&b| b == 0).map(|field| field.strip_suffix(b"\0").unwrap_or(field))
 }
 
+/// A path as git lists it, which for a directory is with a slash at the end.
+pub fn listed_path(path: &[u8]) -> Option<RepoPath> {
+    RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))
+}
+
+/// The input of a `-z --stdin` command.
 pub fn nul_separated<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect()
 }

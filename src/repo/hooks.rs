@@ -38,9 +38,9 @@ impl<'a> Hooks<'a> {
 }
 
 impl UserHook {
-    /// Runs it for whichever worktree the command is started in. Further arguments go to the hook.
+    /// A command that runs the hook on the worktree that it is started in. Further arguments go to the hook.
     pub fn command(&self) -> Cmd {
-        // A relative `core.hooksPath` would lead nowhere in a fork.
+        // The full path is given, since a fork may lack the directory that a relative `core.hooksPath` names.
         let mut setting = OsString::from("core.hooksPath=");
         setting.push(&self.dir);
         Cmd::new("git").arg("-c").arg(setting).args(["hook", "run", self.name, "--"]).env("GIT_EDITOR", ":")

@@ -19,15 +19,16 @@ impl<'a> Ledgers<'a> {
         Self { repo }
     }
 
+    /// Where the ledger `name` is kept. Fails if a file there could not be trusted.
     pub fn path(&self, name: &str) -> Result<PathBuf> {
         let path = Path::new(DIR).join(name);
         if path.ancestors().take(3).any(|part| self.repo.root.join(part).is_symlink()) {
             bail!("{} is behind a symbolic link, so the ledger cannot be kept there", path.display());
         }
-        // It names a command that runs unasked, so it must not come with a commit.
+        // A ledger names a command that is run without asking, so one that arrived in somebody's commit is refused.
         let tracked = self.repo.git(["ls-files", "-z", "--", ":(icase).clud"]).paths()?;
         let lower = |path: &Path| PathBuf::from(path.to_string_lossy().to_lowercase());
-        if let Some(found) = tracked.iter().find(|it| lower(&path).starts_with(lower(it.as_path()))) {
+        if let Some(found) = tracked.iter().find(|file| lower(&path).starts_with(lower(file.as_path()))) {
             bail!("{found} is tracked, and a ledger must be this clone's own: `git rm` it");
         }
         Ok(self.repo.root.join(path))

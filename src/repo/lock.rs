@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::plumbing::Plumbing;
-use crate::model::Halt;
+use crate::model::halt::RepoHalt;
 use crate::model::text::digest;
 
 pub struct Lock(File);
@@ -16,7 +16,9 @@ impl Lock {
     /// `None` while another process holds it.
     pub(super) fn try_take(path: &Path) -> Result<Option<Self>> {
         let open = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            if let Some(dir) = path.parent() {
+                fs::create_dir_all(dir)?;
+            }
             File::options().create(true).append(true).read(true).open(path)
         };
         let file = open().with_context(|| format!("cannot open {}", path.display()))?;
@@ -27,7 +29,7 @@ impl Lock {
         }
     }
 
-    /// A handle for a child that must keep others out even if we are killed.
+    /// A second handle to give to a child, so that the lock holds while that runs even if we are killed.
     pub(super) fn share(&self) -> Result<File> {
         Ok(self.0.try_clone()?)
     }
@@ -42,7 +44,7 @@ impl<'a> Locks<'a> {
         Self { repo }
     }
 
-    /// The right to move this worktree's branch.
+    /// Takes the lock that a run needs to move this worktree's branch.
     pub fn lock_worktree(&self) -> Result<Lock> {
         // A killed run's last git command may still be finishing.
         let deadline = Instant::now() + Duration::from_millis(500);
@@ -51,21 +53,18 @@ impl<'a> Locks<'a> {
                 return Ok(lock);
             }
             if Instant::now() > deadline {
-                return Err(Halt::new(
-                    "another git fix run holds the lock",
-                    "wait for it to end, then run the command again",
-                )
-                .into());
+                return Err(RepoHalt::AnotherRunHoldsLock.into());
             }
             std::thread::sleep(Duration::from_millis(25));
         }
     }
 
+    /// `None` while another run has it.
     pub fn try_lock_worktree(&self) -> Result<Option<Lock>> {
         Lock::try_take(&self.repo.state_dir().join("locks").join(self.repo.worktree_key()))
     }
 
-    /// The right to drive an issue or pull request, in every worktree. `None` while another process has it.
+    /// Takes the lock on an issue or pull request, which all worktrees share. `None` while another process has it.
     pub fn try_lock_subject(&self, name: &str) -> Result<Option<Lock>> {
         Lock::try_take(&self.repo.state_dir().join("locks").join(format!("drive-{}", digest([name]))))
     }

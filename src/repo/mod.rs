@@ -25,11 +25,11 @@ mod worktree;
 
 pub use config::{ConfigEntry, user_config};
 pub use files::{remove, write_atomically};
-pub use fork::{DISCARDED_REF, Fork, Leftovers, NamedFork};
+pub use fork::{CherryPick, DISCARDED_REF, Fork, Leftovers, NamedFork, Patched};
 pub use history::{FixCommit, Merged, StoredCommit};
 pub use hooks::UserHook;
 pub use id::{Id, parse_id};
-pub use landing::{BranchMove, BranchSwitch, Fate, Recovered};
+pub use landing::{BranchMove, BranchSwitch, Fate, Recovered, StashedWork};
 pub use lock::Lock;
 pub use objects::{EntryKind, TreeEntry};
 pub use refs::Head;

@@ -50,12 +50,13 @@ impl<'a> Refs<'a> {
         Ok(well_formed && !name.starts_with('-') && name != "HEAD" && name != "@")
     }
 
-    /// A branch that git cannot have beside one called `name`: that itself, or one above or below it.
+    /// A branch that keeps git from creating `name`: one of that name, or for `a/b` one such as `a` or `a/b/c`.
     pub fn branch_in_the_way(&self, name: &str) -> Result<Option<String>> {
         let is_within = |inner: &str, outer: &str| inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'));
         let top = format!("refs/heads/{}", name.split('/').next().unwrap_or(name));
-        let all = self.repo.git(["for-each-ref", "--format=%(refname:strip=2)", &top]).text()?;
-        Ok(all.lines().find(|it| *it == name || is_within(it, name) || is_within(name, it)).map(str::to_owned))
+        let branches = self.repo.git(["for-each-ref", "--format=%(refname:strip=2)", &top]).text()?;
+        let clashes = |branch: &&str| *branch == name || is_within(branch, name) || is_within(name, branch);
+        Ok(branches.lines().find(clashes).map(str::to_owned))
     }
 
     /// The branch that `origin/HEAD` names.
@@ -64,12 +65,12 @@ impl<'a> Refs<'a> {
         Ok(target.and_then(|name| name.strip_prefix("refs/remotes/origin/").map(str::to_owned)))
     }
 
-    /// A commit by its id or the start of it. Any other name, which a forge has no business giving, is `None`.
+    /// A commit by its id or the start of it. Any other name is `None`, so that a forge's answer cannot name a local ref.
     pub fn commit_with_id(&self, hex: &str) -> Result<Option<Id>> {
-        if is_id(hex) { self.commit_named(hex) } else { Ok(None) }
+        if looks_like_id(hex) { self.commit_named(hex) } else { Ok(None) }
     }
 
-    /// The commits that HEAD may have been on at `time`. The reflog counts whole seconds.
+    /// The commits that HEAD may have been on at `time`. There can be several, as the reflog counts whole seconds.
     pub fn heads_at(&self, time: SystemTime) -> Result<Vec<Id>> {
         let second = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         let log = self.repo.git(["log", "-g", "--no-show-signature", "--date=unix", "--format=%H %gd", "HEAD", "--"]);
@@ -111,6 +112,6 @@ impl<'a> Refs<'a> {
     }
 }
 
-pub fn is_id(hex: &str) -> bool {
+pub fn looks_like_id(hex: &str) -> bool {
     hex.len() >= 7 && hex.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

@@ -15,7 +15,7 @@ use crate::model::{Edit, ModelTier, Op, RepoPath, Scope, Verdict};
 use crate::pipeline::paths::{Reading, Resolver};
 use crate::pipeline::sources::Source;
 use crate::pipeline::triage;
-use crate::repo::{EntryKind, Id};
+use crate::repo::{EntryKind, Id, Patched};
 
 /// What each changed file is to hold, and whether it is executable; `None` deletes it.
 pub(super) type Written = BTreeMap<RepoPath, Option<(Vec<u8>, bool)>>;
@@ -148,8 +148,8 @@ impl Worker<'_> {
         let strays: Vec<RepoPath> = fork.strays()?.into_iter().filter(is_work).collect();
         if let Some(patch) = patch.filter(|_| after == baseline) {
             after = match fork.patched(baseline, patch)? {
-                Ok(tree) => tree,
-                Err(cause) => {
+                Patched::Tree(tree) => tree,
+                Patched::Refused(cause) => {
                     return Ok(Err(Verdict::verify_fail(format!("the reply's diff does not apply: {cause}"))));
                 }
             };

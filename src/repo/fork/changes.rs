@@ -7,9 +7,20 @@ use crate::model::RepoPath;
 use crate::repo::git::nul_separated;
 use crate::repo::id::Id;
 
+pub enum CherryPick {
+    Tree(Id),
+    Conflicts(Vec<RepoPath>),
+}
+
+pub enum Patched {
+    Tree(Id),
+    /// The diff does not apply, for the reason that git gave.
+    Refused(String),
+}
+
 impl Fork<'_> {
     /// The fork's files as a tree: those of `since`, and the new ones that are `wanted` and not ignored.
-    /// Whatever was staged or committed in the fork has no say.
+    /// Only the files on disk count, not what was staged or committed in the fork.
     pub fn snapshot(&self, since: Id, wanted: impl Fn(&RepoPath) -> bool) -> Result<Id> {
         self.git(["read-tree", "--reset", &since.to_string()])?.run()?;
         self.git(["add", "--update"])?.run()?;
@@ -26,22 +37,22 @@ impl Fork<'_> {
         self.git(["ls-files", "--others", "--exclude-standard", "-z"])?.paths()
     }
 
-    /// Applies `commit` on top of the fork's index. Returns the tree, or the paths in conflict.
-    pub fn cherry_pick(&self, commit: Id) -> Result<Result<Id, Vec<RepoPath>>> {
+    /// Applies `commit` on top of the fork's index.
+    pub fn cherry_pick(&self, commit: Id) -> Result<CherryPick> {
         let pick = self.git(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", &commit.to_string()])?;
-        let Err(error) = pick.run() else { return Ok(Ok(self.git(["write-tree"])?.id()?)) };
+        let Err(error) = pick.run() else { return Ok(CherryPick::Tree(self.git(["write-tree"])?.id()?)) };
         let conflicts =
             self.git(["diff-index", "--cached", "--name-only", "--diff-filter=U", "-z", "HEAD", "--"])?.paths()?;
-        if conflicts.is_empty() { Err(error) } else { Ok(Err(conflicts)) }
+        if conflicts.is_empty() { Err(error) } else { Ok(CherryPick::Conflicts(conflicts)) }
     }
 
-    /// `tree` with a unified diff applied, or why git refuses it. No file is written.
-    pub fn patched(&self, tree: Id, patch: &str) -> Result<Result<Id, String>> {
+    /// Applies a unified diff to `tree`. No file is written.
+    pub fn patched(&self, tree: Id, patch: &str) -> Result<Patched> {
         self.git(["read-tree", "--reset", &tree.to_string()])?.run()?;
         let apply = self.git(["apply", "--cached", "--whitespace=nowarn"])?;
         match apply.input(format!("{}\n", patch.trim_end_matches('\n'))).run() {
-            Ok(()) => Ok(Ok(self.git(["write-tree"])?.id()?)),
-            Err(error) => Ok(Err(error.to_string())),
+            Ok(()) => Ok(Patched::Tree(self.git(["write-tree"])?.id()?)),
+            Err(error) => Ok(Patched::Refused(error.to_string())),
         }
     }
 }

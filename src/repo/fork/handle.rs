@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::home::ForkHome;
+use super::home::{ForkHome, lock_for_adding};
 use super::in_place::{StartingState, marker_path};
 use super::submodules;
 use crate::model::RepoPath;
@@ -25,7 +25,7 @@ pub struct Fork<'a> {
 pub(super) enum ForkKind {
     /// One of the numbered forks, ours while we hold its lock.
     Slot { _lock: Lock },
-    /// Made for a script, which it then belongs to.
+    /// Made by `git fix fork NAME`, and kept until the user removes it.
     Named,
     /// The user's own worktree, and how to put it back.
     InPlace(StartingState),
@@ -42,11 +42,11 @@ impl Fork<'_> {
     }
 
     /// Makes the fork hold exactly `commit`, plus the untracked directories that `keep` gives.
-    /// That is called while git checks out.
+    /// `keep` is called while git checks out, to save time.
     pub fn reset(&self, commit: Id, keep: impl FnOnce() -> Result<Vec<RepoPath>>) -> Result<()> {
         self.repo.objects.flush()?;
         if let ForkKind::InPlace(start) = &self.kind {
-            return start.show(self.repo, commit);
+            return start.reset_to(self.repo, commit);
         }
         let checkout = self.checkout(commit);
         let (keep, checked_out) = std::thread::scope(|scope| {
@@ -56,14 +56,12 @@ impl Fork<'_> {
         let keep = keep?;
         let clean = || self.git(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
         if !checked_out || clean().is_err() {
-            // It is new, or a kill or a test has left it broken.
+            // The fork is new, or a kill or a test has left it broken, so it is made from scratch.
             remove(&self.path)?;
-            // Git fails on another worktree that is half registered.
-            let turn = fs::File::create(ForkHome::new(self.repo).dir()?.join("add.lock"))?;
-            turn.lock()?;
+            let add_lock = lock_for_adding(&ForkHome::new(self.repo).dir()?)?;
             let add = self.repo.git(["worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout"]);
             add.args([self.path.as_os_str(), commit.to_string().as_ref()]).run()?;
-            drop(turn);
+            drop(add_lock);
             self.checkout(commit)?.run()?;
             clean()?;
         }
@@ -92,16 +90,15 @@ impl Fork<'_> {
             .paths()
     }
 
-    /// Names the fork's own git directory, so that a forced checkout can reach no other worktree.
+    /// Runs git on this fork. Its git directory is checked and then named outright, so that a
+    /// forced checkout reaches no other worktree even if a test has changed the `.git` file.
     pub(super) fn git<const N: usize>(&self, args: [&str; N]) -> Result<Git> {
         if matches!(self.kind, ForkKind::InPlace(_)) {
             return Ok(self.repo.git(args));
         }
         let pointer = fs::read(self.path.join(".git"))?;
-        let git_dir = self
-            .path
-            .join(path_from_bytes(pointer.strip_prefix(b"gitdir: ").context("not a worktree")?.trim_ascii_end()))
-            .canonicalize()?;
+        let target = pointer.strip_prefix(b"gitdir: ").context("not a worktree")?.trim_ascii_end();
+        let git_dir = self.path.join(path_from_bytes(target)).canonicalize()?;
         let points_back =
             git_dir.join(path_from_bytes(fs::read(git_dir.join("gitdir"))?.trim_ascii_end())).canonicalize()?;
         if points_back != self.path.join(".git") || !git_dir.starts_with(self.repo.common_dir.canonicalize()?) {
@@ -111,18 +108,20 @@ impl Fork<'_> {
         Ok(Git::new(&self.path, &git_dir, whole_tree).args(args))
     }
 
-    /// Puts a worktree of the user's back as it was.
+    /// After work in place, puts the user's worktree back as it was. Other forks need nothing.
     pub fn restore(&self) -> Result<()> {
         let ForkKind::InPlace(start) = &self.kind else { return Ok(()) };
-        if let Some(commit) = start.head.commit.filter(|_| marker_path(self.repo).exists()) {
-            without_interruption(|| start.show(self.repo, commit))?;
+        if let Some(commit) = start.head.commit
+            && marker_path(self.repo).exists()
+        {
+            without_interruption(|| start.reset_to(self.repo, commit))?;
         }
         remove(&marker_path(self.repo))
     }
 }
 
 impl Drop for Fork<'_> {
-    /// For the ways out that an error takes. After a failure here the marker stays.
+    /// Restores the worktree when an error cuts the run short. If that fails, the marker stays for the next run to find.
     fn drop(&mut self) {
         let _ = self.restore();
     }

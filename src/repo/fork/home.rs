@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::model::text::digest;
 use crate::os::{self, path_from_bytes};
-use crate::repo::files::remove;
+use crate::repo::files::{paths_in, remove};
 use crate::repo::git::fields;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
@@ -51,17 +51,20 @@ impl<'a> ForkHome<'a> {
         dir.canonicalize().ok().filter(|real| !real.starts_with(&self.repo.root))
     }
 
-    /// A killed `git worktree add` leaves a record with no HEAD, which fails the user's `git fsck` and `git gc`.
+    /// Removes the record that a killed `git worktree add` left of a fork. It has no HEAD,
+    /// which would fail the user's `git fsck` and `git gc`.
     pub fn forget_half_made(&self) -> Result<()> {
-        // Git locks the record until it is whole, and the index comes later.
+        // Git keeps a record locked while it makes it, and writes its index only afterwards.
         let is_half_made = |record: &Path| record.join("locked").exists() && !record.join("index").exists();
-        let records = fs::read_dir(self.repo.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        for record in records.map(|entry| entry.path()).filter(|record| is_half_made(record)) {
+        for record in paths_in(&self.repo.common_dir.join("worktrees")) {
+            if !is_half_made(&record) {
+                continue;
+            }
             let Ok(forks) = self.dir() else { break };
-            if path_from_bytes(&fs::read(record.join("gitdir")).unwrap_or_default()).starts_with(&forks) {
-                // Another run may be making it now.
-                let turn = fs::File::create(forks.join("add.lock"))?;
-                turn.lock()?;
+            let worktree = fs::read(record.join("gitdir")).unwrap_or_default();
+            if path_from_bytes(&worktree).starts_with(&forks) {
+                // Another run may be making it now, so wait for that and look again.
+                let _add_lock = lock_for_adding(&forks)?;
                 if is_half_made(&record) {
                     remove(&record)?;
                 }
@@ -70,12 +73,14 @@ impl<'a> ForkHome<'a> {
         Ok(())
     }
 
-    /// Tools name a project after its directory.
+    /// Where the fork in `dir` is checked out. It is named like the user's checkout, since tools
+    /// name a project after its directory.
     pub(in crate::repo) fn tree_in(&self, dir: &Path) -> PathBuf {
-        dir.join("tree")
-            .join(self.repo.main_worktree().unwrap_or(&self.repo.root).file_name().unwrap_or(OsStr::new("fork")))
+        let checkout = self.repo.main_worktree().unwrap_or(&self.repo.root);
+        dir.join("tree").join(checkout.file_name().unwrap_or(OsStr::new("fork")))
     }
 
+    /// The path and the HEAD of each worktree that git knows.
     pub(in crate::repo) fn worktrees(&self) -> Result<Vec<(PathBuf, Option<Id>)>> {
         let mut worktrees = Vec::new();
         for line in fields(&self.repo.git(["worktree", "list", "--porcelain", "-z"]).bytes()?) {
@@ -88,13 +93,28 @@ impl<'a> ForkHome<'a> {
         Ok(worktrees)
     }
 
-    /// `git worktree prune` would also forget the user's own worktrees on a disk that is not mounted.
+    /// Removes the fork and git's record of it. `git worktree prune` is not used, since it would
+    /// also forget the user's own worktrees on a disk that is not mounted.
     pub(in crate::repo) fn remove_fork(&self, path: &Path) -> Result<()> {
         remove(path)?;
         if self.worktrees()?.iter().any(|(known, _)| known == path) {
             let here = self.repo.git(["worktree", "remove", "-f", "-f", "--"]).args([path]);
             here.with(|cmd| cmd.dir(&self.repo.common_dir)).run()?;
         }
-        path.parent().filter(|tree| tree.ends_with("tree")).and_then(Path::parent).map_or(Ok(()), remove)
+        // The directory above `tree` also holds the fork's scratch files.
+        if let Some(tree) = path.parent()
+            && tree.ends_with("tree")
+            && let Some(dir) = tree.parent()
+        {
+            remove(dir)?;
+        }
+        Ok(())
     }
+}
+
+/// Waits until no other run is adding a fork. `git worktree add` fails while another is halfway.
+pub fn lock_for_adding(forks_dir: &Path) -> Result<fs::File> {
+    let file = fs::File::create(forks_dir.join("add.lock"))?;
+    file.lock()?;
+    Ok(file)
 }

@@ -1,7 +1,8 @@
 //! Work in a clean linked worktree of the user's, which is put back exactly afterwards.
 //!
-//! HEAD stays on its branch throughout. A marker in `in-place/` outlives a kill. The fixer's work
-//! cannot be told from anybody else's here, so whatever is taken away is first kept in a reflog.
+//! HEAD stays on its branch throughout. A marker file in `in-place/` tells the next run if this one
+//! was killed. The fixer's changes cannot be told from the user's here, so whatever is removed
+//! from the worktree is first saved in a reflog.
 
 use std::cell::Cell;
 use std::fs;
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::RepoPath;
 use crate::os::PostponedSignals;
 use crate::repo::files::{remove, write_atomically};
-use crate::repo::git::{clean_exclusions, fields, nul_separated};
+use crate::repo::git::{clean_exclusions, fields, listed_path, nul_separated};
 use crate::repo::history::Commits;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
@@ -23,7 +24,7 @@ use crate::repo::worktree::{Staging, Worktree};
 
 pub const DISCARDED_REF: &str = "refs/git-fix/discarded";
 
-/// What has been taken away in this run, shared with its workers.
+/// What this run has removed from the worktree. Its threads share the list.
 pub type Discards = Arc<Mutex<Vec<Discard>>>;
 
 #[derive(Clone, Copy)]
@@ -34,11 +35,13 @@ pub struct Discard {
     pub had_commits: bool,
 }
 
+/// The worktree as the run found it.
 pub(in crate::repo) struct StartingState {
     pub head: Head,
     ignored: Vec<RepoPath>,
-    /// In a clean worktree these hold only ignored files, or none.
+    /// They are empty or hold only ignored files. `git clean` removes the empty ones, so they are made again.
     untracked_dirs: Vec<RepoPath>,
+    /// The commit that was last put in the worktree.
     shown: Cell<Option<Id>>,
     discards: Discards,
     _signals: PostponedSignals,
@@ -73,9 +76,13 @@ impl<'a> InPlace<'a> {
     }
 
     pub fn discards(&self) -> Vec<Discard> {
-        self.discards.iter().flat_map(|all| all.lock().unwrap_or_else(PoisonError::into_inner).clone()).collect()
+        match self.discards {
+            Some(discards) => discards.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            None => Vec::new(),
+        }
     }
 
+    /// Whether a run is working here, or was killed while it did.
     pub fn has_marker(&self) -> bool {
         marker_path(self.repo).exists()
     }
@@ -84,24 +91,26 @@ impl<'a> InPlace<'a> {
     pub fn clear_interrupted_work(&self) -> Result<Option<Leftovers>> {
         let Ok(bytes) = fs::read(marker_path(self.repo)) else { return Ok(None) };
         let then = serde_json::from_slice::<Marker>(&bytes).ok().and_then(|marker| parse_id(&marker.head?).ok());
-        let (now, are_stashed) =
-            (Refs::new(self.repo).head()?.commit, !Worktree::new(self.repo).uncommitted_paths()?.is_empty());
+        let now = Refs::new(self.repo).head()?.commit;
+        let are_stashed = !Worktree::new(self.repo).uncommitted_paths()?.is_empty();
         if are_stashed {
             self.repo
                 .git(["stash", "push", "-q", "--include-untracked", "-m", "git fix: interrupted fix cycle"])
                 .run()?;
         }
         remove(&marker_path(self.repo))?;
-        Ok(Some(Leftovers { are_stashed, moved_from: then.filter(|_| then != now) }))
+        Ok(Some(Leftovers { are_stashed, moved_from: if then == now { None } else { then } }))
     }
 }
 
 impl StartingState {
-    pub(in crate::repo) fn note(repo: &Plumbing, discards: &Discards) -> Result<Self> {
-        let (signals, head) = (PostponedSignals::start(), Refs::new(repo).head()?);
+    /// Notes the state of the worktree, and writes the marker.
+    pub(in crate::repo) fn record(repo: &Plumbing, discards: &Discards) -> Result<Self> {
+        let signals = PostponedSignals::start();
+        let head = Refs::new(repo).head()?;
         let status = repo.git(["status", "--porcelain", "-z", "--ignored=matching", "-unormal"]).bytes()?;
         let ignored = fields(&status).filter_map(|line| line.strip_prefix(b"!! "));
-        let ignored = ignored.filter_map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect();
+        let ignored = ignored.filter_map(listed_path).collect();
         let mut untracked_dirs = repo.git(["ls-files", "--others", "--directory", "-z"]).paths()?;
         untracked_dirs.retain(|path| repo.root.join(path.as_path()).is_dir());
         let marker = Marker { version: 1, head: head.commit.map(|commit| commit.to_string()) };
@@ -117,7 +126,7 @@ impl StartingState {
     }
 
     /// Puts HEAD where it was, and the index and the files at `commit`.
-    pub(in crate::repo) fn show(&self, repo: &Plumbing, commit: Id) -> Result<()> {
+    pub(in crate::repo) fn reset_to(&self, repo: &Plumbing, commit: Id) -> Result<()> {
         // An ignored file that a fixer has staged must not be deleted with its other work.
         let tracked = repo.git(["ls-files", "-z"]).paths()?;
         let was_ignored =
@@ -125,9 +134,11 @@ impl StartingState {
         let staged = nul_separated(tracked.iter().filter(was_ignored));
         repo.git(["update-index", "--force-remove", "-z", "--stdin"]).input(staged).run()?;
         let head = Refs::new(repo).head()?;
-        self.keep_what_is_there(repo, head.commit)?;
+        self.save_changes(repo, head.commit)?;
 
-        if let Some(start) = self.head.commit.filter(|_| head != self.head) {
+        if let Some(start) = self.head.commit
+            && head != self.head
+        {
             let name = self.head.branch.as_ref().map_or("HEAD".to_owned(), |branch| format!("refs/heads/{branch}"));
             repo.git(["update-ref", "--no-deref", "-m", "git fix: roll back", &name, &start.to_string()]).run()?;
             if self.head.branch.is_some() {
@@ -137,13 +148,17 @@ impl StartingState {
         repo.git(["read-tree", "--no-recurse-submodules", "--reset", "-u", &commit.to_string()]).run()?;
         self.shown.set(Some(commit));
         repo.git(["clean", "-q", "-ffdx"]).args(clean_exclusions(&self.ignored)).run()?;
-        Ok(self.untracked_dirs.iter().try_for_each(|dir| match repo.root.join(dir.as_path()) {
-            dir if dir.symlink_metadata().is_ok() => Ok(()),
-            dir => fs::create_dir_all(dir),
-        })?)
+        for dir in &self.untracked_dirs {
+            let dir = repo.root.join(dir.as_path());
+            if dir.symlink_metadata().is_err() {
+                fs::create_dir_all(dir)?;
+            }
+        }
+        Ok(())
     }
 
-    fn keep_what_is_there(&self, repo: &Plumbing, head: Option<Id>) -> Result<()> {
+    /// Saves the files and commits that have appeared since the last reset, before they are removed.
+    fn save_changes(&self, repo: &Plumbing, head: Option<Id>) -> Result<()> {
         let Some((shown, parent)) = self.shown.get().zip(head.or(self.head.commit)) else { return Ok(()) };
         let (shown, found) = (repo.objects.tree_of(shown)?, Staging::new(repo).tree_on_disk()?);
         let had_commits = head != self.head.commit;

@@ -11,6 +11,7 @@ mod named;
 mod pool;
 mod submodules;
 
+pub use changes::{CherryPick, Patched};
 pub use handle::Fork;
 pub use home::ForkHome;
 pub use in_place::{DISCARDED_REF, Discards, InPlace, Leftovers};

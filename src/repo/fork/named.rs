@@ -10,8 +10,9 @@ use super::handle::{Fork, ForkKind};
 use super::home::ForkHome;
 use super::in_place::keep_discarded;
 use super::submodules;
-use crate::model::{Halt, RepoPath};
-use crate::repo::files::remove;
+use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
+use crate::repo::files::{paths_in, remove};
 use crate::repo::git::Git;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
@@ -50,8 +51,9 @@ impl<'a> NamedForks<'a> {
 
     /// In the order of their names.
     pub fn list(&self) -> Result<Vec<NamedFork>> {
-        let (worktrees, mut forks) = (ForkHome::new(self.repo).worktrees()?, Vec::new());
-        for file in fs::read_dir(self.records_dir()).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let worktrees = ForkHome::new(self.repo).worktrees()?;
+        let mut forks = Vec::new();
+        for file in paths_in(&self.records_dir()) {
             let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) else { continue };
             let read = || -> Result<Record> { Ok(serde_json::from_slice(&fs::read(&file)?)?) };
             let Record { path, from, .. } = read().with_context(|| format!("cannot read {}", file.display()))?;
@@ -71,12 +73,13 @@ impl<'a> NamedForks<'a> {
         fs::write(&draft, record)?;
         let record = self.records_dir().join(format!("{name}.json"));
         if path.exists() || draft.persist_noclobber(&record).is_err() {
-            let next = if record.exists() {
-                format!("use another name, or remove it with `git fix fork --remove {name}`")
+            let name = name.to_owned();
+            let halt = if record.exists() {
+                RepoHalt::ForkExists { name, path }
             } else {
-                "use another name, or move that directory away; an earlier clone left it".to_owned()
+                RepoHalt::ForkLeftByEarlierClone { name, path }
             };
-            return Err(Halt::new(format!("fork {name} already exists, at {}", path.display()), next).into());
+            return Err(halt.into());
         }
         Ok(Fork { repo: self.repo, path, kind: ForkKind::Named })
     }
@@ -87,22 +90,20 @@ impl<'a> NamedForks<'a> {
         remove(&self.records_dir().join(format!("{}.json", fork.name)))
     }
 
-    /// The fork's changes that are not committed, apart from the dependencies that it was given.
+    /// The fork's changes that are not committed, apart from the installed dependencies that were copied into it.
     pub fn uncommitted_in(&self, fork: &NamedFork) -> Result<Vec<RepoPath>> {
         if !fork.path.exists() {
             return Ok(Vec::new());
         }
         let tree = self.repo.objects.tree_of(fork.head.unwrap_or(fork.from))?;
-        let is_given = |path: &RepoPath| {
+        let is_dependency = |path: &RepoPath| {
             let top = path.ancestors().last().filter(|top| matches!(top.name(), "node_modules" | ".venv" | "venv"));
             top.is_some_and(|top| matches!(self.repo.objects.entry(tree, &top), Ok(None)))
         };
-        let checkout = Plumbing::at(&fork.path).map_err(|error| {
-            let message = format!("fork {} has lost its link to the repository", fork.name);
-            Halt::new(message, "if the repository has moved, run `git worktree repair`").showing(format!("{error:#}"))
-        })?;
+        let checkout = Plumbing::at(&fork.path)
+            .map_err(|error| RepoHalt::ForkLostLink { name: fork.name.clone(), cause: format!("{error:#}") })?;
         let mut paths = Worktree::new(&checkout).uncommitted_paths()?;
-        paths.retain(|path| !is_given(path));
+        paths.retain(|path| !is_dependency(path));
         Ok(paths)
     }
 
@@ -111,13 +112,13 @@ impl<'a> NamedForks<'a> {
         if !fork.path.join(".gitmodules").exists() {
             return Ok(Vec::new());
         }
-        // Inside the fork, its submodules would vouch for themselves.
-        let users = if self.repo.root == fork.path {
+        // When run from inside the fork, compare with the main checkout and not with the fork itself.
+        let users_checkout = if self.repo.root == fork.path {
             self.repo.main_worktree().unwrap_or(&self.repo.common_dir)
         } else {
             &self.repo.root
         };
-        let paths = submodules::with_own_commits(users, &fork.path)?;
+        let paths = submodules::with_own_commits(users_checkout, &fork.path)?;
         Ok(paths.iter().map(|path| path.display().to_string()).collect())
     }
 
@@ -127,11 +128,14 @@ impl<'a> NamedForks<'a> {
 
     /// Saves the commits that only the fork's reflog holds, such as one that a checkout left behind.
     fn keep_abandoned(&self, fork: &NamedFork) -> Result<()> {
-        let Some(head) = fork.head.filter(|_| fork.path.exists()) else { return Ok(()) };
+        let Some(head) = fork.head else { return Ok(()) };
+        if !fork.path.exists() {
+            return Ok(());
+        }
         let reflog = Git::new(&fork.path, &fork.path.join(".git"), ["rev-list", "--walk-reflogs", "HEAD", "--"]);
         let visited = reflog.answer()?.unwrap_or_default();
         let (head, from) = (head.to_string(), fork.from.to_string());
-        let loose = self.repo.git([
+        let unreachable = self.repo.git([
             "rev-list",
             "--ignore-missing",
             "--stdin",
@@ -142,9 +146,13 @@ impl<'a> NamedForks<'a> {
             &head,
             &from,
         ]);
-        let loose = loose.input(visited.as_str()).text()?;
+        let unreachable = unreachable.input(visited.as_str()).text()?;
         let reason = format!("git fix: fork {}", fork.name);
-        let mut kept = loose.lines().rev().filter(|commit| visited.contains(commit));
-        kept.try_for_each(|commit| keep_discarded(self.repo, commit, &reason))
+        for commit in unreachable.lines().rev() {
+            if visited.contains(commit) {
+                keep_discarded(self.repo, commit, &reason)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The numbered forks, which runs take turns to use.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -22,12 +22,13 @@ impl<'a> Forks<'a> {
     }
 
     /// A fork that nobody else is using. It is kept for the next run.
+    /// When the run works in place, this is the user's own worktree.
     pub fn take(&self) -> Result<Fork<'a>> {
         if let Some(discards) = self.discards {
             return Ok(Fork {
                 repo: self.repo,
                 path: self.repo.root.clone(),
-                kind: ForkKind::InPlace(StartingState::note(self.repo, discards)?),
+                kind: ForkKind::InPlace(StartingState::record(self.repo, discards)?),
             });
         }
         let home = ForkHome::new(self.repo).dir()?;
@@ -52,16 +53,23 @@ impl<'a> Forks<'a> {
 
     /// Removes the numbered forks that no run is using, and returns how many.
     pub fn remove_idle(&self) -> Result<usize> {
-        let (home, mut removed) = (ForkHome::new(self.repo).dir()?, 0);
-        for (path, _) in ForkHome::new(self.repo).worktrees()? {
-            let slot =
-                path.strip_prefix(&home).ok().and_then(|inside| inside.iter().next()?.to_str()?.parse::<u32>().ok());
-            let Some(slot) = slot else { continue };
-            if let Some(_lock) = Lock::try_take(&home.join(format!("{slot}.lock")))? {
-                ForkHome::new(self.repo).remove_fork(&path)?;
+        let home = ForkHome::new(self.repo);
+        let dir = home.dir()?;
+        let mut removed = 0;
+        for (path, _) in home.worktrees()? {
+            if let Some(slot) = slot_number(&dir, &path)
+                && let Some(_lock) = Lock::try_take(&dir.join(format!("{slot}.lock")))?
+            {
+                home.remove_fork(&path)?;
                 removed += 1;
             }
         }
         Ok(removed)
     }
+}
+
+/// `None` for a worktree that is not a numbered fork.
+fn slot_number(forks_dir: &Path, worktree: &Path) -> Option<u32> {
+    let first = worktree.strip_prefix(forks_dir).ok()?.iter().next()?;
+    first.to_str()?.parse().ok()
 }

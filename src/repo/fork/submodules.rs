@@ -8,6 +8,7 @@ use crate::os::path_from_bytes;
 use crate::repo::files::remove;
 use crate::repo::git::{Git, fields};
 
+/// Git with no hooks, and allowed to clone from a local path.
 fn git(dir: &Path) -> Git {
     Git::anywhere(dir).args(["-c", "core.hooksPath=/dev/null", "-c", "protocol.file.allow=always"])
 }
@@ -18,6 +19,7 @@ fn inside(checkout: &Path, args: &[&str]) -> Git {
 
 /// The path and the commit of each submodule.
 fn listed_in(checkout: &Path) -> Result<Vec<(PathBuf, String)>> {
+    // A line is `<mode> <id> <stage>\t<path>`, and 160000 is the mode of a submodule.
     let read = |line: &[u8]| {
         let rest = line.strip_prefix(b"160000 ")?;
         let (info, path) = rest.split_at_checked(memchr::memchr(b'\t', rest)?)?;
@@ -39,7 +41,7 @@ pub fn fill(source: &Path, target: &Path) -> Result<()> {
         };
         if !to.join(".git").is_dir() || check_out().is_err() {
             remove(&to)?;
-            // A clone that borrows objects leaves no trace in the user's submodule, as a worktree would.
+            // Unlike a worktree, a clone that borrows objects leaves no trace in the user's submodule.
             git(target).args(["clone", "-q", "--shared", "--no-checkout", "--"]).args([&from, &to]).run()?;
             check_out().with_context(|| {
                 format!("cannot check out the submodule {}; run `git submodule update`", from.display())

@@ -3,14 +3,14 @@
 use anyhow::{Context, Result, anyhow};
 use gix::objs::Kind;
 
-use crate::model::Halt;
+use crate::model::halt::RepoHalt;
 use crate::os;
 use crate::repo::config::GitConfig;
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::Refs;
 
-/// The user's identity and the time, read once, so that a run's commits depend on nothing else.
+/// Makes commits in the user's name. The identity and the time are read once, and are the same in each.
 pub struct Committer<'a> {
     repo: &'a Plumbing,
     author: Vec<u8>,
@@ -28,35 +28,40 @@ impl<'a> Commits<'a> {
     }
 
     pub fn committer(&self) -> Result<Committer<'a>> {
-        let identity = |name: &str| -> Result<Vec<u8>, Halt> {
-            let unknown = |error: anyhow::Error| {
-                let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
-                Halt::new("git does not know who you are", "set user.name and user.email with `git config`")
-                    .showing(cause)
-            };
-            Ok(self.repo.git(["var", name]).bytes().map_err(unknown)?.trim_ascii_end().to_vec())
-        };
-        let (author, committer) = (identity("GIT_AUTHOR_IDENT")?, identity("GIT_COMMITTER_IDENT")?);
         Ok(Committer {
             repo: self.repo,
-            author,
-            committer,
+            author: self.identity("GIT_AUTHOR_IDENT")?,
+            committer: self.identity("GIT_COMMITTER_IDENT")?,
             signs: GitConfig::new(self.repo).flag("commit.gpgSign", false)?,
         })
     }
 
-    /// A commit that only lets a fork check `tree` out.
+    fn identity(&self, variable: &str) -> Result<Vec<u8>> {
+        match self.repo.git(["var", variable]).bytes() {
+            Ok(line) => Ok(line.trim_ascii_end().to_vec()),
+            Err(error) => {
+                // Git's last line is the cause. The lines before it are advice.
+                let cause = error.to_string().lines().last().unwrap_or_default().to_owned();
+                Err(RepoHalt::UnknownIdentity { cause }.into())
+            }
+        }
+    }
+
+    /// A commit that is never landed, and exists so that a fork can check `tree` out. It is `parent` if that has the tree.
     pub fn scratch_commit(&self, tree: Id, parent: Id) -> Result<Id> {
         if self.repo.objects.tree_of(parent)? == tree {
             return Ok(parent);
         }
-        self.unowned_commit(tree, Some(parent))
+        self.commit_as_tool(tree, Some(parent))
     }
 
     /// HEAD, or before the first commit an empty one that stands in for it.
     pub fn head_or_empty(&self) -> Result<Id> {
-        let empty = || self.unowned_commit(self.repo.objects.write(Kind::Tree, Vec::new())?, None);
-        Refs::new(self.repo).commit_named("HEAD")?.map_or_else(empty, Ok)
+        if let Some(head) = Refs::new(self.repo).commit_named("HEAD")? {
+            return Ok(head);
+        }
+        let empty_tree = self.repo.objects.write(Kind::Tree, Vec::new())?;
+        self.commit_as_tool(empty_tree, None)
     }
 
     /// A merge commit in the user's name, signed if `commit.gpgSign` says so.
@@ -68,7 +73,7 @@ impl<'a> Commits<'a> {
         git.input(message).id().context("cannot commit the merge")
     }
 
-    fn unowned_commit(&self, tree: Id, parent: Option<Id>) -> Result<Id> {
+    fn commit_as_tool(&self, tree: Id, parent: Option<Id>) -> Result<Id> {
         let who = format!("git-fix <git-fix@localhost> {} +0000", jiff::Timestamp::now().as_second());
         self.write_commit(tree, parent, who.as_bytes(), who.as_bytes(), "fixes under test\n")
     }
@@ -106,10 +111,6 @@ impl Committer<'_> {
         ];
         let sign = self.repo.git(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", "-p"]);
         let sign = sign.args([parent.to_string(), tree.to_string()]).with(|cmd| cmd.envs(&identity));
-        sign.input(message).id().map_err(|error| {
-            Halt::new("cannot sign the commits", "check user.signingKey and gpg.format, or turn commit.gpgSign off")
-                .showing(error.to_string())
-                .into()
-        })
+        sign.input(message).id().map_err(|error| RepoHalt::CannotSign { cause: error.to_string() }.into())
     }
 }

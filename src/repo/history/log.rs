@@ -1,6 +1,7 @@
 //! Reads commits and their ancestry. Nothing here writes.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 use gix::objs::CommitRef;
@@ -9,7 +10,7 @@ use crate::model::RepoPath;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
 
-/// A commit that exists.
+/// A commit as it is read from the repository.
 pub struct StoredCommit {
     pub id: Id,
     pub tree: Id,
@@ -19,6 +20,7 @@ pub struct StoredCommit {
     pub message: String,
 }
 
+/// A commit that an earlier run made for a finding.
 pub struct FixCommit {
     pub id: Id,
     pub parent: Id,
@@ -57,20 +59,23 @@ impl<'a> History<'a> {
         let blame = self.repo.git(["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"]);
         let blame = blame.args(ignored.map(|commit| format!("--ignore-rev={commit}")));
         let output = blame.args([&format!("{base}..{tip}"), "--"]).args([path.as_path()]).text()?;
-        let (mut lines, mut older, mut current) = (Vec::new(), HashSet::new(), None);
+        let mut commit_of_line = Vec::new();
+        let mut outside_range = HashSet::new();
+        let mut current = None;
         for line in output.lines() {
-            if let [id, _, first, count] = line.split(' ').collect::<Vec<_>>()[..]
-                && let (Ok(id), Ok(first @ 1..), Ok(count)) =
-                    (parse_id(id), first.parse::<usize>(), count.parse::<usize>())
+            if let Some((commit, lines)) = blamed_lines(line) {
+                if commit_of_line.len() < lines.end {
+                    commit_of_line.resize(lines.end, None);
+                }
+                commit_of_line[lines].fill(Some(commit));
+                current = Some(commit);
+            } else if line == "boundary"
+                && let Some(commit) = current
             {
-                lines.resize(lines.len().max(first - 1 + count), None);
-                lines[first - 1..][..count].fill(Some(id));
-                current = Some(id);
-            } else if line == "boundary" {
-                older.extend(current);
+                outside_range.insert(commit);
             }
         }
-        Ok(lines.into_iter().map(|id| id.filter(|id| !older.contains(id))).collect())
+        Ok(commit_of_line.into_iter().map(|commit| commit.filter(|id| !outside_range.contains(id))).collect())
     }
 
     pub fn is_ancestor(&self, earlier: Id, later: Id) -> Result<bool> {
@@ -78,39 +83,27 @@ impl<'a> History<'a> {
         Ok(self.repo.git(["merge-base", "--is-ancestor", &earlier.to_string(), &later.to_string()]).answer()?.is_some())
     }
 
+    /// Whether any remote-tracking branch holds `commit`.
     pub fn is_pushed(&self, commit: Id) -> Result<bool> {
-        Ok(!self
-            .repo
-            .git(["for-each-ref", "--count=1", "--contains", &commit.to_string(), "refs/remotes"])
-            .text()?
-            .is_empty())
+        let holders = self.repo.git(["for-each-ref", "--count=1", "--contains", &commit.to_string(), "refs/remotes"]);
+        Ok(!holders.text()?.is_empty())
     }
 
     /// The recent commits that have a `Fix-Finding` trailer, oldest first.
     pub fn fix_commits(&self, tip: Id) -> Result<Vec<FixCommit>> {
-        const DEPTH: &str = "--max-count=5000";
-        let log = self
-            .repo
-            .git([
-                "rev-list",
-                DEPTH,
-                "--no-merges",
-                "--no-commit-header",
-                "--format=%H%x00%P%x00%B%x00",
-                &tip.to_string(),
-                "--",
-            ])
-            .text()?;
+        let recent = self.repo.git(["rev-list", "--max-count=5000", "--no-merges", "--no-commit-header"]);
+        let log = recent.args(["--format=%H%x00%P%x00%B%x00", &tip.to_string(), "--"]).text()?;
         let parts: Vec<&str> = log.split('\0').collect();
-        let commits = parts.chunks_exact(3).rev().filter(|fields| fields[2].contains("\nFix-Finding: "));
-        let past = |fields: &[&str]| {
-            Some(FixCommit {
-                id: parse_id(fields[0]).ok()?,
-                parent: parse_id(fields[1]).ok()?,
-                message: fields[2].to_owned(),
-            })
-        };
-        Ok(commits.filter_map(past).collect())
+        let mut commits = Vec::new();
+        for &[id, parent, message] in parts.as_chunks().0.iter().rev() {
+            if message.contains("\nFix-Finding: ")
+                && let Ok(id) = parse_id(id)
+                && let Ok(parent) = parse_id(parent)
+            {
+                commits.push(FixCommit { id, parent, message: message.to_owned() });
+            }
+        }
+        Ok(commits)
     }
 
     /// The commits that `git rev-list` names for these arguments, parents first.
@@ -132,7 +125,7 @@ impl<'a> History<'a> {
             self.repo.git(["rev-list", "--topo-order", "--no-commit-header", "--format=%H%x00%B%x00", &range, "--"]);
         let log = log.text()?;
         let parts: Vec<&str> = log.split('\0').collect();
-        parts.chunks_exact(2).map(|fields| Ok((parse_id(fields[0])?, fields[1].to_owned()))).collect()
+        parts.as_chunks().0.iter().map(|&[id, message]| Ok((parse_id(id)?, message.to_owned()))).collect()
     }
 
     pub fn read_commit(&self, id: Id) -> Result<StoredCommit> {
@@ -141,6 +134,7 @@ impl<'a> History<'a> {
             CommitRef::from_bytes(&data, id.kind()).map_err(|error| anyhow!("commit {id} is damaged: {error}"))?;
         let (author, message) = match commit.encoding {
             None => (commit.author.to_vec(), commit.message.to_string()),
+            // Git converts a commit in another encoding to UTF-8.
             Some(_) => {
                 let show = ["rev-list", "-1", "--no-commit-header", "--encoding=UTF-8", "--date=raw"];
                 let text = self.repo.git(show).args(["--format=%an <%ae> %ad%n%B", &id.to_string()]).text()?;
@@ -151,8 +145,20 @@ impl<'a> History<'a> {
         Ok(StoredCommit { id, tree: commit.tree(), parents: commit.parents().collect(), author, message })
     }
 
-    /// The tree of its first parent.
+    /// The tree of the commit's first parent, or the empty tree if it has none.
     pub fn tree_before(&self, commit: &StoredCommit) -> Result<Id> {
-        commit.parents.first().map_or(Ok(self.repo.objects.empty_tree()), |&parent| self.repo.objects.tree_of(parent))
+        match commit.parents.first() {
+            Some(&parent) => self.repo.objects.tree_of(parent),
+            None => Ok(self.repo.objects.empty_tree()),
+        }
     }
+}
+
+/// Reads the line that starts an entry of `git blame --incremental`: a commit, and its lines counted from 0.
+fn blamed_lines(header: &str) -> Option<(Id, Range<usize>)> {
+    let words: Vec<&str> = header.split(' ').collect();
+    let [commit, _line_in_commit, first_line, count] = words[..] else { return None };
+    let start = first_line.parse::<usize>().ok()?.checked_sub(1)?;
+    let count: usize = count.parse().ok()?;
+    Some((parse_id(commit).ok()?, start..start + count))
 }

@@ -11,7 +11,7 @@ use crate::repo::objects::{EntryKind, TreeEntry};
 use crate::repo::plumbing::Plumbing;
 
 pub struct Merged {
-    /// It has markers where lines conflict.
+    /// Its files have conflict markers where the two sides clash.
     pub tree: Id,
     pub conflicts: Vec<RepoPath>,
 }
@@ -28,7 +28,7 @@ impl<'a> Trees<'a> {
     /// The paths that differ between two commits or trees. A rename is two paths.
     pub fn changed_paths(&self, old: Id, new: Id) -> Result<Vec<RepoPath>> {
         self.repo.objects.flush()?;
-        // Git would read the whole index for nothing.
+        // Git is pointed at an index that does not exist, as it would read the real one and not use it.
         let diff = self.repo.git(["diff-tree", "-r", "--name-only", "-z", &old.to_string(), &new.to_string()]);
         diff.with(|cmd| cmd.env("GIT_INDEX_FILE", self.repo.git_dir.join("fix-no-index"))).paths()
     }
@@ -39,7 +39,12 @@ impl<'a> Trees<'a> {
         let moved = self.repo.git(["diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z"]);
         let output = moved.args([old.to_string(), new.to_string()]).bytes()?;
         let parts: Vec<&[u8]> = fields(&output).collect();
-        Ok(parts.chunks_exact(3).filter_map(|row| RepoPath::new(row[2]).zip(RepoPath::new(row[1]))).collect())
+        Ok(parts
+            .as_chunks()
+            .0
+            .iter()
+            .filter_map(|&[_status, from, to]| RepoPath::new(to).zip(RepoPath::new(from)))
+            .collect())
     }
 
     pub fn diff(&self, old: Id, new: Id) -> Result<String> {
@@ -56,7 +61,9 @@ impl<'a> Trees<'a> {
 
     /// Those of `paths`, which need not exist, that match git's `pathspecs` from the current directory.
     pub fn matching(&self, pathspecs: &[String], paths: Vec<RepoPath>) -> Result<HashSet<RepoPath>> {
-        let (empty, id) = (self.repo.objects.empty_tree(), self.repo.objects.write_blob(Vec::new())?);
+        // Git matches pathspecs only against paths that it has, so it is shown a tree of empty files.
+        let empty = self.repo.objects.empty_tree();
+        let id = self.repo.objects.write_blob(Vec::new())?;
         let files: Vec<_> =
             paths.into_iter().map(|path| (path, Some(TreeEntry { kind: EntryKind::File, id }))).collect();
         let tree = self.repo.objects.edit_tree(empty, &files)?;

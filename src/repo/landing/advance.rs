@@ -16,8 +16,8 @@ use super::completion::Completion;
 use super::index::IndexLock;
 use super::journal::{BranchMove, Journal};
 use super::recovery::{Recovered, Recovery};
-use crate::model::text::list;
-use crate::model::{Halt, RepoPath};
+use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
 use crate::os::{self, Conversation, without_interruption};
 use crate::repo::history::Trees;
 use crate::repo::id::Id;
@@ -41,64 +41,65 @@ impl<'a> Landing<'a> {
         without_interruption(|| {
             Journal::new(self.repo).write_pending(step, false)?;
             let Err(error) = self.advance(lock, step) else {
-                // The branch has moved, so this is no halt. The journal stays until a command can complete it.
-                let _ =
-                    Completion::new(self.repo).complete(step).or_else(|_| Completion::new(self.repo).complete(step));
+                // The branch has moved, so the landing has succeeded whatever happens here. If the
+                // second try fails too, the journal stays, and the next command completes the move.
+                let completion = Completion::new(self.repo);
+                if completion.complete(step).is_err() {
+                    let _ = completion.complete(step);
+                }
                 return Ok(());
             };
             match Recovery::new(self.repo).settle(lock, false) {
                 Ok(Some(Recovered::Completed(_))) => Ok(()),
                 Ok(_) => Err(error),
-                Err(also) => Err(Halt::new(
-                    format!("landing stopped halfway: {error:#}"),
-                    "mend the cause, then run `git fix recover`",
-                )
-                .showing(format!("{also:#}"))
-                .into()),
+                Err(rollback) => {
+                    let halt = RepoHalt::LandingStoppedHalfway {
+                        cause: format!("{error:#}"),
+                        rollback_cause: format!("{rollback:#}"),
+                    };
+                    Err(halt.into())
+                }
             }
         })
     }
 
     fn advance(&self, lock: &Lock, step: &BranchMove) -> Result<()> {
-        let moved = || Halt::new("HEAD moved during the run", "run the command again");
-        let creates = step.switch.as_ref().filter(|_| step.undoes.is_none());
-        let starts_on = creates.map_or(&step.branch, |switch| &switch.from);
-        if Refs::new(self.repo).current_branch()? != *starts_on
-            || Refs::new(self.repo).commit_named("HEAD")? != Some(step.old)
+        let refs = Refs::new(self.repo);
+        let (starts_on, branch_to_create) = match &step.switch {
+            Some(switch) if step.undoes.is_none() => (&switch.from, step.branch.as_deref()),
+            _ => (&step.branch, None),
+        };
+        if refs.current_branch()? != *starts_on
+            || refs.commit_named("HEAD")? != Some(step.old)
             || Worktree::new(self.repo).unfinished_operation()?.is_some()
         {
-            return Err(moved().into());
+            return Err(RepoHalt::HeadMoved.into());
         }
-        let reason = format!(
-            "git fix: {} {}",
-            if step.undoes.is_some() { "undo" } else { "run" },
-            step.undoes.as_ref().unwrap_or(&step.run)
-        );
+        let reason = match &step.undoes {
+            Some(undone) => format!("git fix: undo {undone}"),
+            None => format!("git fix: run {}", step.run),
+        };
+        let (old, new) = (step.old.to_string(), step.new.to_string());
         let index = IndexLock::new(self.repo).take()?;
-        if let (Some(_), Some(branch)) = (creates, &step.branch) {
-            self.repo
-                .git(["update-ref", "-m", &reason, &format!("refs/heads/{branch}"), &step.old.to_string(), ""])
-                .run()?;
-            Refs::new(self.repo).point_head(Some(branch), step.old)?;
+        if let Some(branch) = branch_to_create {
+            // The empty last argument makes git refuse a branch that exists.
+            self.repo.git(["update-ref", "-m", &reason, &format!("refs/heads/{branch}"), &old, ""]).run()?;
+            refs.point_head(Some(branch), step.old)?;
         }
         let mut transaction =
             self.repo.git(["update-ref", "-m", &reason, "--stdin"]).cmd.uninterruptible().converse()?;
-        transaction.send(format!("start\nupdate HEAD {} {}\nprepare\n", step.new, step.old).as_bytes())?;
+        transaction.send(format!("start\nupdate HEAD {new} {old}\nprepare\n").as_bytes())?;
         await_answer(&mut transaction, "prepare: ok")?;
-        if Refs::new(self.repo).current_branch()? != step.branch {
-            return Err(moved().into());
+        // HEAD is locked only now, and the user may have switched to another branch at the same commit.
+        if refs.current_branch()? != step.branch {
+            return Err(RepoHalt::HeadMoved.into());
         }
 
         let changed = Trees::new(self.repo).changed_paths(step.old, step.new)?;
         self.refuse_to_overwrite(step, &changed, &index.modified_among(lock, step.old, &changed)?)?;
         self.require_writable_directories(&changed)?;
         Journal::new(self.repo).write_pending(step, true)?;
-        index
-            .git(
-                lock,
-                ["read-tree", "--no-recurse-submodules", "-m", "-u", &step.old.to_string(), &step.new.to_string()],
-            )?
-            .run()?;
+        index.git(lock, ["read-tree", "--no-recurse-submodules", "-m", "-u", &old, &new])?.run()?;
         index.publish()?;
         transaction.send(b"commit\n")?;
         await_answer(&mut transaction, "commit: ok")
@@ -122,22 +123,23 @@ impl<'a> Landing<'a> {
         if at_risk.is_empty() {
             return Ok(());
         }
-        let message = format!("uncommitted work in {} would be lost", list(at_risk));
-        Err(Halt::new(message, "commit, stash or move it, then run the command again").into())
+        Err(RepoHalt::WouldOverwrite { paths: at_risk }.into())
     }
 
     /// Adds what writing a file at `path` would destroy: a file there, one where a directory must go,
-    /// or those in a directory there. Git spares none of them if they are ignored.
+    /// or those in a directory there. Git would overwrite any of them that is ignored.
     fn untracked_in_the_way(&self, tree: Id, path: &RepoPath, found: &mut Vec<RepoPath>) -> Result<()> {
         let on_disk = |path: &RepoPath| self.repo.root.join(path.as_path());
         let is_no_dir = |dir: &RepoPath| fs::symlink_metadata(on_disk(dir)).is_ok_and(|found| !found.is_dir());
-        let mut waiting = vec![path.ancestors().filter(is_no_dir).last().unwrap_or_else(|| path.clone())];
+        let outermost_obstacle = path.ancestors().filter(is_no_dir).last();
+        let mut waiting = vec![outermost_obstacle.unwrap_or_else(|| path.clone())];
         while let Some(at) = waiting.pop() {
             let Ok(metadata) = fs::symlink_metadata(on_disk(&at)) else { continue };
             if metadata.is_dir() {
                 for child in fs::read_dir(on_disk(&at))? {
                     match at.child(&child?.file_name()) {
                         Some(child) => waiting.push(child),
+                        // A `.git`: the directory is a repository of its own.
                         None => found.push(at.clone()),
                     }
                 }
@@ -157,25 +159,23 @@ impl<'a> Landing<'a> {
                 .unwrap_or(self.repo.root.clone())
         };
         let dirs: BTreeSet<PathBuf> = changed.iter().map(parent).collect();
-        match dirs.iter().find(|dir| !os::can_write(dir)) {
-            Some(dir) => {
-                let next = "mend its owner or permissions, then run the command again";
-                Err(Halt::new(format!("cannot write in {}", dir.display()), next).into())
-            }
+        match dirs.into_iter().find(|dir| !os::can_write(dir)) {
+            Some(dir) => Err(RepoHalt::UnwritableDirectory { dir }.into()),
             None => Ok(()),
         }
     }
 }
 
+/// Reads what `git update-ref --stdin` says until the line `wanted`.
 fn await_answer(transaction: &mut Conversation, wanted: &str) -> Result<()> {
-    let mut said = Vec::new();
+    let mut complaints = Vec::new();
     while let Some(line) = transaction.receive(Duration::from_secs(120))? {
         if line == wanted {
             return Ok(());
         }
-        said.extend((!line.ends_with(": ok")).then_some(line));
+        if !line.ends_with(": ok") {
+            complaints.push(line);
+        }
     }
-    Err(Halt::new("cannot move the branch", "run the command again once no other git command is running")
-        .showing(said.join("\n"))
-        .into())
+    Err(RepoHalt::CannotMoveBranch { cause: complaints.join("\n") }.into())
 }

@@ -35,7 +35,10 @@ impl<'a> Completion<'a> {
             return Ok(());
         }
         if Refs::new(self.repo).current_branch()? == step.branch {
-            if switch.from.as_deref().map(|from| Refs::new(self.repo).is_checked_out(from)).transpose()? == Some(true) {
+            // Another worktree may have taken the branch meanwhile.
+            if let Some(from) = &switch.from
+                && Refs::new(self.repo).is_checked_out(from)?
+            {
                 return Ok(());
             }
             Refs::new(self.repo).point_head(switch.from.as_deref(), start)?;

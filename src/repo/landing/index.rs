@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::model::{Halt, RepoPath};
+use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
 use crate::repo::files::remove;
 use crate::repo::git::Git;
 use crate::repo::id::Id;
@@ -31,7 +32,7 @@ impl<'a> IndexLock<'a> {
         let (index, lock) = (self.repo.git_dir.join("index"), self.repo.git_dir.join("index.lock"));
         let mut mark = tempfile::Builder::new().prefix("git-fix").tempfile_in(&self.repo.git_dir)?;
         mark.write_all(INDEX_LOCK_MARK)?;
-        // An editor's `git status` holds the lock for a moment.
+        // Tried for a second, since an editor's `git status` holds the lock for a moment.
         for tries_left in (0..20).rev() {
             match mark.persist_noclobber(&lock) {
                 Ok(_) => break,
@@ -39,10 +40,7 @@ impl<'a> IndexLock<'a> {
                     return Err(failed.error).context("cannot lock the index");
                 }
                 Err(failed) if tries_left > 0 => mark = failed.file,
-                Err(_) => {
-                    let next = format!("wait for it to end; if none is running, remove {}", lock.display());
-                    return Err(Halt::new("another git command holds index.lock", next).into());
-                }
+                Err(_) => return Err(RepoHalt::IndexLocked { lock }.into()),
             }
             std::thread::sleep(Duration::from_millis(50));
         }
@@ -78,26 +76,26 @@ impl IndexDraft<'_> {
         Ok(self.repo.git(args).with(|cmd| cmd.env("GIT_INDEX_FILE", &self.path).uninterruptible().holding(shared)))
     }
 
-    /// At least those of `paths` that are staged or edited since `commit`.
+    /// Those of `paths` that are staged or edited since `commit`. It may hold other paths as well.
     pub fn modified_among(&self, lock: &Lock, commit: Id, paths: &[RepoPath]) -> Result<HashSet<RepoPath>> {
         /// Naming a few paths spares git a look at every file; naming many costs more than that.
         const MOST_NAMED: usize = 50;
         let modified = || -> Result<HashSet<RepoPath>> {
             let diff =
                 self.git(lock, ["--literal-pathspecs", "diff-index", "--name-only", "-z", &commit.to_string(), "--"])?;
-            let named = paths.iter().filter(|_| paths.len() <= MOST_NAMED).map(RepoPath::as_path);
-            Ok(diff.args(named).paths()?.into_iter().collect())
+            let named = if paths.len() <= MOST_NAMED { paths } else { &[] };
+            Ok(diff.args(named.iter().map(RepoPath::as_path)).paths()?.into_iter().collect())
         };
-        match modified()? {
-            found if !paths.iter().any(|path| found.contains(path)) => Ok(found),
-            // A file may only have been touched.
-            _ => {
-                self.git(lock, ["update-index", "-q", "--ignore-submodules", "--refresh"])?.answer()?;
-                modified()
-            }
+        let found = modified()?;
+        if !paths.iter().any(|path| found.contains(path)) {
+            return Ok(found);
         }
+        // Git also lists a file of which only the time has changed, until the index is refreshed.
+        self.git(lock, ["update-index", "-q", "--ignore-submodules", "--refresh"])?.answer()?;
+        modified()
     }
 
+    /// Makes the copy the real index.
     pub fn publish(&self) -> Result<()> {
         fs::rename(&self.path, self.repo.git_dir.join("index")).context("cannot replace the index")
     }
@@ -105,7 +103,7 @@ impl IndexDraft<'_> {
 
 impl Drop for IndexDraft<'_> {
     fn drop(&mut self) {
-        // Recovery tries again, and reports the failure.
+        // If this fails, recovery tries again and reports the failure.
         let _ = IndexLock::new(self.repo).release();
     }
 }

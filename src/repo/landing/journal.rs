@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::repo::files::{remove, write_atomically};
+use crate::repo::files::{paths_in, remove, write_atomically};
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
 
@@ -34,7 +34,7 @@ pub struct BranchMove {
     pub switch: Option<BranchSwitch>,
     /// The run that this one takes back.
     pub undoes: Option<String>,
-    /// By fingerprint.
+    /// What became of each finding, by its fingerprint.
     pub findings: BTreeMap<String, Fate>,
 }
 
@@ -43,7 +43,7 @@ pub struct BranchMove {
 #[serde(rename_all = "snake_case")]
 pub enum Fate {
     LeftOut,
-    /// It lost to a fix that landed.
+    /// It was left out because it overlaps a fix that landed.
     Overlapped,
     Landed,
 }
@@ -82,6 +82,7 @@ impl<'a> Journal<'a> {
         self.run_files().into_iter().map(|path| read(&path))
     }
 
+    /// Whether the landing was made in this worktree.
     pub fn landed_here(&self, record: &JournalRecord) -> bool {
         record.worktree == self.repo.worktree_key()
     }
@@ -95,7 +96,7 @@ impl<'a> Journal<'a> {
     }
 
     pub(in crate::repo) fn pending(&self) -> Result<Option<JournalRecord>> {
-        self.has_pending_move().then(|| read(&self.pending_path())).transpose()
+        if self.has_pending_move() { read(&self.pending_path()).map(Some) } else { Ok(None) }
     }
 
     pub(in crate::repo) fn write_pending(&self, step: &BranchMove, checkout_started: bool) -> Result<()> {
@@ -108,7 +109,7 @@ impl<'a> Journal<'a> {
         write_atomically(&self.pending_path(), &serde_json::to_vec(&record)?)
     }
 
-    /// Files the pending move as done.
+    /// Records that the pending move is done. An undo leaves no record, and removes that of the run it took back.
     pub(in crate::repo) fn close_pending(&self, step: &BranchMove) -> Result<()> {
         if let Some(undone) = &step.undoes {
             remove(&self.run_path(undone))?;
@@ -119,10 +120,10 @@ impl<'a> Journal<'a> {
         self.run_files().iter().skip(RUNS_KEPT).try_for_each(|old| remove(old))
     }
 
+    /// Newest first.
     fn run_files(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.repo.state_dir().join("runs")).into_iter().flatten().flatten();
-        let mut files: Vec<PathBuf> =
-            entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|e| e == "json")).collect();
+        let mut files = paths_in(&self.repo.state_dir().join("runs"));
+        files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
         files.sort_by(|a, b| b.cmp(a));
         files
     }

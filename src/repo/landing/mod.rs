@@ -8,6 +8,6 @@ mod journal;
 mod recovery;
 
 pub use advance::Landing;
-pub use autostash::Autostash;
+pub use autostash::{Autostash, StashedWork};
 pub use journal::{BranchMove, BranchSwitch, Fate, Journal};
 pub use recovery::{Recovered, Recovery};

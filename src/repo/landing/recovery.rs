@@ -1,7 +1,7 @@
 //! Settles a move that was cut short, so that the branch is wholly old or wholly new.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,7 +11,7 @@ use super::index::IndexLock;
 use super::journal::{BranchMove, Journal};
 use crate::model::RepoPath;
 use crate::os::{self, without_interruption};
-use crate::repo::files::remove;
+use crate::repo::files::{paths_in, remove};
 use crate::repo::fork::ForkHome;
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::history::{History, Trees};
@@ -27,7 +27,7 @@ pub enum Recovered {
     Completed(BranchMove),
     /// The branch had not moved. `kept` are the files that the user has changed since.
     RolledBack { step: BranchMove, kept: Vec<RepoPath> },
-    /// HEAD is elsewhere by now, so the files are the user's to judge.
+    /// The user has moved HEAD since, so the files were left as they are.
     Abandoned(BranchMove),
 }
 
@@ -40,6 +40,7 @@ impl<'a> Recovery<'a> {
         Self { repo }
     }
 
+    /// Settles what a killed run left, if anything.
     pub fn recover(&self, lock: &Lock) -> Result<Option<Recovered>> {
         ForkHome::new(self.repo).forget_half_made()?;
         if !Journal::new(self.repo).has_pending_move() {
@@ -48,6 +49,7 @@ impl<'a> Recovery<'a> {
         without_interruption(|| self.settle(lock, true))
     }
 
+    /// Completes the pending move if its ref has moved, and otherwise rolls it back.
     pub(in crate::repo) fn settle(&self, lock: &Lock, after_crash: bool) -> Result<Option<Recovered>> {
         let Some(record) = Journal::new(self.repo).pending()? else { return Ok(None) };
         let step = record.step;
@@ -83,80 +85,107 @@ impl<'a> Recovery<'a> {
         Ok(Some(Recovered::RolledBack { step, kept }))
     }
 
-    /// Git holds a ref's lock only for a moment, so one that is no older than the
-    /// move and does not go away was left by the killed move.
+    /// Removes the ref locks that a killed move left. Git holds such a lock only for a moment,
+    /// so one that is about as old as the move and does not go away is the move's.
     fn remove_dead_ref_locks(&self, step: &BranchMove) -> Result<()> {
-        let branch = step.branch.iter().map(|name| self.repo.common_dir.join(format!("refs/heads/{name}.lock")));
-        // Besides the list of tables, an update locks each table that it compacts.
-        let tables = [&self.repo.git_dir, &self.repo.common_dir]
-            .into_iter()
-            .flat_map(|dir| fs::read_dir(dir.join("reftable")).into_iter().flatten().flatten())
-            .map(|entry| entry.path())
-            .filter(|path| path.extension().is_some_and(|extension| extension == "lock"));
-        let locks = branch
-            .chain(tables)
-            .chain([self.repo.git_dir.join("HEAD.lock"), self.repo.common_dir.join("packed-refs.lock")]);
-        let stamp = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-        // The journal is written again after the ref is locked, so its time can be the later one.
-        let started = stamp(&Journal::new(self.repo).pending_path())
-            .and_then(|written| written.checked_sub(Duration::from_secs(600)));
-        let held: Vec<_> =
-            locks.filter_map(|path| Some((stamp(&path).filter(|&made| Some(made) >= started)?, path))).collect();
-        if !held.is_empty() {
+        let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
+        // The journal is written again after the ref is locked, so a lock may be somewhat older than the journal.
+        let journal_written = modified(&Journal::new(self.repo).pending_path());
+        let earliest = journal_written.and_then(|written| written.checked_sub(Duration::from_secs(600)));
+        let mut suspects = Vec::new();
+        for path in self.possible_ref_locks(step) {
+            if let Some(made) = modified(&path)
+                && earliest.is_none_or(|earliest| made >= earliest)
+            {
+                suspects.push((path, made));
+            }
+        }
+        if !suspects.is_empty() {
             std::thread::sleep(Duration::from_secs(1));
         }
-        held.iter().filter(|(made, path)| stamp(path) == Some(*made)).try_for_each(|(_, path)| remove(path))
+        for (path, made) in suspects {
+            if modified(&path) == Some(made) {
+                remove(&path)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Puts back each file whose content is new, half written or missing, and touches no other.
+    fn possible_ref_locks(&self, step: &BranchMove) -> Vec<PathBuf> {
+        let mut locks = Vec::new();
+        if let Some(branch) = &step.branch {
+            locks.push(self.repo.common_dir.join(format!("refs/heads/{branch}.lock")));
+        }
+        // With reftable, an update locks the list of tables, and also each table that it compacts.
+        for dir in [&self.repo.git_dir, &self.repo.common_dir] {
+            let files = paths_in(&dir.join("reftable")).into_iter();
+            locks.extend(files.filter(|path| path.extension().is_some_and(|extension| extension == "lock")));
+        }
+        locks.push(self.repo.git_dir.join("HEAD.lock"));
+        locks.push(self.repo.common_dir.join("packed-refs.lock"));
+        locks
+    }
+
+    /// Undoes a checkout that was cut short, in the index and in the files. A file that the user
+    /// has changed since is left as it is, and those are returned.
     fn restore_files(&self, lock: &Lock, step: &BranchMove) -> Result<Vec<RepoPath>> {
-        let (old_tree, new_tree) = (self.repo.objects.tree_of(step.old)?, self.repo.objects.tree_of(step.new)?);
+        let objects = &self.repo.objects;
+        let (old_tree, new_tree) = (objects.tree_of(step.old)?, objects.tree_of(step.new)?);
         let index = IndexLock::new(self.repo).take()?;
-        let unlike_new =
+        let staged_unlike_new =
             index.git(lock, ["diff-index", "--cached", "--name-only", "-z", &step.new.to_string(), "--"])?.paths()?;
         let listing = index.git(lock, ["ls-files", "-t", "-z"])?.bytes()?;
-        let sparse: Vec<RepoPath> =
+        let outside_sparse_checkout: Vec<RepoPath> =
             fields(&listing).filter_map(|line| RepoPath::new(line.strip_prefix(b"S ")?)).collect();
-        let (mut entries, mut write, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+
+        let mut index_info = Vec::new();
+        let mut to_check_out = Vec::new();
+        let mut kept = Vec::new();
         for path in Trees::new(self.repo).changed_paths(step.old, step.new)? {
-            let (old, new) = (self.repo.objects.entry(old_tree, &path)?, self.repo.objects.entry(new_tree, &path)?);
-            let (old, new) = (
-                old.filter(|entry| entry.kind != EntryKind::Directory),
-                new.filter(|entry| entry.kind != EntryKind::Directory),
-            );
-            if unlike_new.binary_search(&path).is_err() {
-                let entry = old.map_or_else(
-                    || format!("0 {}\t", step.old),
-                    |old| format!("{} {}\t", old.kind.to_git().as_octal_str(), old.id),
-                );
-                entries.extend([entry.as_bytes(), path.as_bytes(), b"\0"].concat());
+            let is_no_dir = |entry: &TreeEntry| entry.kind != EntryKind::Directory;
+            let old = objects.entry(old_tree, &path)?.filter(is_no_dir);
+            let new = objects.entry(new_tree, &path)?.filter(is_no_dir);
+            // An entry unlike the new commit's was never written, or is the user's own.
+            if staged_unlike_new.binary_search(&path).is_err() {
+                let mode_and_id = match old {
+                    Some(old) => format!("{} {}\t", old.kind.to_git().as_octal_str(), old.id),
+                    // Mode 0 removes the entry, whatever the id.
+                    None => format!("0 {}\t", step.old),
+                };
+                index_info.extend([mode_and_id.as_bytes(), path.as_bytes(), b"\0"].concat());
             }
             let file = self.repo.root.join(path.as_path());
-            if sparse.binary_search(&path).is_ok() || file.is_dir() && !file.is_symlink() {
+            if outside_sparse_checkout.binary_search(&path).is_ok() || (file.is_dir() && !file.is_symlink()) {
                 continue;
             }
             if !self.is_written_from(&path, [old, new])? {
                 kept.push(path);
             } else if old.is_some() {
-                write.push(path);
+                to_check_out.push(path);
             } else {
                 remove(&file)?;
-                // Only empty directories go.
-                path.ancestors()
-                    .take_while(|dir| fs::remove_dir(self.repo.root.join(dir.as_path())).is_ok())
-                    .for_each(drop);
+                self.remove_empty_parents(&path);
             }
         }
-        index.git(lock, ["update-index", "-z", "--index-info"])?.input(entries).run()?;
-        let resparse =
-            sparse.iter().filter(|path| self.repo.objects.entry(old_tree, path).is_ok_and(|entry| entry.is_some()));
-        index.git(lock, ["update-index", "--skip-worktree", "-z", "--stdin"])?.input(nul_separated(resparse)).run()?;
-        index.git(lock, ["checkout-index", "-f", "-u", "-z", "--stdin"])?.input(nul_separated(&write)).run()?;
+        index.git(lock, ["update-index", "-z", "--index-info"])?.input(index_info).run()?;
+        // Writing an entry has cleared the flag that keeps it out of a sparse checkout.
+        let was_in_old = |path: &&RepoPath| matches!(objects.entry(old_tree, path), Ok(Some(_)));
+        let to_skip = nul_separated(outside_sparse_checkout.iter().filter(was_in_old));
+        index.git(lock, ["update-index", "--skip-worktree", "-z", "--stdin"])?.input(to_skip).run()?;
+        index.git(lock, ["checkout-index", "-f", "-u", "-z", "--stdin"])?.input(nul_separated(&to_check_out)).run()?;
         index.publish()?;
         Ok(kept)
     }
 
-    /// Whether the user's `path` holds nothing that is not in one of these versions.
+    fn remove_empty_parents(&self, path: &RepoPath) {
+        for dir in path.ancestors() {
+            if fs::remove_dir(self.repo.root.join(dir.as_path())).is_err() {
+                break;
+            }
+        }
+    }
+
+    /// Whether the user's file is missing, is one of these versions, or is half of one. Replacing it then loses nothing.
     fn is_written_from(&self, path: &RepoPath, versions: [Option<TreeEntry>; 2]) -> Result<bool> {
         let file = self.repo.root.join(path.as_path());
         if fs::symlink_metadata(&file).is_err() {

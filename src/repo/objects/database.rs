@@ -22,7 +22,7 @@ const PACK_FROM: usize = 100;
 type Listing = HashMap<Vec<u8>, TreeEntry>;
 
 pub struct Objects {
-    /// Opened anew after each flush: a handle has room for only so many new packs.
+    /// Opened anew after each flush, since gix's handle can take in only a fixed number of new packs.
     disk: RefCell<gix::odb::Handle>,
     dir: PathBuf,
     hash: gix::hash::Kind,
@@ -30,6 +30,7 @@ pub struct Objects {
     git_dir: PathBuf,
     /// What the next flush stores.
     pending: RefCell<Pack>,
+    /// The trees that have been parsed, by id.
     listings: RefCell<HashMap<Id, Rc<Listing>>>,
 }
 
@@ -61,6 +62,7 @@ impl Objects {
         // A partial clone lacks it, and only git can fetch it.
         let output =
             Git::new(&self.work_tree, &self.git_dir, ["cat-file", "--batch"]).input(format!("{id}\n")).bytes()?;
+        // The content stands between a header line and a last newline.
         let body = memchr::memchr(b'\n', &output).and_then(|header| output.get(header + 1..output.len() - 1));
         body.map(<[u8]>::to_vec).with_context(|| format!("object {id} is missing"))
     }
@@ -75,8 +77,10 @@ impl Objects {
     pub fn entry(&self, tree: Id, path: &RepoPath) -> Result<Option<TreeEntry>> {
         let mut at = TreeEntry { kind: EntryKind::Directory, id: tree };
         for name in path.components() {
-            let child = if at.kind == EntryKind::Directory { self.listing(at.id)?.get(name).copied() } else { None };
-            let Some(child) = child else { return Ok(None) };
+            if at.kind != EntryKind::Directory {
+                return Ok(None);
+            }
+            let Some(&child) = self.listing(at.id)?.get(name) else { return Ok(None) };
             at = child;
         }
         Ok(Some(at))
@@ -85,7 +89,10 @@ impl Objects {
     /// The content of the regular file at `path`, as git stores it.
     pub fn file(&self, tree: Id, path: &str) -> Result<Option<Vec<u8>>> {
         let Some(path) = RepoPath::new(path) else { return Ok(None) };
-        self.entry(tree, &path)?.filter(|entry| entry.kind.is_file()).map(|entry| self.read(entry.id)).transpose()
+        match self.entry(tree, &path)? {
+            Some(entry) if entry.kind.is_file() => self.read(entry.id).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn listing(&self, tree: Id) -> Result<Rc<Listing>> {

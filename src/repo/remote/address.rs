@@ -31,14 +31,17 @@ impl Address {
         Some(Self {
             scheme: is_web.then(|| url.scheme().to_owned()),
             host: url.host_str().filter(|host| !host.is_empty())?.to_ascii_lowercase(),
-            port: url.port().filter(|_| is_web),
+            port: if is_web { url.port() } else { None },
             path: path.strip_suffix(".git").unwrap_or(path).to_owned(),
         })
     }
 
     /// The host, and the port if there is one.
     pub fn authority(&self) -> String {
-        self.port.map_or_else(|| self.host.clone(), |port| format!("{}:{port}", self.host))
+        match self.port {
+            Some(port) => format!("{}:{port}", self.host),
+            None => self.host.clone(),
+        }
     }
 }
 

@@ -9,11 +9,11 @@ use crate::repo::config::GitConfig;
 use crate::repo::hooks::Hooks;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
-use crate::repo::refs::{Refs, is_id};
+use crate::repo::refs::{Refs, looks_like_id};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Remote {
-    /// What git calls it: a name, or the address where a branch's settings give only that.
+    /// What to pass to git: the remote's name, or a URL if a branch's settings give one instead.
     pub name: String,
     pub address: Address,
 }
@@ -46,11 +46,14 @@ impl<'a> Remotes<'a> {
     }
 
     pub fn upstream(&self, branch: &str) -> Result<Option<Upstream>> {
-        let [remote, name] =
-            ["remote", "merge"].map(|key| GitConfig::new(self.repo).value(&format!("branch.{branch}.{key}")));
-        // An address with a password would put it on git's command line.
-        let remote = remote?.filter(|remote| Url::parse(remote).ok().is_none_or(|url| url.password().is_none()));
-        let (Some(remote), Some(name)) = (remote, name?) else { return Ok(None) };
+        let config = GitConfig::new(self.repo);
+        let remote = config.value(&format!("branch.{branch}.remote"))?;
+        let name = config.value(&format!("branch.{branch}.merge"))?;
+        let (Some(remote), Some(name)) = (remote, name) else { return Ok(None) };
+        // A URL with a password is not used, since it would show on git's command line.
+        if Url::parse(&remote).is_ok_and(|url| url.password().is_some()) {
+            return Ok(None);
+        }
         Ok(self.named(&remote)?.map(|remote| Upstream { remote, name }))
     }
 
@@ -75,12 +78,12 @@ impl<'a> Remotes<'a> {
     pub fn fetch_commit(&self, remote: &Remote, hex: &str) -> Result<Option<Id>> {
         match Refs::new(self.repo).commit_with_id(hex)? {
             // A remote may refuse a commit that no branch holds any more.
-            None if is_id(hex) && self.fetch(remote, hex).is_ok() => Refs::new(self.repo).commit_named(hex),
+            None if looks_like_id(hex) && self.fetch(remote, hex).is_ok() => Refs::new(self.repo).commit_named(hex),
             found => Ok(found),
         }
     }
 
-    /// Fails unless the remote would let us in to push.
+    /// Fails unless the remote would accept our login for a push. Nothing is pushed.
     pub fn check_push(&self, remote: &Remote, commit: Id, branch: &str) -> Result<()> {
         self.push_with(&["--dry-run"], remote, commit, branch)
     }
@@ -90,7 +93,7 @@ impl<'a> Remotes<'a> {
         self.push_with(&[], remote, commit, branch)
     }
 
-    /// Runs the user's pre-push hook. `git push` would hand it, and the tests that it starts, our forge tokens.
+    /// Runs the user's pre-push hook apart from `git push`, so that it and the tests that it starts get no forge token.
     pub fn run_pre_push_hook(&self, remote: &Remote, branch: &str, old: Id, new: Id) -> Result<()> {
         if Hooks::new(self.repo).find("pre-push")?.is_none() {
             return Ok(());
@@ -109,7 +112,8 @@ impl<'a> Remotes<'a> {
     }
 
     fn named(&self, name: &str) -> Result<Option<Remote>> {
-        // `insteadOf` may spell out a short name, or lead from the real address to a local mirror.
+        // `url.<base>.insteadOf` may turn a short name into the real address, or the real address into
+        // a local mirror. So the URL is tried both as git rewrites it and as it is written.
         let rewritten = self.repo.git(["ls-remote", "--get-url", "--", name]).answer()?;
         let written = GitConfig::new(self.repo).value(&format!("remote.{name}.url"))?;
         let address = [rewritten, written].iter().flatten().find_map(|url| Address::parse(url));

@@ -38,8 +38,10 @@ pub enum CheckedOut {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Storage {
     Verbatim,
+    /// With CRLF line endings turned into LF.
     Lf,
-    /// Only git knows. `reversible` says that a checkout gave back the original content.
+    /// Through git's filters. `reversible` says that checking out the old blob gave the old content, so
+    /// the same is required of new content.
     Filtered {
         reversible: bool,
     },
@@ -89,7 +91,7 @@ impl<'a> Checkout<'a> {
             };
             files.insert(path.clone(), file);
         }
-        // Only git can tell a conversion from an edit by the user.
+        // These differ from their blobs. Git hashes them, to tell its own conversion from an edit by the user.
         for chunk in converted.chunks(PATHS_PER_CALL) {
             let ids = self.repo.git(["hash-object", "--"]).args(chunk.iter().map(|(path, _)| path.as_path())).text()?;
             for (id, &(path, committed)) in ids.lines().zip(chunk) {
@@ -137,6 +139,7 @@ impl<'a> Checkout<'a> {
         }
     }
 
+    /// Works out how `content`, the checked-out form of `entry`, relates to its blob.
     fn classify(
         &self,
         path: &RepoPath,
@@ -148,7 +151,7 @@ impl<'a> Checkout<'a> {
             Some(Filter::Ident) => Storage::Filtered { reversible: false },
             Some(Filter::Other) => Storage::Filtered { reversible: self.as_checked_out(path, entry.id)? == content },
             None => match self.repo.objects.read(entry.id)? {
-                // This also keeps a committed CRLF file as it is under `text=auto`.
+                // Tried first, so that a file committed with CRLF keeps it under `text=auto`.
                 blob if blob == content => Storage::Verbatim,
                 blob if blob == to_lf(&content) => Storage::Lf,
                 _ => return Ok(CheckedOut::Uncommitted),
@@ -161,9 +164,15 @@ impl<'a> Checkout<'a> {
         let check = self.repo.git(["check-attr", "-z", "--stdin", "filter", "working-tree-encoding", "ident"]);
         let output = check.input(nul_separated(paths)).bytes()?;
         let parts: Vec<&[u8]> = fields(&output).collect();
-        let set = parts.chunks_exact(3).filter(|found| !matches!(found[2], b"unspecified" | b"unset"));
-        let kind = |attribute: &[u8]| if attribute == b"ident" { Filter::Ident } else { Filter::Other };
-        Ok(set.filter_map(|found| Some((RepoPath::new(found[0])?, kind(found[1])))).collect())
+        let mut filtered = HashMap::new();
+        for &[path, attribute, value] in parts.as_chunks().0 {
+            if !matches!(value, b"unspecified" | b"unset")
+                && let Some(path) = RepoPath::new(path)
+            {
+                filtered.insert(path, if attribute == b"ident" { Filter::Ident } else { Filter::Other });
+            }
+        }
+        Ok(filtered)
     }
 
     /// Whether the user has a file or link where `path` needs a directory.
@@ -183,8 +192,9 @@ impl<'a> Checkout<'a> {
 }
 
 enum Filter {
-    /// `$Id$` expands differently for every content.
+    /// The `ident` attribute. `$Id$` expands to the id of the blob, so new content never comes back as it went in.
     Ident,
+    /// A filter driver or a working-tree encoding.
     Other,
 }
 

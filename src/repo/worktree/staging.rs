@@ -19,7 +19,7 @@ impl<'a> Staging<'a> {
         Self { repo }
     }
 
-    /// What is staged. Inside a hook that may be in a temporary index, as under `git commit -a`.
+    /// What is staged. Inside a hook, git may name a temporary index for this, as it does under `git commit -a`.
     pub fn staged_tree(&self) -> Result<Id> {
         let named = std::env::var_os("GIT_INDEX_FILE").map(|index| self.repo.root.join(index));
         self.with_copy_of_index(&named.unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
@@ -49,6 +49,7 @@ impl<'a> Staging<'a> {
             })
             .collect();
         let from_input = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+        // `git commit --only` refuses a file that the index does not know.
         if !new.is_empty() {
             self.repo
                 .git(["--literal-pathspecs", "add", "--intent-to-add"])
@@ -56,7 +57,7 @@ impl<'a> Staging<'a> {
                 .input(nul_separated(new.iter().copied()))
                 .run()?;
         }
-        // As magic in each pathspec, since the option would be inherited by the user's hooks.
+        // Each path is marked as literal, since the user's hooks would inherit `--literal-pathspecs`.
         let pathspecs: Vec<u8> =
             files.iter().flat_map(|file| [b":(literal)", file.as_bytes(), b"\0"].concat()).collect();
         let commit =
@@ -78,6 +79,7 @@ impl<'a> Staging<'a> {
         })
     }
 
+    /// Gives `work` a way to run git on a copy of `index`, so that the real one stays as it is.
     fn with_copy_of_index<T>(
         &self,
         index: &Path,
@@ -87,7 +89,7 @@ impl<'a> Staging<'a> {
         let copy = dir.path().join("index");
         if let Ok(modified) = index.metadata().and_then(|index| index.modified()) {
             std::fs::copy(index, &copy).with_context(|| format!("cannot copy {}", index.display()))?;
-            // Git trusts an entry's times only if they are older than the index.
+            // The copy keeps the index's time, which git uses to spot files edited just after they were staged.
             std::fs::File::open(&copy)?.set_modified(modified)?;
         }
         work(&|args| self.repo.git(args).with(|cmd| cmd.env("GIT_INDEX_FILE", &copy)))

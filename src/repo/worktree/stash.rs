@@ -1,10 +1,10 @@
-//! Stashes: gives one back to the user, and guards theirs, which every fork shares.
+//! The user's stashes: pops one on top of the fixes, and puts back any that a command in a fork has dropped.
 
 use anyhow::Result;
 
 use super::status::Worktree;
-use crate::model::text::{list, short};
-use crate::model::{Halt, RepoPath};
+use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
 use crate::repo::history::Trees;
 use crate::repo::plumbing::Plumbing;
 
@@ -27,9 +27,12 @@ impl<'a> Stash<'a> {
     }
 
     /// Puts back those of `earlier` that are gone, and gives their messages.
-    /// In a clean fork `git stash` saves nothing, so the `git stash pop` after it takes one of the user's.
+    ///
+    /// Forks share the user's stashes. If a command runs `git stash` in a clean fork, that saves
+    /// nothing, and its `git stash pop` then takes one of the user's.
     pub fn restore_dropped(&self, earlier: StashList) -> Result<Vec<String>> {
-        let (now, mut restored) = (self.list()?, Vec::new());
+        let now = self.list()?;
+        let mut restored = Vec::new();
         for (id, message) in earlier.0.into_iter().rev().filter(|entry| !now.0.contains(entry)) {
             self.repo.git(["stash", "store", "-m", &message, &id]).run()?;
             restored.push(message);
@@ -39,46 +42,42 @@ impl<'a> Stash<'a> {
 
     /// Restores the files and the index on top of the fixes. The stash is dropped only if all of it came back.
     pub(in crate::repo) fn pop(&self, stash: &str) -> Result<()> {
-        let part = |suffix: &str| self.repo.git(["rev-parse", &format!("{stash}{suffix}")]).id();
-        let (id, base, index, head) = (part("")?, part("^1")?, part("^2")?, self.repo.git(["rev-parse", "HEAD"]).id()?);
-        let run =
+        let (worktree, trees) = (Worktree::new(self.repo), Trees::new(self.repo));
+        let resolve = |revision: &str| self.repo.git(["rev-parse", revision]).id();
+        let id = resolve(stash)?.to_string();
+        // A stash's parents are the commit that it was made on, and the index at that time.
+        let base = resolve(&format!("{stash}^1"))?;
+        let index = resolve(&format!("{stash}^2"))?;
+        let head = resolve("HEAD")?;
+        let git_stash =
             |verb: &[&str]| self.repo.git(["stash"]).args(verb).args([stash]).with(|cmd| cmd.uninterruptible()).run();
-        let staged_since = Worktree::new(self.repo).staged_paths(head)?;
-        let Err(error) = run(&["pop", "--index"]) else { return Ok(()) };
+        let staged_since = worktree.staged_paths(head)?;
+        let Err(error) = git_stash(&["pop", "--index"]) else { return Ok(()) };
 
-        // Git gives up on the whole index if one staged line is near a fix.
-        let is_applied = Worktree::new(self.repo).unmerged_paths()?.is_empty() && run(&["apply"]).is_ok();
-        let conflicts = Worktree::new(self.repo).unmerged_paths()?;
-        let message = format!(
-            "your uncommitted changes clash with the fixes, and are kept in {stash} ({})",
-            short(&id.to_string())
-        );
+        // Git gives up on the whole index if one staged line is near a fix. So the files are
+        // restored alone, and then each path that merges cleanly is staged again.
+        let is_applied = worktree.unmerged_paths()?.is_empty() && git_stash(&["apply"]).is_ok();
+        let conflicts = worktree.unmerged_paths()?;
         if !is_applied && conflicts.is_empty() {
-            let next = format!("see `git stash show -p -u {stash}`");
-            return Err(Halt::new(message, next).showing(format!("{error:#}")).into());
+            return Err(RepoHalt::StashNotApplied { stash: stash.to_owned(), id, cause: format!("{error:#}") }.into());
         }
-        let merged = Trees::new(self.repo).try_merge(head, index)?;
-        let is_left = |path: &RepoPath| {
+        let merged = trees.try_merge(head, index)?;
+        let is_left_to_user = |path: &RepoPath| {
             conflicts.contains(path) || merged.conflicts.contains(path) || staged_since.contains(path)
         };
-        let mut paths = Trees::new(self.repo).changed_paths(head, merged.tree)?;
-        paths.extend(Worktree::new(self.repo).staged_paths(head)?);
-        paths.retain(|path| !is_left(path));
-        Worktree::new(self.repo).run_on_paths(["reset", "-q", &merged.tree.to_string()], &paths)?;
+        let mut to_restage = trees.changed_paths(head, merged.tree)?;
+        to_restage.extend(worktree.staged_paths(head)?);
+        to_restage.retain(|path| !is_left_to_user(path));
+        worktree.run_on_paths(["reset", "-q", &merged.tree.to_string()], &to_restage)?;
 
-        let mut unstaged = Trees::new(self.repo).changed_paths(base, index)?;
-        unstaged.retain(is_left);
-        let mut steps = Vec::new();
-        if !conflicts.is_empty() {
-            steps.push(format!("resolve the conflicts in {}", list(&conflicts)));
+        let mut not_restaged = trees.changed_paths(base, index)?;
+        not_restaged.retain(is_left_to_user);
+        if not_restaged.is_empty() {
+            not_restaged = merged.conflicts;
         }
-        if !unstaged.is_empty() || !merged.conflicts.is_empty() {
-            let files = list(if unstaged.is_empty() { &merged.conflicts } else { &unstaged });
-            steps.push(format!("take what you had staged in {files} from `git show {stash}^2`"));
+        if conflicts.is_empty() && not_restaged.is_empty() {
+            return git_stash(&["drop"]);
         }
-        if steps.is_empty() {
-            return run(&["drop"]);
-        }
-        Err(Halt::new(message, format!("{}, then run `git stash drop`", steps.join(", "))).into())
+        Err(RepoHalt::StashPartlyApplied { stash: stash.to_owned(), id, conflicts, not_restaged }.into())
     }
 }

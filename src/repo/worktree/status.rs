@@ -7,17 +7,27 @@ use anyhow::Result;
 
 use crate::model::RepoPath;
 use crate::repo::files::write_atomically;
-use crate::repo::git::{fields, nul_separated};
+use crate::repo::git::{fields, listed_path, nul_separated};
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
 
 /// A line of `git status`.
 pub struct StatusLine {
+    /// The two letters that give the path's state in the index and on disk.
     pub state: [u8; 2],
     pub path: RepoPath,
 }
 
 impl StatusLine {
+    pub fn is_staged(&self) -> bool {
+        !matches!(self.state[0], b' ' | b'?')
+    }
+
+    /// Whether it was added with `git add -N`.
+    pub fn is_intent_to_add(&self) -> bool {
+        self.state == *b" A"
+    }
+
     pub fn is_under(&self, places: &[RepoPath]) -> bool {
         places.iter().any(|place| self.path.as_path().starts_with(place.as_path()))
     }
@@ -57,7 +67,7 @@ impl<'a> Worktree<'a> {
         if let Some((_, name)) = by_file.iter().find(|(file, _)| self.repo.git_dir.join(file).exists()) {
             return Ok(Some(name));
         }
-        // With reftable these two are refs and have no file.
+        // Git is asked for these two, since with reftable they have no file.
         let found = self
             .repo
             .git(["cat-file", "--batch-check=%(objecttype)"])
@@ -81,7 +91,7 @@ impl<'a> Worktree<'a> {
         self.repo.git(["ls-files", "--others", "--ignored", "--exclude-standard", "--directory", "-z"]).paths()
     }
 
-    /// Whether `file` leads to a file in the index.
+    /// Whether `file`, with its links followed, is in the index.
     pub fn tracks(&self, file: &Path) -> Result<bool> {
         let file = file.canonicalize().ok();
         let Some(inside) = file.as_ref().and_then(|file| file.strip_prefix(&self.repo.root).ok()) else {
@@ -93,12 +103,10 @@ impl<'a> Worktree<'a> {
     /// Staged, modified and untracked paths.
     pub fn uncommitted_paths(&self) -> Result<Vec<RepoPath>> {
         let status = self.repo.git(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]).bytes()?;
-        Ok(fields(&status)
-            .filter_map(|line| RepoPath::new(line.get(3..)?.strip_suffix(b"/").or(line.get(3..))?))
-            .collect())
+        Ok(fields(&status).filter_map(|line| listed_path(line.get(3..)?)).collect())
     }
 
-    /// The files whose edits `git status` does not see.
+    /// The files marked assume-unchanged, whose edits `git status` does not see.
     pub fn assumed_unchanged(&self) -> Result<Vec<RepoPath>> {
         let listing = self.repo.git(["ls-files", "-v", "-z"]).bytes()?;
         Ok(fields(&listing).filter_map(|line| RepoPath::new(line.strip_prefix(b"h ")?)).collect())
@@ -131,12 +139,12 @@ impl<'a> Worktree<'a> {
 
     pub(in crate::repo) fn status(&self) -> Result<Vec<StatusLine>> {
         let status = self.repo.git(["status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"]);
-        // A repository inside this one ends in a slash, which no path does.
+        // A repository inside this one is listed with a slash at the end, so `RepoPath` leaves it out.
         let read = |line: &[u8]| Some(StatusLine { state: *line.first_chunk()?, path: RepoPath::new(line.get(3..)?)? });
         Ok(fields(&status.bytes()?).filter_map(read).collect())
     }
 
-    /// Does nothing without paths, where git would take all.
+    /// Runs a git command on exactly these paths. With none it does nothing, since git would act on every file.
     pub(in crate::repo) fn run_on_paths<const N: usize>(&self, args: [&str; N], paths: &[RepoPath]) -> Result<()> {
         if paths.is_empty() {
             return Ok(());

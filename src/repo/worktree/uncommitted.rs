@@ -1,4 +1,4 @@
-//! The user's uncommitted work: commits it, sets it aside, takes a snapshot of it, or adds to it.
+//! The user's uncommitted work: lists it, commits it, takes a snapshot of it, or adds to it.
 //!
 //! `except` names files and directories that count as no work, and that nothing here touches.
 
@@ -8,8 +8,8 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use super::status::Worktree;
-use crate::model::text::list;
-use crate::model::{Halt, RepoPath};
+use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
 use crate::os::without_interruption;
 use crate::repo::git::{Git, nul_separated};
 use crate::repo::history::{Commits, Trees};
@@ -24,12 +24,12 @@ struct ScratchIndex<'a> {
 }
 
 impl ScratchIndex<'_> {
-    fn on(&self, git: Git) -> Git {
+    fn attach(&self, git: Git) -> Git {
         git.with(|cmd| cmd.env("GIT_INDEX_FILE", self.dir.path().join("index")))
     }
 
     fn git<const N: usize>(&self, args: [&str; N]) -> Git {
-        self.on(self.repo.git(["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"]).args(args))
+        self.attach(self.repo.git(["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"]).args(args))
     }
 
     fn tree(&self) -> Result<Id> {
@@ -66,37 +66,42 @@ impl<'a> UncommittedWork<'a> {
         let paths = self.paths(except)?;
         let index = self.scratch_index(head, &paths)?;
         if index.tree()? != self.repo.objects.tree_of(head)? {
-            branch.map(|name| self.repo.git(["switch", "-q", "-c", name]).run()).transpose()?;
+            if let Some(name) = branch {
+                self.repo.git(["switch", "-q", "-c", name]).run()?;
+            }
             let commit = Git::as_configured(
                 &self.repo.root,
                 &self.repo.git_dir,
                 ["commit", "-q", "-m", "Save work in progress"],
             );
-            index.on(commit).args((!hooks).then_some("--no-verify")).run().map_err(|error| {
-                Halt::new("cannot commit your uncommitted changes", "commit them yourself, or pass --dirty=stash")
-                    .showing(format!("{error:#}"))
-            })?;
+            index
+                .attach(commit)
+                .args((!hooks).then_some("--no-verify"))
+                .run()
+                .map_err(|error| RepoHalt::CannotCommitUncommitted { cause: format!("{error:#}") })?;
         }
         Worktree::new(self.repo).run_on_paths(["reset", "-q", "HEAD"], &paths)
     }
 
-    /// Takes the working tree from the snapshot `old` to `new`, or refuses if a file in between has changed since.
+    /// Takes the working tree from the snapshot `old` to `new`, or refuses if the user has since
+    /// changed a file that this would write.
     pub fn write_over(&self, _: &Lock, old: Id, new: Id) -> Result<()> {
         let mut paths: BTreeSet<RepoPath> = Trees::new(self.repo).changed_paths(old, new)?.into_iter().collect();
         let is_in_the_way =
             |dir: &RepoPath| self.repo.root.join(dir.as_path()).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        paths.extend(paths.iter().flat_map(RepoPath::ancestors).filter(is_in_the_way).collect::<Vec<_>>());
+        // A file that stands where a directory must go would be lost too.
+        let in_the_way: Vec<RepoPath> = paths.iter().flat_map(RepoPath::ancestors).filter(is_in_the_way).collect();
+        paths.extend(in_the_way);
         let index = self.scratch_index(old, &Vec::from_iter(paths))?;
         let at_risk = Trees::new(self.repo).changed_paths(old, index.tree()?)?;
         if !at_risk.is_empty() {
-            let message = format!("{} changed during the run, so no fix was written", list(at_risk));
-            return Err(Halt::new(message, "run the command again, on top of your changes").into());
+            return Err(RepoHalt::ChangedDuringRun { paths: at_risk }.into());
         }
         let write = index.git(["read-tree", "--no-recurse-submodules", "-m", "-u", &old.to_string(), &new.to_string()]);
         without_interruption(|| write.with(|cmd| cmd.uninterruptible()).run())
     }
 
-    /// `base`, with these paths as they are on disk.
+    /// An index that holds `base`, with these paths as they are on disk.
     fn scratch_index(&self, base: Id, paths: &[RepoPath]) -> Result<ScratchIndex<'a>> {
         self.repo.objects.flush()?;
         let index = ScratchIndex { repo: self.repo, dir: tempfile::Builder::new().prefix("git-fix").tempdir()? };

@@ -16,6 +16,7 @@ use crate::model::halt::PlanHalt;
 use crate::model::text::count;
 use crate::model::{Batch, Finding, Fix, RepoPath, Status, Verdict};
 use crate::pipeline::{Item, Mode, OnFailure, Policy, Run, Workers};
+use crate::repo::StashedWork;
 
 const USUAL_BATCH: usize = 3;
 const MOST_QUEUED: usize = 10;
@@ -87,9 +88,11 @@ impl<'a> Session<'a> {
             Start::Stashing => {
                 let mut restored = Ok(());
                 run.land_by(|step, advance| {
-                    repo.autostash()
-                        .while_stashed(step, &self.folder.own_paths, advance)
-                        .map(|outcome| restored = outcome)
+                    let work = repo.autostash().while_stashed(step, &self.folder.own_paths, advance)?;
+                    if let StashedWork::NotRestored(error) = work {
+                        restored = Err(error);
+                    }
+                    Ok(())
                 })?;
                 restored
             }
