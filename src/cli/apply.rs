@@ -7,7 +7,7 @@ use super::inputs::Inputs;
 use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs, commit_named};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo};
+use super::{CommandResult, load_settings, open_repo};
 use crate::model::Source;
 use crate::pipeline::{self, Context, Mode, Policy};
 use crate::repo::Repo;
@@ -74,7 +74,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(mut args: Args) -> Outcome {
+pub fn run(mut args: Args) -> CommandResult {
     if let [folder] = args.inputs.as_slice()
         && folder.is_dir()
     {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::exit::Exit;
 use super::options::PlainFormat;
 use super::screen::Silent;
-use super::{Outcome, find_repo, print, render};
+use super::{CommandResult, find_repo, print, render};
 use crate::audit::Recorder;
 use crate::model::{Event, Observer};
 
@@ -31,7 +31,7 @@ pub struct Args {
     format: PlainFormat,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let (recorder, detail) = (Recorder::new(&find_repo()?, &Silent), args.details.join(" "));
     recorder.observe(&Event::Note { action: args.action.clone(), detail: detail.clone() });
     recorder.flush()?;

@@ -7,7 +7,7 @@ use clap::builder::NonEmptyStringValueParser;
 use super::options::{ReportArgs, commit_named, files_under};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo};
+use super::{CommandResult, load_settings, open_repo};
 use crate::input;
 use crate::model::Finding;
 use crate::pipeline::{Context, Policy, commit_paths};
@@ -49,7 +49,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let (settings, output, screen) = (load_settings(&repo)?, Output::new(&repo, args.output)?, Screen::new());
     let files = files_under(&repo, &args.paths, commit_named(&repo, "HEAD")?)?;

@@ -2,7 +2,7 @@
 
 use super::exit::Exit;
 use super::manual::completion::{self, Shell};
-use super::{Outcome, print};
+use super::{CommandResult, print};
 
 /// Print a shell's completion script
 ///
@@ -21,7 +21,7 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Outcome {
-    print::data(completion::script(args.shell).as_bytes());
+pub fn run(args: Args, cli: &clap::Command) -> CommandResult {
+    print::data(completion::script(cli, args.shell).as_bytes());
     Ok(Exit::Done)
 }

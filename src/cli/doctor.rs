@@ -11,9 +11,9 @@ use serde_json::json;
 use super::exit::Exit;
 use super::options::PlainFormat;
 use super::print::{self, BAD, QUIET, WARN};
-use super::{Outcome, hooks, render, setup};
+use super::{CommandResult, hooks, render, setup};
 use crate::config::Settings;
-use crate::hooks::{Hook, Slot};
+use crate::hooks::{Hook, HookFile};
 use crate::model::text::one_line;
 use crate::pipeline;
 use crate::repo::{ConfigEntry, Repo};
@@ -41,7 +41,7 @@ struct Diagnosis {
     base: Option<String>,
     test: Option<Test>,
     forks: Option<Forks>,
-    hooks: Vec<Slot>,
+    hooks: Vec<HookFile>,
     checkers: Vec<Checker>,
     settings: Vec<Setting>,
     alias: Option<ConfigEntry>,
@@ -49,7 +49,7 @@ struct Diagnosis {
     errors: Vec<String>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = Repo::discover();
     let found = examine(repo.as_ref().ok());
     match args.format {
@@ -81,7 +81,7 @@ fn examine(repo: Option<&Repo>) -> Diagnosis {
     let settings = or_note(errors, repo.map_or_else(Settings::of_user, Settings::load));
     if let Some(repo) = repo {
         found.forks = or_note(errors, facts::forks(repo));
-        found.hooks = Hook::ALL.into_iter().filter_map(|hook| or_note(errors, Slot::of(repo, hook))).collect();
+        found.hooks = Hook::ALL.into_iter().filter_map(|hook| or_note(errors, HookFile::of(repo, hook))).collect();
         if let Some(settings) = &settings {
             found.base = or_note(errors, pipeline::base_branch(repo, settings, None)).flatten();
             found.test = or_note(errors, facts::test(repo, settings));
@@ -132,9 +132,9 @@ fn text(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> String {
     project.extend(
         found.forks.iter().map(|forks| row("forks", &indicatif::HumanBytes(forks.bytes).to_string(), &forks.path)),
     );
-    let hooks = repo
-        .iter()
-        .flat_map(|repo| found.hooks.iter().map(|slot| row(slot.hook.name(), &hooks::describe(repo, slot), "")));
+    let hooks = repo.iter().flat_map(|repo| {
+        found.hooks.iter().map(|hook_file| row(hook_file.hook.name(), &hooks::describe(repo, hook_file), ""))
+    });
     let checkers = found.checkers.iter().map(|checker| {
         let state = if checker.available { "found" } else { "missing" };
         row(&format!(".{}", checker.extension), state, checker.detail.as_deref().unwrap_or_default())

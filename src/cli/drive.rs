@@ -7,7 +7,7 @@ use super::exit::Failure;
 use super::options::{FixerArgs, Format, ReportArgs, TestArgs};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo, print};
 use crate::forge::{Project, Target};
 use crate::model::text::one_line;
 use crate::pipeline::{Context, Mode, Policy};
@@ -87,7 +87,7 @@ fn not_blank(value: &str) -> Result<String, &'static str> {
     if value.trim().is_empty() { Err("an empty command would prove any fix") } else { Ok(value.to_owned()) }
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let target: Target = args.target.parse().map_err(Failure::bad_input)?;

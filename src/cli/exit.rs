@@ -16,10 +16,17 @@ pub enum Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(if exit == Exit::Done && print::output_was_lost() { Exit::NeedsAttention } else { exit } as u8)
+        if exit == Exit::Done && print::output_was_lost() {
+            return Self::from(Exit::NeedsAttention as u8);
+        }
+        Self::from(exit as u8)
     }
 }
 
+/// How every command ends.
+pub type CommandResult = Result<Exit, Failure>;
+
+/// An error that ends a command, with the exit code that it calls for.
 pub struct Failure {
     exit: Exit,
     wording: Wording,
@@ -37,6 +44,7 @@ impl Failure {
         Self::usage(message, next)
     }
 
+    /// Prints the failure, and gives its exit code.
     pub fn report(self) -> Exit {
         print::err(&print::halt(&self.wording));
         self.exit

@@ -5,11 +5,11 @@ use std::path::Path;
 use clap::{Subcommand, ValueEnum};
 use serde_json::{Value, json};
 
-use super::exit::{Exit, Failure};
+use super::exit::Exit;
 use super::options::PlainFormat;
-use super::{Outcome, find_repo, print, render};
-use crate::hooks::{Hook, Slot, State};
-use crate::model::Halt;
+use super::{CommandResult, find_repo, print, render};
+use crate::hooks::{Hook, HookFile, HookState, owner};
+use crate::model::halt::SetupHalt;
 use crate::model::text::one_line;
 use crate::repo::Repo;
 
@@ -77,23 +77,27 @@ enum HookArg {
     CommitMsg,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = find_repo()?;
     match args.action {
-        Action::Install { hooks, force } => install(&repo, &slots(&repo, &hooks, &[Hook::PrePush])?, force)?,
-        Action::Uninstall { hooks, force } => uninstall(&repo, &slots(&repo, &hooks, &Hook::ALL)?, force)?,
+        Action::Install { hooks, force } => install(&repo, &hook_files(&repo, &hooks, &[Hook::PrePush])?, force)?,
+        Action::Uninstall { hooks, force } => uninstall(&repo, &hook_files(&repo, &hooks, &Hook::ALL)?, force)?,
         Action::Status { hooks, format } => {
-            let slots = slots(&repo, &hooks, &Hook::ALL)?;
+            let hook_files = hook_files(&repo, &hooks, &Hook::ALL)?;
             match format {
-                PlainFormat::Text => slots.iter().for_each(|slot| say(slot, &describe(&repo, slot))),
-                PlainFormat::Json => print::data(&render::json(&slots.iter().map(to_json).collect::<Vec<_>>())?),
+                PlainFormat::Text => {
+                    for hook_file in &hook_files {
+                        print_status(hook_file, &describe(&repo, hook_file));
+                    }
+                }
+                PlainFormat::Json => print::data(&render::json(&hook_files.iter().map(to_json).collect::<Vec<_>>())?),
             }
         }
     }
     Ok(Exit::Done)
 }
 
-fn slots(repo: &Repo, named: &[HookArg], default: &[Hook]) -> anyhow::Result<Vec<Slot>> {
+fn hook_files(repo: &Repo, named: &[HookArg], default: &[Hook]) -> anyhow::Result<Vec<HookFile>> {
     let named = named.iter().map(|hook| match hook {
         HookArg::PrePush => Hook::PrePush,
         HookArg::PreCommit => Hook::PreCommit,
@@ -103,79 +107,88 @@ fn slots(repo: &Repo, named: &[HookArg], default: &[Hook]) -> anyhow::Result<Vec
     hooks.sort();
     hooks.dedup();
     let hooks = if hooks.is_empty() { default } else { &hooks };
-    hooks.iter().map(|&hook| Slot::of(repo, hook)).collect()
+    hooks.iter().map(|&hook| HookFile::of(repo, hook)).collect()
 }
 
-fn install(repo: &Repo, slots: &[Slot], force: bool) -> Result<(), Failure> {
-    slots.iter().try_for_each(|slot| slot.check_install(force)).map_err(anyhow::Error::from)?;
+fn install(repo: &Repo, hook_files: &[HookFile], force: bool) -> anyhow::Result<()> {
+    for hook_file in hook_files {
+        hook_file.check_install(force)?;
+    }
     let mut refusal = None;
-    for slot in slots.iter().filter(|slot| !force && matches!(slot.state, State::Absent | State::Other)) {
-        let Some(owner) = slot.owner else { continue };
-        for (file, lines) in owner.additions(repo.root(), &slot.path, slot.hook) {
-            print::out(&format!("# Add to {}:\n{lines}", shown(repo, &file)));
+    for hook_file in
+        hook_files.iter().filter(|hook_file| !force && matches!(hook_file.state, HookState::Absent | HookState::Other))
+    {
+        let Some(owner) = hook_file.owner else { continue };
+        for (file, lines) in owner::additions(owner, repo.root(), &hook_file.path, hook_file.hook) {
+            print::out(&format!("# Add to {}:\n{lines}", display_path(repo, &file)));
         }
-        refusal.get_or_insert(Halt::new(
-            format!("{} not installed: {}", slot.hook.name(), owner.claim()),
-            "add the lines above, or pass --force to install the shim there anyway",
-        ));
+        refusal.get_or_insert(SetupHalt::HookHasOwner { hook: hook_file.hook.name(), owner });
     }
     if let Some(halt) = refusal {
-        return Err(anyhow::Error::from(halt).into());
+        return Err(halt.into());
     }
-    for slot in slots {
-        let already = if slot.install()? { "" } else { "already " };
-        say(slot, &format!("{already}{}", describe(repo, &Slot::of(repo, slot.hook)?)));
+    for hook_file in hook_files {
+        let already = if hook_file.install()? { "" } else { "already " };
+        print_status(hook_file, &format!("{already}{}", describe(repo, &HookFile::of(repo, hook_file.hook)?)));
     }
     Ok(())
 }
 
-fn uninstall(repo: &Repo, slots: &[Slot], force: bool) -> Result<(), Failure> {
-    slots.iter().try_for_each(|slot| slot.check_unmodified(force)).map_err(anyhow::Error::from)?;
-    for slot in slots {
-        let said = match (slot.uninstall()?, &slot.kept) {
+fn uninstall(repo: &Repo, hook_files: &[HookFile], force: bool) -> anyhow::Result<()> {
+    for hook_file in hook_files {
+        hook_file.check_unmodified(force)?;
+    }
+    for hook_file in hook_files {
+        let status = match (hook_file.uninstall()?, &hook_file.kept) {
             (true, Some(_)) => "removed; the earlier hook is back".to_owned(),
             (true, None) => "removed".to_owned(),
-            (false, _) if slot.state == State::Called => format!("{}; remove the call there", describe(repo, slot)),
-            (false, _) => describe(repo, slot),
+            (false, _) if hook_file.state == HookState::Called => {
+                format!("{}; remove the call there", describe(repo, hook_file))
+            }
+            (false, _) => describe(repo, hook_file),
         };
-        say(slot, &said);
+        print_status(hook_file, &status);
     }
     Ok(())
 }
 
-fn say(slot: &Slot, text: &str) {
-    print::out(&format!("{:<10}  {text}\n", slot.hook.name()));
+fn print_status(hook_file: &HookFile, text: &str) {
+    print::out(&format!("{:<10}  {text}\n", hook_file.hook.name()));
 }
 
-pub fn describe(repo: &Repo, slot: &Slot) -> String {
-    let path = shown(repo, &slot.path);
-    let state = match (slot.state, slot.owner) {
-        (State::Installed, _) => format!("installed as {path}"),
-        (State::NotExecutable, _) => format!("not run: {path} is not executable"),
-        (State::Modified, _) => format!("installed as {path}, edited or from another version"),
-        (State::Called, Some(owner)) => format!("called from {}", shown(repo, &owner.file(repo.root(), &slot.path))),
-        (State::Called, None) => format!("called from {path}"),
-        (State::Other | State::Absent, Some(owner)) => format!("not installed; {}", owner.claim()),
-        (State::Other, None) => format!("not installed; {path} is another hook"),
-        (State::Absent, None) => "not installed".to_owned(),
+pub fn describe(repo: &Repo, hook_file: &HookFile) -> String {
+    let path = display_path(repo, &hook_file.path);
+    let state = match (hook_file.state, hook_file.owner) {
+        (HookState::Installed, _) => format!("installed as {path}"),
+        (HookState::NotExecutable, _) => format!("not run: {path} is not executable"),
+        (HookState::Modified, _) => format!("installed as {path}, edited or from another version"),
+        (HookState::Called, Some(owner)) => {
+            format!("called from {}", display_path(repo, &owner::config_file(owner, repo.root(), &hook_file.path)))
+        }
+        (HookState::Called, None) => format!("called from {path}"),
+        (HookState::Other | HookState::Absent, Some(owner)) => format!("not installed; {}", owner.claim()),
+        (HookState::Other, None) => format!("not installed; {path} is another hook"),
+        (HookState::Absent, None) => "not installed".to_owned(),
     };
-    match (&slot.kept, slot.state) {
+    match (&hook_file.kept, hook_file.state) {
         (None, _) => state,
-        (Some(kept), State::Installed | State::Modified) => format!("{state}; {} runs first", shown(repo, kept)),
-        (Some(kept), _) => format!("{state}; {} is kept but does not run", shown(repo, kept)),
+        (Some(kept), HookState::Installed | HookState::Modified) => {
+            format!("{state}; {} runs first", display_path(repo, kept))
+        }
+        (Some(kept), _) => format!("{state}; {} is kept but does not run", display_path(repo, kept)),
     }
 }
 
-pub fn to_json(slot: &Slot) -> Value {
+pub fn to_json(hook_file: &HookFile) -> Value {
     json!({
-        "hook": slot.hook.name(),
-        "state": slot.state,
-        "path": slot.path.to_string_lossy(),
-        "kept": slot.kept.as_deref().map(Path::to_string_lossy),
-        "owner": slot.owner.map(|owner| owner.name()),
+        "hook": hook_file.hook.name(),
+        "state": hook_file.state,
+        "path": hook_file.path.to_string_lossy(),
+        "kept": hook_file.kept.as_deref().map(Path::to_string_lossy),
+        "owner": hook_file.owner.map(|owner| owner.name()),
     })
 }
 
-fn shown(repo: &Repo, path: &Path) -> String {
+fn display_path(repo: &Repo, path: &Path) -> String {
     one_line(&path.strip_prefix(repo.root()).unwrap_or(path).to_string_lossy())
 }

@@ -4,7 +4,7 @@ use super::exit::Failure;
 use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo};
+use super::{CommandResult, load_settings, open_repo};
 use crate::model::Halt;
 use crate::pipeline::{Context, Grouping, Policy};
 use crate::workflow::lint;
@@ -46,7 +46,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let screen = Screen::new();

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::exit::Exit;
 use super::options::PlainFormat;
 use super::print::{self, BAD, GOOD, QUIET, WARN};
-use super::{Outcome, open_repo};
+use super::{CommandResult, open_repo};
 use crate::audit::{self, Entry};
 use crate::model::text::{count, inert_json, one_line, short};
 
@@ -37,7 +37,7 @@ pub struct Args {
     format: PlainFormat,
 }
 
-pub fn run(args: &Args) -> Outcome {
+pub fn run(args: &Args) -> CommandResult {
     let (entries, torn) = audit::read(&open_repo()?)?;
     if torn > 0 {
         print::warning(&format!("skipped {} of the audit log that could not be read", count(torn, "line")));

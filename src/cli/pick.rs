@@ -6,7 +6,7 @@ use super::exit::Failure;
 use super::options::{ReportArgs, TestArgs, new_branch, range};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo, print};
 use crate::model::text::{list, short};
 use crate::pipeline::{Context, Policy, pick};
 use crate::repo::{Id, NamedFork, Repo, StoredCommit};
@@ -50,7 +50,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let (settings, output, screen) = (load_settings(&repo)?, Output::new(&repo, args.output)?, Screen::new());
     let forks = repo.named_forks().list()?;

@@ -9,7 +9,7 @@ use super::exit::Failure;
 use super::options::{FixerArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo, print};
 use crate::model::Halt;
 use crate::model::text::{one_line, printable};
 use crate::pipeline::Context;
@@ -91,11 +91,11 @@ enum DirtyArg {
     Abort,
 }
 
-pub fn run_folder(folder: PathBuf, landing: LandingArgs, fixing: FixerArgs, output: ReportArgs) -> Outcome {
+pub fn run_folder(folder: PathBuf, landing: LandingArgs, fixing: FixerArgs, output: ReportArgs) -> CommandResult {
     run(Args { folder: Some(folder), items: ItemArgs::default(), fixing, landing, output })
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     if repo.autostash().recover()? {
         print::note("restored the changes that an interrupted run had stashed");

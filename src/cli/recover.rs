@@ -2,7 +2,7 @@
 
 use super::exit::Exit;
 use super::screen::Silent;
-use super::{Outcome, find_repo, print};
+use super::{CommandResult, find_repo, print};
 use crate::model::text::one_line;
 use crate::pipeline::history;
 
@@ -17,7 +17,7 @@ use crate::pipeline::history;
   git fix recover")]
 pub struct Args {}
 
-pub fn run(_: &Args) -> Outcome {
+pub fn run(_: &Args) -> CommandResult {
     let repo = find_repo()?;
     repo.forks().forget_half_made()?;
     let mut said = history::recover(&repo, &Silent)?;

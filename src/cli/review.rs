@@ -4,7 +4,7 @@ use super::exit::{Exit, Failure};
 use super::options::{ControlArgs, FixerArgs, Format, LandingArgs, ReportArgs};
 use super::render::{self, Output};
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo, print};
 use crate::forge::{Project, Subject, Target};
 use crate::model::Batch;
 use crate::pipeline::{Context, Report};
@@ -53,7 +53,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
@@ -84,7 +84,7 @@ fn target(context: Context<'_>, text: &str) -> Result<Target, Failure> {
     Ok(target)
 }
 
-fn export(context: Context<'_>, screen: &Screen, target: Option<&Target>, format: Option<Format>) -> Outcome {
+fn export(context: Context<'_>, screen: &Screen, target: Option<&Target>, format: Option<Format>) -> CommandResult {
     if matches!(format, Some(Format::Text | Format::Markdown)) {
         return Err(Failure::usage("a finding list is YAML or JSON", "pass --format yaml or --format json"));
     }

@@ -7,11 +7,12 @@ use clap::ValueEnum;
 
 use super::exit::{Exit, Failure};
 use super::screen::Screen;
-use super::{Outcome, accept_settings, find_repo, print, render};
+use super::{CommandResult, accept_settings, find_repo, print, render};
 use crate::audit;
 use crate::config::Settings;
 use crate::fixer::rules::is_empty_subject;
 use crate::model::Halt;
+use crate::model::halt::SetupHalt;
 use crate::model::text::list;
 use crate::pipeline::verify::{Subject, verify};
 use crate::pipeline::{Context, Policy, TestPolicy};
@@ -35,7 +36,7 @@ pub struct Args {
     arguments: Vec<String>,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let first = args.arguments.first().map(String::as_str);
     let (verb, outcome) = match args.hook {
         Hook::PrePush => ("push", pre_push(first)),
@@ -45,12 +46,11 @@ pub fn run(args: Args) -> Outcome {
     if outcome.unwrap_or_else(Failure::report) == Exit::Done {
         return Ok(Exit::Done);
     }
-    let next = format!("mend the cause, or skip this check with `git {verb} --no-verify`");
-    print::err(&print::halt(&Halt::new(format!("git fix blocked the {verb}"), next).wording()));
+    print::err(&print::halt(&Halt::from(SetupHalt::HookBlocked { verb }).wording()));
     Ok(Exit::NeedsAttention)
 }
 
-fn pre_push(remote: Option<&str>) -> Outcome {
+fn pre_push(remote: Option<&str>) -> CommandResult {
     let repo = find_repo()?;
     let all = pushed(&repo, remote)?;
     for branch in all.iter().filter_map(|pushed| pushed.branch.as_deref()) {
@@ -80,13 +80,13 @@ fn pushed(repo: &Repo, remote: Option<&str>) -> anyhow::Result<Vec<Pushed>> {
     push::from_input(repo, remote, &String::from_utf8_lossy(&input))
 }
 
-fn pre_commit() -> Outcome {
+fn pre_commit() -> CommandResult {
     let repo = find_repo()?;
     check(&repo, TestPolicy { skip: true, is_hook: true, ..TestPolicy::default() }, &[super::verify::staged(&repo)?])
 }
 
 /// Says nothing of a change that passes.
-fn check(repo: &Repo, tests: TestPolicy, subjects: &[Subject]) -> Outcome {
+fn check(repo: &Repo, tests: TestPolicy, subjects: &[Subject]) -> CommandResult {
     let (screen, policy) = (Screen::new(), Policy { tests, ..Policy::default() });
     for subject in subjects {
         let settings = accept_settings(Settings::at(repo, subject.head))?;
@@ -100,7 +100,7 @@ fn check(repo: &Repo, tests: TestPolicy, subjects: &[Subject]) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn commit_msg(file: Option<&str>) -> Outcome {
+fn commit_msg(file: Option<&str>) -> CommandResult {
     let file = file.ok_or_else(|| Failure::usage("no message file given", "pass on the hook's arguments"))?;
     let message = std::fs::read(file).with_context(|| format!("cannot read {file}"))?;
     let message = String::from_utf8_lossy(&message);

@@ -1,17 +1,17 @@
 //! `git fix setup`
 
+mod installed;
 mod places;
-mod record;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use installed::{Change, InstalledFiles, Part};
 use places::Places;
 pub use places::man_page;
-use record::{Change, Part, Record};
 
 use super::exit::Exit;
-use super::{Outcome, print};
+use super::{CommandResult, print};
 use crate::model::text::{count, one_line};
 
 /// Install the man pages and completions for the current user
@@ -37,47 +37,54 @@ pub struct Args {
     uninstall: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, cli: &clap::Command) -> CommandResult {
     let places = Places::find()?;
-    let mut record = Record::load(&places.record())?;
-    let done = match (args.uninstall, args.skill) {
-        (true, true) => uninstall(&mut record, &[Part::Skill]),
-        (true, false) => uninstall(&mut record, &[Part::Manual, Part::Skill]),
-        (false, true) => install(&mut record, Part::Skill, &places.skills()),
-        (false, false) => install(&mut record, Part::Manual, &places.manual()).map(|()| advise(&places)),
+    let mut installed = InstalledFiles::load(&places.installed_list())?;
+    let result = match (args.uninstall, args.skill) {
+        (true, true) => uninstall(&mut installed, &[Part::Skill]),
+        (true, false) => uninstall(&mut installed, &[Part::Manual, Part::Skill]),
+        (false, true) => install(&mut installed, Part::Skill, &places.skills()),
+        (false, false) => {
+            install(&mut installed, Part::Manual, &places.manual(cli)).map(|()| print_next_steps(&places))
+        }
     };
-    // Also after a failure, so that what was written can be removed.
-    let saved = record.save(&places.record());
-    done.and(saved)?;
+    // Save the list after a failure too, so that --uninstall can remove the files written before it.
+    let saved = installed.save(&places.installed_list());
+    result.and(saved)?;
     Ok(Exit::Done)
 }
 
-fn install(record: &mut Record, part: Part, files: &[(PathBuf, String)]) -> Result<()> {
-    let mut current = 0;
+fn install(installed: &mut InstalledFiles, part: Part, files: &[(PathBuf, String)]) -> Result<()> {
+    let mut up_to_date = 0;
     for (path, content) in files {
-        let change = record.write(part, path, content)?;
-        current += usize::from(change == Change::Current);
-        say(change, path);
+        let change = installed.write(part, path, content)?;
+        if change == Change::Current {
+            up_to_date += 1;
+        }
+        print_change(change, path);
     }
-    // The page of a command that is gone, or a copy in a place that is no longer used.
-    for path in record.paths(part).iter().filter(|path| files.iter().all(|(wanted, _)| wanted != *path)) {
-        say(record.remove(path)?, path);
+    // Remove what an earlier setup wrote and this one does not, such as a copy in a place that is no longer used.
+    for path in installed.paths(part).iter().filter(|path| files.iter().all(|(wanted, _)| wanted != *path)) {
+        print_change(installed.remove(path)?, path);
     }
-    if current > 0 {
-        print::out(&format!("{} up to date\n", count(current, "file")));
+    if up_to_date > 0 {
+        print::out(&format!("{} up to date\n", count(up_to_date, "file")));
     }
     Ok(())
 }
 
-fn uninstall(record: &mut Record, parts: &[Part]) -> Result<()> {
-    let paths: Vec<PathBuf> = parts.iter().flat_map(|&part| record.paths(part)).collect();
+fn uninstall(installed: &mut InstalledFiles, parts: &[Part]) -> Result<()> {
+    let paths: Vec<PathBuf> = parts.iter().flat_map(|&part| installed.paths(part)).collect();
     if paths.is_empty() {
         print::out("nothing to remove\n");
     }
-    paths.iter().try_for_each(|path| record.remove(path).map(|change| say(change, path)))
+    for path in &paths {
+        print_change(installed.remove(path)?, path);
+    }
+    Ok(())
 }
 
-fn say(change: Change, path: &Path) {
+fn print_change(change: Change, path: &Path) {
     let path = one_line(&path.to_string_lossy());
     match change {
         Change::Wrote => print::out(&format!("wrote {path}\n")),
@@ -87,7 +94,8 @@ fn say(change: Change, path: &Path) {
     }
 }
 
-fn advise(places: &Places) {
+/// Prints what the user must still add to start-up files.
+fn print_next_steps(places: &Places) {
     let quoted = |dir: PathBuf| {
         let dir = dir.to_string_lossy();
         shlex::try_quote(&dir).map(String::from).unwrap_or_default()
@@ -98,7 +106,7 @@ fn advise(places: &Places) {
         let line = format!("export MANPATH={}:\"$MANPATH\"", quoted(places.man_dir()));
         print::out(&format!("\nFor git fix --help, add to your shell's profile:\n    {line}\n"));
     }
-    // zsh has no directory of the user's on its path.
+    // By default zsh looks for completions in no directory under the user's home.
     if which::which("zsh").is_ok() {
         let line = format!("fpath=({} $fpath)", quoted(places.zsh_dir()));
         print::out(&format!("\nFor completion in zsh, add to ~/.zshrc, before compinit:\n    {line}\n"));

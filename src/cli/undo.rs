@@ -2,7 +2,7 @@
 
 use super::exit::Exit;
 use super::screen::Silent;
-use super::{Outcome, open_repo, print};
+use super::{CommandResult, open_repo, print};
 use crate::model::text::{count, one_line, short};
 use crate::pipeline::history::{self, Undone};
 
@@ -18,7 +18,7 @@ use crate::pipeline::history::{self, Undone};
   git fix undo")]
 pub struct Args {}
 
-pub fn run(_: &Args) -> Outcome {
+pub fn run(_: &Args) -> CommandResult {
     let Some(Undone { landing, branch, was_pushed }) = history::undo(&open_repo()?, &Silent)? else {
         print::out("nothing to undo\n");
         return Ok(Exit::Done);

@@ -6,7 +6,7 @@ use super::exit::Failure;
 use super::options::{ReportArgs, TestArgs, files_under, range};
 use super::render::Output;
 use super::screen::Screen;
-use super::{Outcome, load_settings, open_repo};
+use super::{CommandResult, load_settings, open_repo};
 use crate::config::Settings;
 use crate::model::text::{list, short};
 use crate::pipeline::verify::{Subject, verify};
@@ -50,7 +50,7 @@ pub struct Args {
     output: ReportArgs,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let subject = match (args.staged, args.paths.as_slice()) {

@@ -1,6 +1,6 @@
 //! Every setting: the one table behind loading, `doctor` and the man pages.
 
-use super::Settings;
+use super::settings::Settings;
 use super::values::{add_name, add_path, boolean, duration, number, one_of, text};
 use crate::model::{ForgeKind, MergeMethod};
 
@@ -9,19 +9,20 @@ pub struct Key {
     pub name: &'static str,
     pub default: &'static str,
     pub about: &'static str,
-    /// Whether `.gitfix` may set it. Whoever can commit must not choose an agent or where a token goes.
-    pub shared: bool,
-    /// Takes the `<…>` part and the value. The error says what was expected.
+    /// False for a setting that chooses an agent or where a token goes: anybody who can commit can edit `.gitfix`.
+    pub allowed_in_gitfix: bool,
+    /// Stores a value, given the name that stands for the `<…>`. The error says what kind of value was expected.
     pub(super) set: fn(&mut Settings, &str, Option<&str>) -> Result<(), &'static str>,
 }
 
 impl Key {
     /// The part of `key` that stands for the `<…>`, if `key` is this setting.
     pub(super) fn matches<'a>(&self, key: &'a str) -> Option<&'a str> {
-        match self.name.split_once('<').and_then(|(before, rest)| Some((before, rest.split_once('>')?.1))) {
-            Some((before, after)) => key.strip_prefix(before)?.strip_suffix(after),
-            None => key.eq_ignore_ascii_case(self.name).then_some(""),
-        }
+        let Some((before, rest)) = self.name.split_once('<') else {
+            return key.eq_ignore_ascii_case(self.name).then_some("");
+        };
+        let (_, after) = rest.split_once('>')?;
+        key.strip_prefix(before)?.strip_suffix(after)
     }
 }
 
@@ -30,145 +31,147 @@ pub const KEYS: &[Key] = &[
         name: "fix.test",
         default: "detected",
         about: "The shell command that runs the project's tests.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.test = value),
     },
     Key {
         name: "fix.testTimeout",
         default: "30m",
         about: "How long a test run, a linter or a hook may take.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.test_timeout = value),
     },
     Key {
         name: "fix.canary",
         default: "true",
         about: "Break the changed files once, to prove that the tests read them.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| boolean(value).map(|value| s.canary = value),
     },
     Key {
         name: "fix.copy",
         default: "",
         about: "An ignored path that a fork needs whole. May be repeated.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| add_path(&mut s.copy, value),
     },
     Key {
         name: "fix.setup",
         default: "",
         about: "A shell command that prepares a fork before each test run.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.setup = value),
     },
     Key {
         name: "fix.junit",
         default: "",
         about: "The JUnit XML file that the tests write, for --allow-red-base.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.junit = value),
     },
     Key {
         name: "fix.checker.<ext>.command",
         default: "",
         about: "The syntax checker for an extension. An empty value turns it off.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, part, value| {
             let extension = part.trim_start_matches('.').to_ascii_lowercase();
-            text(value).map(|command| drop(s.checkers.insert(extension, command.unwrap_or_default())))
+            s.checkers.insert(extension, text(value)?.unwrap_or_default());
+            Ok(())
         },
     },
     Key {
         name: "fix.base",
         default: "detected",
         about: "The branch that changes are merged into.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.base = value),
     },
     Key {
         name: "fix.protectBase",
         default: "true",
         about: "Refuse to commit fixes on the base branch.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| boolean(value).map(|value| s.protect_base = value),
     },
     Key {
         name: "fix.maxMustFix",
         default: "3",
         about: "The most must_fix findings that one run takes.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| number(value).map(|value| s.max_must_fix = value),
     },
     Key {
         name: "fix.linter.<name>.command",
         default: "",
         about: "A shell command that prints findings, for git fix lint.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, part, value| {
-            text(value).map(|command| drop(s.linters.insert(part.to_owned(), command.unwrap_or_default())))
+            s.linters.insert(part.to_owned(), text(value)?.unwrap_or_default());
+            Ok(())
         },
     },
     Key {
         name: "fix.fixer",
         default: "",
         about: "The preset or shell command that fixes findings with no exact edit.",
-        shared: false,
+        allowed_in_gitfix: false,
         set: |s, _, value| text(value).map(|value| s.fixer = value),
     },
     Key {
         name: "fix.reviewer",
         default: "",
         about: "The preset or shell command that reviews each of the fixer's changes.",
-        shared: false,
+        allowed_in_gitfix: false,
         set: |s, _, value| text(value).map(|value| s.reviewer = value),
     },
     Key {
         name: "fix.model.standard",
         default: "the preset's",
         about: "The model for ordinary findings.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.standard_model = value),
     },
     Key {
         name: "fix.model.strong",
         default: "the preset's",
         about: "The model for must-fix and architectural findings.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.strong_model = value),
     },
     Key {
         name: "fix.fixerTimeout",
         default: "20m",
         about: "How long one call of a fixer or reviewer may take.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.fixer_timeout = value),
     },
     Key {
         name: "fix.scopedTest",
         default: "",
         about: "Quick tests for each of a fixer's changes; {files} is filled in.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.scoped_test = value),
     },
     Key {
         name: "fix.typeCheck",
         default: "",
         about: "A shell command that must pass in a fix cycle.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.type_check = value),
     },
     Key {
         name: "fix.lintCheck",
         default: "",
         about: "Another shell command that must pass in a fix cycle.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.lint_check = value),
     },
     Key {
         name: "fix.forge",
         default: "detected",
         about: "github, gitlab, gitea, forgejo or bitbucket, when the remote does not tell.",
-        shared: false,
+        allowed_in_gitfix: false,
         set: |s, _, value| {
             one_of(value, ForgeKind::NAMES)
                 .map(|kind| s.forge = Some(kind))
@@ -179,21 +182,21 @@ pub const KEYS: &[Key] = &[
         name: "fix.forgeUrl",
         default: "from the remote",
         about: "The forge's web address, when its scheme, port or path is not the remote's.",
-        shared: false,
+        allowed_in_gitfix: false,
         set: |s, _, value| text(value).map(|value| s.forge_url = value),
     },
     Key {
         name: "fix.trustedReviewer",
         default: "",
         about: "A login whose comments auto mode takes without write access. May be repeated.",
-        shared: false,
+        allowed_in_gitfix: false,
         set: |s, _, value| add_name(&mut s.trusted_reviewers, value),
     },
     Key {
         name: "fix.mergeMethod",
         default: "squash",
         about: "How git fix drive merges: squash, merge or rebase.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| {
             one_of(value, MergeMethod::NAMES).map(|method| s.merge_method = method).ok_or("squash, merge or rebase")
         },
@@ -202,14 +205,14 @@ pub const KEYS: &[Key] = &[
         name: "fix.checksTimeout",
         default: "60m",
         about: "How long git fix drive waits for a pull request's checks.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.checks_timeout = value),
     },
     Key {
         name: "fix.checksGrace",
         default: "30s",
         about: "How long git fix drive gives checks to appear on a new head.",
-        shared: true,
+        allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.checks_grace = value),
     },
 ];

@@ -1,58 +1,28 @@
 //! Puts the shims of `hooks/` into a repository, and takes them out again.
 
-mod owner;
+mod hook;
+pub mod owner;
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-pub use owner::Owner;
+pub use hook::Hook;
+use hook::read_or_empty;
 use serde::Serialize;
 
-use crate::model::Halt;
+use crate::model::HookOwner;
+use crate::model::halt::SetupHalt;
 use crate::os;
 use crate::repo::Repo;
 
 /// How a shim of any version starts.
 const SHIM_START: &str = "#!/bin/sh\n# git-fix shim.";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hook {
-    PrePush,
-    PreCommit,
-    CommitMsg,
-}
-
-impl Hook {
-    pub const ALL: [Self; 3] = [Self::PrePush, Self::PreCommit, Self::CommitMsg];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::PrePush => "pre-push",
-            Self::PreCommit => "pre-commit",
-            Self::CommitMsg => "commit-msg",
-        }
-    }
-
-    fn shim(self) -> &'static str {
-        match self {
-            Self::PrePush => include_str!("../../hooks/pre-push"),
-            Self::PreCommit => include_str!("../../hooks/pre-commit"),
-            Self::CommitMsg => include_str!("../../hooks/commit-msg"),
-        }
-    }
-
-    /// Whether a script, or a hook manager's configuration, runs this hook's check.
-    fn is_called_in(self, text: &str) -> bool {
-        let calls = [format!("run-hook {}", self.name()), format!("git-fix-{}", self.name())];
-        text.lines().any(|line| !line.trim_start().starts_with('#') && calls.iter().any(|call| line.contains(call)))
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum HookState {
     Installed,
     /// The shim is there, but git ignores it.
     NotExecutable,
@@ -66,66 +36,64 @@ pub enum State {
 }
 
 /// One hook of one repository, as it is now.
-pub struct Slot {
+pub struct HookFile {
     pub hook: Hook,
     pub path: PathBuf,
-    pub state: State,
+    pub state: HookState,
     /// The hook that was there before the shim.
     pub kept: Option<PathBuf>,
-    pub owner: Option<Owner>,
+    pub owner: Option<HookOwner>,
 }
 
-impl Slot {
+impl HookFile {
     pub fn of(repo: &Repo, hook: Hook) -> Result<Self> {
         let dir = repo.hooks().dir()?;
         let path = dir.join(hook.name());
-        let owner = Owner::of(repo, &dir, hook)?;
-        let text = read(&path);
+        let owner = owner::detect(repo, &dir, hook)?;
+        let text = read_or_empty(&path);
         let runs = os::can_execute(&path);
-        let state = match text {
-            _ if !exists(&path) => State::Absent,
-            _ if text.starts_with(SHIM_START) && text != hook.shim() => State::Modified,
-            _ if text == hook.shim() && runs => State::Installed,
-            _ if text == hook.shim() => State::NotExecutable,
-            _ if runs && hook.is_called_in(&text) => State::Called,
-            _ if runs && owner.is_some_and(|owner| owner.calls(repo.root(), &path, hook)) => State::Called,
-            _ => State::Other,
+        let is_called = || {
+            hook.is_called_in(&text) || owner.is_some_and(|owner| owner::calls_git_fix(owner, repo.root(), &path, hook))
+        };
+        let state = if !exists(&path) {
+            HookState::Absent
+        } else if text == hook.shim() {
+            if runs { HookState::Installed } else { HookState::NotExecutable }
+        } else if text.starts_with(SHIM_START) {
+            HookState::Modified
+        } else if runs && is_called() {
+            HookState::Called
+        } else {
+            HookState::Other
         };
         Ok(Self { hook, kept: Some(kept_path(&path)).filter(|kept| exists(kept)), path, state, owner })
     }
 
     /// Refuses where [`Self::install`] would lose a file or have no effect.
-    pub fn check_install(&self, force: bool) -> Result<(), Halt> {
+    pub fn check_install(&self, force: bool) -> Result<(), SetupHalt> {
         let dir = self.dir();
         if dir.exists() && !dir.is_dir() {
-            return Err(Halt::new(
-                format!("hooks are turned off: {} is not a directory", dir.display()),
-                "unset core.hooksPath, or point it at a directory",
-            ));
+            return Err(SetupHalt::HooksTurnedOff { dir: dir.to_owned() });
         }
         match (self.state, &self.kept) {
-            (State::Other, Some(kept)) => Err(Halt::new(
-                format!("{} has replaced the shim, and {} is still kept", self.path.display(), kept.display()),
-                "merge the two or remove one, then run the command again",
-            )),
+            (HookState::Other, Some(kept)) => {
+                Err(SetupHalt::ShimReplaced { hook: self.path.clone(), kept: kept.clone() })
+            }
             _ => self.check_unmodified(force),
         }
     }
 
-    /// Refuses where a shim's edits would be lost.
-    pub fn check_unmodified(&self, force: bool) -> Result<(), Halt> {
-        if self.state == State::Modified && !force {
-            return Err(Halt::new(
-                format!("{} was edited, or is from another version", self.path.display()),
-                "pass --force to discard it",
-            ));
+    /// Refuses if the user has edited the shim, since replacing or removing it would lose the edits.
+    pub fn check_unmodified(&self, force: bool) -> Result<(), SetupHalt> {
+        if self.state == HookState::Modified && !force {
+            return Err(SetupHalt::ShimEdited { path: self.path.clone() });
         }
         Ok(())
     }
 
     /// Returns whether anything changed.
     pub fn install(&self) -> Result<bool> {
-        if matches!(self.state, State::Installed | State::Called) {
+        if matches!(self.state, HookState::Installed | HookState::Called) {
             return Ok(false);
         }
         let write = || -> std::io::Result<()> {
@@ -134,7 +102,7 @@ impl Slot {
             draft.write_all(self.hook.shim().as_bytes())?;
             draft.as_file().set_permissions(os::executable_permissions())?;
             // A rename within the directory keeps the bytes, the mode, and a relative link's meaning.
-            if self.state == State::Other {
+            if self.state == HookState::Other {
                 fs::rename(&self.path, kept_path(&self.path))?;
             }
             draft.persist(&self.path)?;
@@ -147,7 +115,7 @@ impl Slot {
     /// Returns whether anything changed.
     pub fn uninstall(&self) -> Result<bool> {
         match (self.state, &self.kept) {
-            (State::Called | State::Other, _) | (State::Absent, None) => return Ok(false),
+            (HookState::Called | HookState::Other, _) | (HookState::Absent, None) => return Ok(false),
             (_, Some(kept)) => fs::rename(kept, &self.path),
             (_, None) => fs::remove_file(&self.path),
         }
@@ -164,13 +132,7 @@ fn kept_path(hook: &Path) -> PathBuf {
     hook.with_extension("before-git-fix")
 }
 
-/// A dangling link is there too.
+/// Unlike `Path::exists`, this is true of a dangling link.
 fn exists(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
-}
-
-/// Empty for anything but a readable file.
-fn read(path: &Path) -> String {
-    let bytes = path.is_file().then(|| fs::read(path).ok()).flatten();
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }

@@ -8,7 +8,7 @@ use super::syntax::Syntax;
 use crate::edit::Text;
 use crate::model::{Finding, RepoPath, Verdict};
 use crate::repo::{Id, Repo};
-use crate::verify::syntax::Outcome;
+use crate::verify::syntax::SyntaxResult;
 
 /// One item for each changed file. Those that fail have their verdict.
 pub fn files(repo: &Repo, syntax: &mut Syntax, before: Id, after: Id) -> Result<Vec<Item>> {
@@ -40,9 +40,9 @@ pub fn files(repo: &Repo, syntax: &mut Syntax, before: Id, after: Id) -> Result<
             item.verdict = fault.flatten().map(Verdict::verify_fail);
             if item.verdict.is_none() {
                 match syntax.judge(&path, new, &content, || Ok(old.map(|old| (source.clone(), old))))? {
-                    Outcome::Pass => {}
-                    Outcome::Skipped(reason) => item.unchecked = Some(reason),
-                    Outcome::Fail(evidence) => item.verdict = Some(Verdict::syntax_fail(evidence)),
+                    SyntaxResult::Pass => {}
+                    SyntaxResult::Skipped(reason) => item.unchecked = Some(reason),
+                    SyntaxResult::Fail(evidence) => item.verdict = Some(Verdict::syntax_fail(evidence)),
                 }
             }
         } else {

@@ -13,7 +13,7 @@ use super::syntax::Syntax;
 use crate::edit::{Change, Composition, Rendered};
 use crate::model::{Observer, RepoPath, Verdict};
 use crate::repo::{Id, Repo, TreeEntry};
-use crate::verify::syntax::Outcome;
+use crate::verify::syntax::SyntaxResult;
 
 #[derive(Debug)]
 pub struct Stack {
@@ -191,9 +191,9 @@ impl<'a> Stacker<'a> {
             }
             let before = || Ok(before.map(|before| (before.path.clone(), before.content.clone())));
             match self.syntax.judge(&after.path, blob, &after.content, before)? {
-                Outcome::Pass => {}
-                Outcome::Skipped(reason) => unchecked = Some(reason),
-                Outcome::Fail(evidence) => return Ok(Err(Verdict::syntax_fail(evidence))),
+                SyntaxResult::Pass => {}
+                SyntaxResult::Skipped(reason) => unchecked = Some(reason),
+                SyntaxResult::Fail(evidence) => return Ok(Err(Verdict::syntax_fail(evidence))),
             }
         }
         Ok(Ok(Passed { tree, unchecked }))

@@ -96,7 +96,10 @@ impl<'a> Judge<'a> {
             _ if self.policy.skip => Err("--no-test".to_owned()),
             (_, Some(command)) => Ok(self.to_its_end(command, false)),
             _ if all_have_their_own => Err(ALL_HAVE_THEIR_OWN.to_owned()),
-            _ => detect::test_command(self.repo, self.describing)?.map(|command| self.to_its_end(&command, true)),
+            _ => match detect::test_command(self.repo, self.describing)? {
+                detect::Detection::Found(command) => Ok(self.to_its_end(&command, true)),
+                detect::Detection::None(reason) => Err(reason.to_string()),
+            },
         };
         Ok(self.suite.insert(suite).clone())
     }

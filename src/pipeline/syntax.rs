@@ -8,11 +8,11 @@ use crate::config::Settings;
 use crate::model::RepoPath;
 use crate::repo::{Id, Repo};
 use crate::verify::log;
-use crate::verify::syntax::{Checkers, Outcome};
+use crate::verify::syntax::{Checkers, SyntaxResult};
 
 pub struct Syntax {
     checkers: Checkers,
-    checked: HashMap<(RepoPath, Id), Outcome>,
+    checked: HashMap<(RepoPath, Id), SyntaxResult>,
     /// The states that are taken to pass until [`Self::confirm`].
     presumed: Vec<(RepoPath, Id)>,
 }
@@ -41,7 +41,7 @@ impl Syntax {
     /// Whether every presumed state has passed. If not, nothing is known of any.
     pub fn confirm(&mut self) -> bool {
         let have_passed = self.checkers.confirm();
-        self.checked.extend(self.presumed.drain(..).filter(|_| have_passed).map(|state| (state, Outcome::Pass)));
+        self.checked.extend(self.presumed.drain(..).filter(|_| have_passed).map(|state| (state, SyntaxResult::Pass)));
         have_passed
     }
 
@@ -52,13 +52,13 @@ impl Syntax {
         blob: Id,
         content: &[u8],
         before: impl FnOnce() -> Result<Option<(RepoPath, Vec<u8>)>>,
-    ) -> Result<Outcome> {
+    ) -> Result<SyntaxResult> {
         let outcome = self.checked.entry((path.clone(), blob)).or_insert_with(|| self.checkers.check(path, content));
-        let Outcome::Fail(evidence) = outcome else { return Ok(outcome.clone()) };
+        let SyntaxResult::Fail(evidence) = outcome else { return Ok(outcome.clone()) };
         Ok(match before()?.map(|(path, content)| self.checkers.check(&path, &content)) {
             // A second break can give the first one's error, so nothing can be said.
-            Some(Outcome::Fail(_)) => Outcome::Skipped(format!("{path} did not parse before the fix")),
-            _ => Outcome::Fail(log::first_lines(evidence)),
+            Some(SyntaxResult::Fail(_)) => SyntaxResult::Skipped(format!("{path} did not parse before the fix")),
+            _ => SyntaxResult::Fail(log::first_lines(evidence)),
         })
     }
 }

@@ -9,42 +9,65 @@ use crate::model::RepoPath;
 use crate::os::Cmd;
 use crate::repo::{Id, Repo};
 
-/// The command, or why there is none to run.
-pub fn test_command(repo: &Repo, tree: Id) -> Result<Result<String, String>> {
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Detection {
+    Found(String),
+    None(NoTestCommand),
+}
+
+/// Why a project has no test command that can be run.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum NoTestCommand {
+    #[error("no test suite found; name one with --test or fix.test")]
+    NoSuite,
+    #[error("package.json has only npm's \"no test specified\" stub")]
+    NpmStub,
+    #[error("found `{command}`, but {program} is not installed")]
+    NotInstalled { command: String, program: &'static str },
+}
+
+impl Detection {
+    pub fn command(self) -> Option<String> {
+        match self {
+            Self::Found(command) => Some(command),
+            Self::None(_) => None,
+        }
+    }
+}
+
+/// Tries package.json, a Makefile, Cargo, pytest and Go, in that order.
+pub fn test_command(repo: &Repo, tree: Id) -> Result<Detection> {
     let read = |name: &str| -> Result<Option<String>> {
         Ok(repo.objects().file(tree, name)?.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
     };
     let has = |name: &str| {
         RepoPath::new(name).is_some_and(|path| repo.objects().entry(tree, &path).is_ok_and(|found| found.is_some()))
     };
-    let mut none = "no test suite found; name one with --test or fix.test";
+    let mut reason = NoTestCommand::NoSuite;
 
     let manifest =
         read("package.json")?.and_then(|text| serde_json::from_str(text.trim_start_matches('\u{feff}')).ok());
     let manifest: serde_json::Value = manifest.unwrap_or_default();
     match manifest["scripts"]["test"].as_str().filter(|script| !script.trim().is_empty()) {
-        Some(script) if script.contains("no test specified") => {
-            none = "package.json has only npm's \"no test specified\" stub"
-        }
+        Some(script) if script.contains("no test specified") => reason = NoTestCommand::NpmStub,
         Some(script) => {
             let declared = manifest["packageManager"].as_str().and_then(|value| value.split('@').next());
             let manager = package_manager(declared, has);
-            // Without this it watches for changes and never ends.
+            // Outside CI, react-scripts watches for changes and never ends.
             let once = if script.contains("react-scripts test") { "CI=true " } else { "" };
-            return Ok(installed(
-                manager,
-                format!("{once}{manager} {}", if manager == "bun" { "run test" } else { "test" }),
-            ));
+            // `bun test` is bun's own runner, not the package's script.
+            let arguments = if manager == "bun" { "run test" } else { "test" };
+            return Ok(if_installed(manager, format!("{once}{manager} {arguments}")));
         }
         None => {}
     }
     if let Some(makefile) = ["GNUmakefile", "makefile", "Makefile"].into_iter().find(|name| has(name))
         && read(makefile)?.is_some_and(|text| text.lines().any(is_test_rule))
     {
-        return Ok(installed("make", "make test".into()));
+        return Ok(if_installed("make", "make test".into()));
     }
     if has("Cargo.toml") {
-        return Ok(installed("cargo", "cargo test --workspace".into()));
+        return Ok(if_installed("cargo", "cargo test --workspace".into()));
     }
     let mut configured = has("pytest.ini") || has("conftest.py");
     for (file, section) in [("pyproject.toml", "[tool.pytest"), ("setup.cfg", "[tool:pytest]"), ("tox.ini", "[pytest]")]
@@ -57,9 +80,9 @@ pub fn test_command(repo: &Repo, tree: Id) -> Result<Result<String, String>> {
         return Ok(pytest(repo.root()));
     }
     if has("go.mod") {
-        return Ok(installed("go", "go test ./...".into()));
+        return Ok(if_installed("go", "go test ./...".into()));
     }
-    Ok(Err(none.into()))
+    Ok(Detection::None(reason))
 }
 
 fn package_manager(declared: Option<&str>, has: impl Fn(&str) -> bool) -> &'static str {
@@ -84,25 +107,26 @@ fn is_test_rule(line: &str) -> bool {
     })
 }
 
-fn installed(program: &str, command: String) -> Result<String, String> {
-    which::which(program)
-        .map(|_| command.clone())
-        .map_err(|_| format!("found `{command}`, but {program} is not installed"))
+fn if_installed(program: &'static str, command: String) -> Detection {
+    match which::which(program) {
+        Ok(_) => Detection::Found(command),
+        Err(_) => Detection::None(NoTestCommand::NotInstalled { command, program }),
+    }
 }
 
-fn pytest(root: &Path) -> Result<String, String> {
+fn pytest(root: &Path) -> Detection {
     let imports_pytest = |python: &Path| {
         let probe =
             Cmd::new(python).args(["-c", "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"]);
         probe.dir("/").capture().is_ok_and(|output| output.status.success())
     };
     if let Some(venv) = project_venv(root).filter(|venv| imports_pytest(&root.join(venv).join("bin/python"))) {
-        return Ok(format!("{venv}/bin/python -m pytest"));
+        return Detection::Found(format!("{venv}/bin/python -m pytest"));
     }
     // `-m` puts the project's root on the path, as most suites expect.
     match ["python3", "python"].into_iter().find(|python| imports_pytest(Path::new(python))) {
-        Some(python) => Ok(format!("{python} -m pytest")),
-        None => installed("pytest", "pytest".into()),
+        Some(python) => Detection::Found(format!("{python} -m pytest")),
+        None => if_installed("pytest", "pytest".into()),
     }
 }
 

@@ -10,8 +10,8 @@ use crate::config::{KEYS, Settings};
 use crate::model::RepoPath;
 use crate::os;
 use crate::repo::{ConfigEntry, Repo, user_config};
-use crate::verify::detect;
-use crate::verify::syntax::{Checkers, Outcome};
+use crate::verify::detect::{self, Detection};
+use crate::verify::syntax::{Checkers, SyntaxResult};
 
 /// A valid file of each kind. Whether it passes shows whether the checker works here.
 const SAMPLES: &[(&str, &str)] = &[
@@ -72,7 +72,7 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
             value: value.map(Into::into),
             default: Some(key.default).filter(|default| !default.is_empty()),
             origin: origin.into(),
-            in_gitfix: key.shared,
+            in_gitfix: key.allowed_in_gitfix,
             about: key.about,
         };
         let mut given: Vec<&ConfigEntry> = Vec::new();
@@ -95,12 +95,15 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
 }
 
 pub fn test(repo: &Repo, settings: &Settings) -> Result<Test> {
-    let found = match (&settings.test, repo.refs().commit_named("HEAD")?) {
-        (Some(command), _) => return Ok(Test { command: Some(command.clone()), detail: "fix.test".into() }),
-        (None, Some(head)) => detect::test_command(repo, repo.objects().tree_of(head)?)?,
-        (None, None) => Err("no commit to look in".into()),
-    };
-    Ok(Test { command: found.clone().ok(), detail: found.err().unwrap_or_else(|| "detected".into()) })
+    let head = repo.refs().commit_named("HEAD")?;
+    if let Some(command) = &settings.test {
+        return Ok(Test { command: Some(command.clone()), detail: "fix.test".into() });
+    }
+    let Some(head) = head else { return Ok(Test { command: None, detail: "no commit to look in".into() }) };
+    Ok(match detect::test_command(repo, repo.objects().tree_of(head)?)? {
+        Detection::Found(command) => Test { command: Some(command), detail: "detected".into() },
+        Detection::None(reason) => Test { command: None, detail: reason.to_string() },
+    })
 }
 
 /// The user's own checkers are named and not run: they may come from a stranger's `.gitfix`.
@@ -110,8 +113,8 @@ pub fn checkers(root: &Path, custom: &BTreeMap<String, String>) -> Vec<Checker> 
     for &(extension, content) in SAMPLES.iter().filter(|(extension, _)| !custom.contains_key(*extension)) {
         let Some(path) = RepoPath::new(format!("sample.{extension}")) else { continue };
         let detail = match built_in.check(&path, content.as_bytes()) {
-            Outcome::Pass => None,
-            Outcome::Fail(why) | Outcome::Skipped(why) => Some(why),
+            SyntaxResult::Pass => None,
+            SyntaxResult::Fail(why) | SyntaxResult::Skipped(why) => Some(why),
         };
         found.push(Checker { extension: extension.into(), available: detail.is_none(), detail });
     }

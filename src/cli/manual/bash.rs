@@ -2,7 +2,7 @@
 
 use clap::{Arg, Command};
 
-use super::{arguments, choice_names, flags, walk};
+use super::definition::{arguments, choice_names, flags, walk};
 
 pub fn script(root: &Command) -> String {
     let (mut commands, mut values) = (String::new(), String::new());

@@ -2,7 +2,8 @@
 
 use clap::{Command, ValueEnum};
 
-use super::{arguments, bash, choice_names, definition, walk};
+use super::bash;
+use super::definition::{arguments, as_documented, choice_names, walk};
 
 /// fish reads a command's completions only when that command is typed, and some versions do not
 /// hand `git fix` over to those of `git-fix`.
@@ -22,12 +23,12 @@ pub enum Shell {
     Fish,
 }
 
-pub fn script(shell: Shell) -> String {
-    let root = definition();
+pub fn script(cli: &Command, shell: Shell) -> String {
+    let root = as_documented(cli);
     match shell {
         Shell::Bash => bash::script(&root),
         Shell::Zsh => {
-            // zsh's `_git` describes the command by the second line.
+            // zsh's completion for git takes a subcommand's description from the second line of its script.
             let about = root.get_about().map(ToString::to_string).unwrap_or_default().to_lowercase();
             by_clap(clap_complete::Shell::Zsh, &root).replacen('\n', &format!("\n#description {about}\n"), 1)
         }
@@ -43,12 +44,14 @@ fn by_clap(shell: clap_complete::Shell, root: &Command) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// clap leaves out the values of positional arguments.
+/// Completes the values of positional arguments, which clap's script for fish leaves out.
 fn fish_operands(root: &Command) -> String {
     let mut lines = String::new();
     for (path, command) in walk(root) {
         let values: Vec<String> = arguments(command).filter(|arg| arg.is_positional()).flat_map(choice_names).collect();
-        if let Some((first, rest)) = path.split_first().filter(|_| !values.is_empty()) {
+        if !values.is_empty()
+            && let Some((first, rest)) = path.split_first()
+        {
             let below: String = rest.iter().map(|name| format!("; and __fish_seen_subcommand_from {name}")).collect();
             let condition = format!("__fish_git_fix_using_subcommand {first}{below}");
             lines += &format!("complete -c git-fix -n \"{condition}\" -f -a \"{}\"\n", values.join(" "));

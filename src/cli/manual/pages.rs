@@ -3,15 +3,16 @@
 use clap::builder::StyledStr;
 use clap::{Arg, ArgAction, Command};
 
+use super::definition::{arguments, as_documented, choice_names, choices, flags, walk};
+use super::markdown;
 use super::roff::{Page, bold, escape, italic};
-use super::{arguments, choice_names, choices, definition, flags, markdown, walk};
 use crate::config::KEYS;
 
 const PACKET: &str = "git-fix-packet";
 
 /// Each page's file name, which ends in its section, and its source.
-pub fn all() -> Vec<(String, String)> {
-    let root = definition();
+pub fn all(cli: &Command) -> Vec<(String, String)> {
+    let root = as_documented(cli);
     let commands = root.get_subcommands().map(|command| (format!("{}.1", page_name(command)), command_page(command)));
     [("git-fix.1".to_owned(), main_page(&root)), (format!("{PACKET}.5"), packet_page())]
         .into_iter()
@@ -86,13 +87,17 @@ fn packet_page() -> String {
 fn synopsis(path: &[&str], command: &Command) -> String {
     let mut words = vec![bold(&[&["git", "fix"], path].concat().join(" ")), format!("[{}]", italic("OPTIONS"))];
     for arg in arguments(command).filter(|arg| !arg.is_positional() && arg.is_required_set()) {
-        words.extend(flags(arg).last().map(|flag| bold(flag) + &value(arg)));
+        if let Some(flag) = flags(arg).last() {
+            words.push(bold(flag) + &value(arg));
+        }
     }
     for arg in arguments(command).filter(|arg| arg.is_positional()) {
         let word = if arg.is_last_set() { format!("{} {}", bold("--"), value(arg)) } else { value(arg) };
         words.push(if arg.is_required_set() { word } else { format!("[{word}]") });
     }
-    words.extend(command.is_subcommand_required_set().then(|| italic("COMMAND")));
+    if command.is_subcommand_required_set() {
+        words.push(italic("COMMAND"));
+    }
     words.join(" ")
 }
 
@@ -182,7 +187,7 @@ fn settings(page: &mut Page) {
     );
     for key in KEYS {
         let default = if key.default.is_empty() { String::new() } else { format!(" Default: {}.", key.default) };
-        let private = if key.shared { "" } else { " Not read from .gitfix." };
+        let private = if key.allowed_in_gitfix { "" } else { " Not read from .gitfix." };
         page.item(&bold(key.name), &[escape(&format!("{}{default}{private}", key.about))]);
     }
 }

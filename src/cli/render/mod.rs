@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use super::exit::{Exit, Failure};
 use super::options::{Format, ReportArgs};
-use super::{Outcome, print};
+use super::{CommandResult, print};
 use crate::model::text::{count, inert_json, one_line, printable};
 use crate::model::{Status, Tier};
 use crate::os;
@@ -63,7 +63,7 @@ impl Output {
         spoiled.map_or(Ok(()), |input| Err(overwrites(input)))
     }
 
-    pub fn show(&self, report: &Report) -> Outcome {
+    pub fn show(&self, report: &Report) -> CommandResult {
         if let (Some(prompts), None) = (&report.prompts, &report.halt) {
             print::out(&printable(&prompts.join("\n")));
             if prompts.is_empty() {

@@ -25,7 +25,7 @@ pub use plan::{CodeListError, CombConfigError, PlanHalt};
 pub use repo::RepoHalt;
 pub use review::ReviewHalt;
 pub use run::RunHalt;
-pub use setup::SetupHalt;
+pub use setup::{SetupHalt, UnsavedWork};
 pub use wording::Wording;
 
 /// A refusal to go on.

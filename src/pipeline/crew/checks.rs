@@ -14,7 +14,7 @@ use crate::pipeline::reread::whole_file_fault;
 use crate::pipeline::triage;
 use crate::repo::Id;
 use crate::verify::log;
-use crate::verify::syntax::Outcome;
+use crate::verify::syntax::SyntaxResult;
 
 impl Worker<'_> {
     /// Returns the change with the tree that it gives.
@@ -76,7 +76,7 @@ impl Worker<'_> {
         for Changed { path, before, after } in changes {
             let (Some(after), Some(entry)) = (after, self.repo.objects().entry(tree, path)?) else { continue };
             let before = || Ok(before.map(|content| (path.clone(), content.to_vec())));
-            if let Outcome::Fail(evidence) = self.syntax.judge(path, entry.id, after, before)? {
+            if let SyntaxResult::Fail(evidence) = self.syntax.judge(path, entry.id, after, before)? {
                 return Ok(Some(Verdict::syntax_fail(evidence)));
             }
         }

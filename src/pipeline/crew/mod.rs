@@ -76,7 +76,7 @@ impl<'a> Crew<'a> {
             base: base_branch(repo, settings, stated)?,
             branch_diff: truncate(&diff.transpose()?.unwrap_or_default(), MOST_DIFF),
             standards: Standards::new(standards),
-            test_command: named.or(detect::test_command(repo, tree)?.ok()),
+            test_command: named.or(detect::test_command(repo, tree)?.command()),
             editor: if has_editor { repo.git_config().editor()? } else { String::new() },
         };
         crew.assign(items);

@@ -5,31 +5,31 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::Outcome;
-use super::scratch::{Run, Scratch};
+use super::result::SyntaxResult;
+use super::scratch::{CheckerOutput, ScratchFile};
 use crate::model::RepoPath;
 use crate::os::Cmd;
 
-pub fn check(root: &Path, command: &str, path: &RepoPath, content: &[u8], timeout: Duration) -> Outcome {
+pub fn check(root: &Path, command: &str, path: &RepoPath, content: &[u8], timeout: Duration) -> SyntaxResult {
     let name = format!("checker for .{} files", path.extension());
     if command.trim().is_empty() {
-        return Outcome::Skipped(format!("{name} is turned off"));
+        return SyntaxResult::Skipped(format!("{name} is turned off"));
     }
     let script = Script::new(command);
-    let run = || -> Result<Outcome> {
-        let scratch = Scratch::new(script.file_name(path), content)?;
+    let run = || -> Result<SyntaxResult> {
+        let scratch = ScratchFile::new(script.file_name(path), content)?;
         let run = scratch.run(&name, Cmd::shell(&script.text).arg(scratch.file()).input(content).dir(root), timeout)?;
-        let output = scratch.disguise(&run.output, path);
+        let output = scratch.with_repo_path(&run.output, path);
         Ok(match run.code {
-            0 => Outcome::Pass,
+            0 => SyntaxResult::Pass,
             // The shell could not run the command.
-            126 | 127 => Run { output, ..run }.broken(&name),
-            code if output.is_empty() => Outcome::Fail(format!("{path}: checker exited with code {code}")),
-            _ if output.contains(&path.to_string()) => Outcome::Fail(output),
-            _ => Outcome::Fail(format!("{path}: {output}")),
+            126 | 127 => CheckerOutput { output, ..run }.skip_as_broken(&name),
+            code if output.is_empty() => SyntaxResult::Fail(format!("{path}: checker exited with code {code}")),
+            _ if output.contains(&path.to_string()) => SyntaxResult::Fail(output),
+            _ => SyntaxResult::Fail(format!("{path}: {output}")),
         })
     };
-    run().unwrap_or_else(|error| Outcome::Skipped(error.to_string()))
+    run().unwrap_or_else(|error| SyntaxResult::Skipped(error.to_string()))
 }
 
 /// A command that takes the file as `$1`, so that the shell never reads a name as code.
@@ -140,6 +140,6 @@ mod tests {
     #[test]
     fn a_hung_checker_skips() {
         let outcome = check(Project::new().root(), "sleep 60; :", &path("a.x"), b"", Duration::from_millis(100));
-        assert_eq!(outcome, Outcome::Skipped("checker for .x files timed out".into()));
+        assert_eq!(outcome, SyntaxResult::Skipped("checker for .x files timed out".into()));
     }
 }

@@ -4,11 +4,11 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use super::Outcome;
 use super::problem::{self, Problem};
+use super::result::SyntaxResult;
 use crate::model::RepoPath;
 
-const MOST_MIB: usize = 32;
+const MAX_MIB: usize = 32;
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Room for the deepest input that a parser admits. Only the pages in use cost memory.
@@ -23,33 +23,33 @@ pub enum Rejection {
 pub type Parser = fn(&str) -> Result<(), Rejection>;
 
 /// Gives `parser` the text without its BOM, on a thread of its own.
-pub fn check(parser: Parser, path: &RepoPath, content: &[u8]) -> Outcome {
-    if content.len() > MOST_MIB << 20 {
-        return Outcome::Skipped(format!("larger than {MOST_MIB} MiB"));
+pub fn check(parser: Parser, path: &RepoPath, content: &[u8]) -> SyntaxResult {
+    if content.len() > MAX_MIB << 20 {
+        return SyntaxResult::Skipped(format!("larger than {MAX_MIB} MiB"));
     }
     let content = content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content);
     let text = match str::from_utf8(content) {
         Ok(text) => text.to_owned(),
         Err(error) => {
             let before = String::from_utf8_lossy(&content[..error.valid_up_to()]);
-            return problem::judge(path, &[Problem::after(&before, "invalid UTF-8")]);
+            return problem::to_result(path, &[Problem::after(&before, "invalid UTF-8")]);
         }
     };
     let (sender, receiver) = mpsc::channel();
     if let Err(error) = thread::Builder::new().stack_size(STACK).spawn(move || sender.send(parser(&text))) {
-        return Outcome::Skipped(format!("cannot start the parser: {error}"));
+        return SyntaxResult::Skipped(format!("cannot start the parser: {error}"));
     }
     match receiver.recv_timeout(TIMEOUT) {
-        Ok(Ok(())) => Outcome::Pass,
-        Ok(Err(Rejection::Syntax(problem))) => problem::judge(path, &[problem]),
-        Ok(Err(Rejection::TooDeep)) => Outcome::Skipped("nested too deeply".into()),
-        Err(RecvTimeoutError::Timeout) => Outcome::Skipped("the parser timed out".into()),
-        Err(RecvTimeoutError::Disconnected) => Outcome::Skipped("the parser crashed".into()),
+        Ok(Ok(())) => SyntaxResult::Pass,
+        Ok(Err(Rejection::Syntax(problem))) => problem::to_result(path, &[problem]),
+        Ok(Err(Rejection::TooDeep)) => SyntaxResult::Skipped("nested too deeply".into()),
+        Err(RecvTimeoutError::Timeout) => SyntaxResult::Skipped("the parser timed out".into()),
+        Err(RecvTimeoutError::Disconnected) => SyntaxResult::Skipped("the parser crashed".into()),
     }
 }
 
 /// A rejection from a serde error, whose words repeat the position.
-pub fn located(line: usize, column: usize, error: &dyn std::error::Error) -> Rejection {
+pub fn from_serde_error(line: usize, column: usize, error: &dyn std::error::Error) -> Rejection {
     let message = error.to_string().replacen(&format!(" at line {line} column {column}"), "", 1);
     Rejection::Syntax(Problem { line, column, message })
 }

@@ -1,72 +1,59 @@
 //! JSON, strict or with comments and trailing commas.
 
+use jsonc_parser::tokens::Token;
+use jsonc_parser::{Scanner, ScannerOptions};
 use serde::de::IgnoredAny;
 
-use super::in_process::{Rejection, located};
+use super::in_process::{Rejection, from_serde_error};
 
 pub fn strict(text: &str) -> Result<(), Rejection> {
     parse(text.as_bytes())
 }
 
 pub fn with_comments(text: &str) -> Result<(), Rejection> {
-    let plain = blank_extensions(text.as_bytes());
+    let plain = blank_extensions(text);
     // A settings file may hold nothing but comments.
     if plain.trim_ascii().is_empty() { Ok(()) } else { parse(&plain) }
 }
 
-/// Ignoring a value takes no recursion and converts no number, so neither has a limit.
+/// `IgnoredAny` neither recurses nor converts numbers, so any depth and any size of number pass.
 fn parse(bytes: &[u8]) -> Result<(), Rejection> {
-    serde_json::from_slice::<IgnoredAny>(bytes).map(drop).map_err(|error| located(error.line(), error.column(), &error))
+    serde_json::from_slice::<IgnoredAny>(bytes)
+        .map(drop)
+        .map_err(|error| from_serde_error(error.line(), error.column(), &error))
 }
 
 /// Turns comments and trailing commas into spaces, which keeps every position.
-fn blank_extensions(bytes: &[u8]) -> Vec<u8> {
-    let mut plain = bytes.to_vec();
-    // Where the last token starts, and whether it is a comma that follows a value.
-    let mut last = None;
-    let mut after_value_comma = false;
-    let mut at = 0;
-    while let Some(&byte) = bytes.get(at) {
-        if let Some(length) = comment_length(&bytes[at..]) {
-            plain[at..at + length].iter_mut().filter(|b| **b != b'\n').for_each(|b| *b = b' ');
-            at += length;
+///
+/// Only jsonc-parser's scanner is used. Its parser limits the nesting, and lets control characters into strings.
+fn blank_extensions(text: &str) -> Vec<u8> {
+    let mut plain = text.as_bytes().to_vec();
+    // The scanner stops at half of a surrogate pair, which JSON allows. Another escape keeps each token in its place.
+    let scanned = text.replace("\\u", "\\n");
+    let mut scanner = Scanner::new(&scanned, &ScannerOptions::default());
+    let mut follows_value = false;
+    let mut comma_after_value = None;
+    // What the scanner cannot read stays as it is, for the strict parser to report.
+    while let Ok(Some(token)) = scanner.scan() {
+        if matches!(token, Token::CommentLine(_) | Token::CommentBlock(_)) {
+            for byte in &mut plain[scanner.token_start()..scanner.token_end()] {
+                if *byte != b'\n' {
+                    *byte = b' ';
+                }
+            }
             continue;
         }
-        if !byte.is_ascii_whitespace() {
-            if let (b']' | b'}', true, Some(comma)) = (byte, after_value_comma, last) {
-                plain[comma] = b' ';
-            }
-            after_value_comma = byte == b',' && last.is_some_and(|last: usize| !b"[{,:".contains(&bytes[last]));
-            last = Some(at);
+        if let Some(comma) = comma_after_value.take()
+            && matches!(token, Token::CloseBrace | Token::CloseBracket)
+        {
+            plain[comma] = b' ';
         }
-        if bytes[at..].starts_with(b"/*") {
-            // It never ends, and the parser will say so.
-            break;
+        if token == Token::Comma && follows_value {
+            comma_after_value = Some(scanner.token_start());
         }
-        at += if byte == b'"' { string_length(&bytes[at..]) } else { 1 };
+        follows_value = !matches!(token, Token::OpenBrace | Token::OpenBracket | Token::Comma | Token::Colon);
     }
     plain
-}
-
-/// The length of the complete comment that `bytes` starts with.
-fn comment_length(bytes: &[u8]) -> Option<usize> {
-    match bytes {
-        [b'/', b'/', ..] => Some(bytes.iter().position(|b| b"\r\n".contains(b)).unwrap_or(bytes.len())),
-        [b'/', b'*', rest @ ..] => Some(rest.windows(2).position(|pair| pair == b"*/")? + 4),
-        _ => None,
-    }
-}
-
-/// The length of the string that `bytes` starts with, quotes included.
-fn string_length(bytes: &[u8]) -> usize {
-    let mut at = 1;
-    while let Some(&byte) = bytes.get(at) {
-        at += if byte == b'\\' { 2 } else { 1 };
-        if byte == b'"' {
-            break;
-        }
-    }
-    at
 }
 
 #[cfg(test)]
@@ -93,6 +80,8 @@ mod tests {
             (".devcontainer.json", loose, Pass),
             ("a.jsonc", &deep, Pass),
             ("a.jsonc", "// nothing", Pass),
+            ("a.jsonc", "[\"\\ud800\", /* half a pair */]", Pass),
+            ("a.jsonc", "['a', 0x1]", Fail("a.jsonc:1:2:")),
             ("a.jsonc", "/*\n*/ [1 2]", Fail("a.jsonc:2:7:")),
             ("a.jsonc", "[,]", Fail("a.jsonc:1:2:")),
             ("a.jsonc", "[1,,]", Fail("a.jsonc:1:4:")),

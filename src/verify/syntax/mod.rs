@@ -2,6 +2,7 @@
 //!
 //! The checked code never runs, and nothing is written in the user's checkout.
 
+mod checkers;
 mod custom;
 mod in_process;
 mod javascript;
@@ -11,104 +12,16 @@ mod node;
 mod problem;
 mod programs;
 mod python;
+mod result;
 mod rust;
 mod scratch;
 #[cfg(test)]
 mod testing;
+mod timeout;
 mod toml;
 mod typescript;
 mod worker;
 mod yaml;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use crate::model::RepoPath;
-use language::Language;
-use programs::Programs;
-use typescript::TypeScript;
-use worker::Worker;
-
-/// How long an outside checker may take to start, or over one file.
-const TIMEOUT: Duration = Duration::from_secs(60);
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Outcome {
-    Pass,
-    /// The checker's own words, located by the repository path.
-    Fail(String),
-    /// Why nothing is known. Like files get the same reason, so that they can be counted.
-    Skipped(String),
-}
-
-/// The checkers of one run. Each is found and started on first use.
-pub struct Checkers {
-    root: PathBuf,
-    custom: BTreeMap<String, String>,
-    python: Option<Worker>,
-    javascript: Option<Worker>,
-    typescript: TypeScript,
-    programs: Programs,
-}
-
-impl Checkers {
-    /// `root` is the user's checkout, which is read to find the project's own tools.
-    /// `custom` maps an extension (lower case, no dot) to `fix.checker.<ext>.command`.
-    pub fn new(root: &Path, custom: BTreeMap<String, String>) -> Self {
-        Self {
-            root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
-            custom,
-            python: None,
-            javascript: None,
-            typescript: TypeScript::default(),
-            programs: Programs::default(),
-        }
-    }
-
-    /// Checks `content` as if it were the file at `path`.
-    pub fn check(&mut self, path: &RepoPath, content: &[u8]) -> Outcome {
-        let root = &self.root;
-        if let Some(command) = self.custom.get(&path.extension()) {
-            return custom::check(root, command, path, content, TIMEOUT);
-        }
-        match Language::of(path, content) {
-            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).check("py", path, content),
-            Language::JavaScript => {
-                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
-                worker.check(javascript::mode(root, path), path, content)
-            }
-            Language::TypeScript => self.typescript.check(root, path, content),
-            Language::Program(program) => self.programs.check(root, program, path, content),
-            Language::Json => in_process::check(json::strict, path, content),
-            Language::JsonWithComments => in_process::check(json::with_comments, path, content),
-            Language::Yaml => in_process::check(yaml::parse, path, content),
-            Language::Toml => in_process::check(toml::parse, path, content),
-            Language::Rust => in_process::check(rust::parse, path, content),
-            Language::Unknown(files) => Outcome::Skipped(format!("no checker for {files}")),
-        }
-    }
-
-    /// Starts a check whose answer [`Self::confirm`] gives. False for a file that needs [`Self::check`].
-    pub fn presume(&mut self, path: &RepoPath, content: &[u8]) -> bool {
-        let root = &self.root;
-        match Language::of(path, content) {
-            _ if self.custom.contains_key(&path.extension()) => false,
-            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).presume("py", content),
-            Language::JavaScript => {
-                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
-                worker.presume(javascript::mode(root, path), content)
-            }
-            _ => false,
-        }
-    }
-
-    pub fn is_refuted(&self) -> bool {
-        self.python.iter().chain(&self.javascript).any(Worker::is_refuted)
-    }
-
-    /// Whether all that was presumed since the last call has passed.
-    pub fn confirm(&mut self) -> bool {
-        self.python.as_mut().is_none_or(Worker::confirm) & self.javascript.as_mut().is_none_or(Worker::confirm)
-    }
-}
+pub use checkers::Checkers;
+pub use result::SyntaxResult;

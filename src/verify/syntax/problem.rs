@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::Outcome;
+use super::result::SyntaxResult;
 use crate::model::RepoPath;
 use crate::model::text;
 
@@ -32,11 +32,11 @@ impl Problem {
 }
 
 /// A pass if there are no problems, else a failure with a line for each of the first few.
-pub fn judge(path: &RepoPath, problems: &[Problem]) -> Outcome {
+pub fn to_result(path: &RepoPath, problems: &[Problem]) -> SyntaxResult {
     const SHOWN: usize = 10;
     if problems.is_empty() {
-        return Outcome::Pass;
+        return SyntaxResult::Pass;
     }
     let lines: Vec<String> = problems.iter().take(SHOWN).map(|problem| problem.describe(path)).collect();
-    Outcome::Fail(lines.join("\n"))
+    SyntaxResult::Fail(lines.join("\n"))
 }

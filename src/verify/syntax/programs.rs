@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::scratch::{Run, Scratch};
-use super::{Outcome, TIMEOUT};
+use super::result::SyntaxResult;
+use super::scratch::{CheckerOutput, ScratchFile};
+use super::timeout::TIMEOUT;
 use crate::model::RepoPath;
 use crate::os::Cmd;
 
@@ -69,19 +70,19 @@ impl Program {
 pub struct Programs(BTreeMap<Program, Option<PathBuf>>);
 
 impl Programs {
-    pub fn check(&mut self, root: &Path, program: Program, path: &RepoPath, content: &[u8]) -> Outcome {
+    pub fn check(&mut self, root: &Path, program: Program, path: &RepoPath, content: &[u8]) -> SyntaxResult {
         let (name, _) = program.command();
         match self.0.entry(program).or_insert_with(|| which::which(name).ok()) {
             Some(executable) => run(root, program, executable, path, content)
-                .unwrap_or_else(|error| Outcome::Skipped(error.to_string())),
-            None => Outcome::Skipped(format!("{name} not found")),
+                .unwrap_or_else(|error| SyntaxResult::Skipped(error.to_string())),
+            None => SyntaxResult::Skipped(format!("{name} not found")),
         }
     }
 }
 
-fn run(root: &Path, program: Program, executable: &Path, path: &RepoPath, content: &[u8]) -> Result<Outcome> {
+fn run(root: &Path, program: Program, executable: &Path, path: &RepoPath, content: &[u8]) -> Result<SyntaxResult> {
     let (name, args) = program.command();
-    let scratch = Scratch::new("state", &program.defuse(content))?;
+    let scratch = ScratchFile::new("state", &program.defuse(content))?;
     let file = scratch.file().to_string_lossy();
     // Version managers choose the program by the directory.
     let command = Cmd::new(executable).args(args).arg(scratch.file()).envs(ENV).env("LC_MESSAGES", "C").dir(root);
@@ -95,12 +96,12 @@ fn run(root: &Path, program: Program, executable: &Path, path: &RepoPath, conten
         _ => run.code == 0,
     };
     if passed {
-        return Ok(Outcome::Pass);
+        return Ok(SyntaxResult::Pass);
     }
     let lines = run.output.lines().filter(|line| !line.starts_with("Errors parsing "));
     let lines: Vec<String> = lines.map(|line| locate(line, &file).unwrap_or_else(|| line.to_owned())).collect();
-    let output = scratch.disguise(&lines.join("\n"), path);
-    Ok(if blames_file { Outcome::Fail(output) } else { Run { output, ..run }.broken(name) })
+    let output = scratch.with_repo_path(&lines.join("\n"), path);
+    Ok(if blames_file { SyntaxResult::Fail(output) } else { CheckerOutput { output, ..run }.skip_as_broken(name) })
 }
 
 /// Brings a message to the form `file:line: words`.

@@ -21,7 +21,7 @@ pub fn worker(root: &Path) -> Worker {
 #[cfg(test)]
 mod tests {
     use super::super::testing::{Expect::*, Project, has, path};
-    use crate::verify::syntax::Outcome;
+    use crate::verify::syntax::SyntaxResult;
 
     #[test]
     fn judges_as_the_compiler_does() {
@@ -94,7 +94,7 @@ mod tests {
             let source = text.replace('\n', ending);
             let mut passes_as = |coding: &str| {
                 let source = format!("# coding: {coding} \n{source}");
-                project.checkers.check(&path("a.py"), source.as_bytes()) == Outcome::Pass
+                project.checkers.check(&path("a.py"), source.as_bytes()) == SyntaxResult::Pass
             };
             // Another encoding makes it compile the whole.
             let verdict = passes_as("latin-1");

@@ -6,7 +6,7 @@ use super::in_process::Rejection;
 use super::problem::Problem;
 
 /// syn recurses without a limit. This many levels fit the parser's stack, unoptimised too.
-const MOST_DEPTH: usize = 3000;
+const MAX_DEPTH: usize = 3000;
 
 /// proc-macro2 keeps each text in a table of the thread, which ends with the parser's thread.
 pub fn parse(text: &str) -> Result<(), Rejection> {
@@ -36,7 +36,7 @@ fn without_shebang(text: &str) -> &str {
     }
 }
 
-/// Whether parsing might recurse past [`MOST_DEPTH`].
+/// Whether parsing might recurse past [`MAX_DEPTH`].
 ///
 /// Brackets are not the only nesting: `!!!a`, `A<A<A>>` and `a + a + a` nest too.
 /// So every token counts as a level until its statement, item, arm or element ends.
@@ -66,7 +66,7 @@ fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
         in_attribute = symbol == '#' || (in_attribute && matches!(previous, '#' | '!'));
         run += usize::from(!in_attribute);
         previous = symbol;
-        if outer + run > MOST_DEPTH
+        if outer + run > MAX_DEPTH
             || matches!(&token, TokenTree::Group(group) if is_too_deep(group.stream(), outer + run + 1))
         {
             return true;
@@ -77,9 +77,9 @@ fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Outcome;
+    use super::super::SyntaxResult;
     use super::super::testing::{Expect::*, Project, path};
-    use super::MOST_DEPTH;
+    use super::MAX_DEPTH;
 
     #[test]
     fn parses() {
@@ -96,7 +96,7 @@ mod tests {
 
     #[test]
     fn long_is_not_deep() {
-        let many = |text: &str| text.repeat(MOST_DEPTH + 1);
+        let many = |text: &str| text.repeat(MAX_DEPTH + 1);
         Project::new().expect(&[
             ("a.rs", &many("//! Words.\n"), Pass),
             ("a.rs", &many("fn f() -> A<B> {}\n"), Pass),
@@ -131,9 +131,9 @@ mod tests {
                 project.checkers.check(&path("a.rs"), text.as_bytes())
             };
             for fraction in 1..=6 {
-                check(MOST_DEPTH / fraction - 10);
+                check(MAX_DEPTH / fraction - 10);
             }
-            assert_eq!(check(30_000), Outcome::Skipped("nested too deeply".into()), "{open}");
+            assert_eq!(check(30_000), SyntaxResult::Skipped("nested too deeply".into()), "{open}");
         }
     }
 }

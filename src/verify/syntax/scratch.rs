@@ -8,26 +8,26 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use super::Outcome;
+use super::result::SyntaxResult;
 use crate::model::RepoPath;
 use crate::model::text;
 use crate::os::{self, Cmd, Exit};
 
-const MOST_OUTPUT: u64 = 64 << 10;
+const MAX_OUTPUT: u64 = 64 << 10;
 const UNWRITABLE: &str = "cannot write a temporary file";
 
-pub struct Scratch {
+pub struct ScratchFile {
     dir: TempDir,
     file: PathBuf,
 }
 
 /// A checker that ran to its end.
-pub struct Run {
+pub struct CheckerOutput {
     pub code: i32,
     pub output: String,
 }
 
-impl Scratch {
+impl ScratchFile {
     pub fn new(name: impl AsRef<Path>, content: &[u8]) -> Result<Self> {
         // Resolved, so that a checker which resolves links prints the same path.
         let parent = std::env::temp_dir().canonicalize().context(UNWRITABLE)?;
@@ -51,7 +51,7 @@ impl Scratch {
     }
 
     /// Runs a checker. An error is fit to be the reason for a skip.
-    pub fn run(&self, name: &str, command: Cmd, timeout: Duration) -> Result<Run> {
+    pub fn run(&self, name: &str, command: Cmd, timeout: Duration) -> Result<CheckerOutput> {
         let mut log = tempfile::tempfile().context(UNWRITABLE)?;
         let code = match command.supervise(&log, timeout)? {
             Exit::Code(code) => code,
@@ -60,12 +60,12 @@ impl Scratch {
         };
         let mut output = Vec::new();
         log.rewind()?;
-        log.take(MOST_OUTPUT).read_to_end(&mut output)?;
-        Ok(Run { code, output: String::from_utf8_lossy(&output).into_owned() })
+        log.take(MAX_OUTPUT).read_to_end(&mut output)?;
+        Ok(CheckerOutput { code, output: String::from_utf8_lossy(&output).into_owned() })
     }
 
     /// Rewrites a checker's output to speak of `path` instead of the temporary file.
-    pub fn disguise(&self, output: &str, path: &RepoPath) -> String {
+    pub fn with_repo_path(&self, output: &str, path: &RepoPath) -> String {
         let dir = self.dir.path();
         let dir_name = dir.file_name().unwrap_or_default().to_string_lossy();
         let name = self.file.file_name().unwrap_or_default().to_string_lossy();
@@ -85,10 +85,10 @@ impl Scratch {
     }
 }
 
-impl Run {
+impl CheckerOutput {
     /// The outcome when the checker itself is at fault, such as a version manager's stub.
-    pub fn broken(&self, name: &str) -> Outcome {
-        Outcome::Skipped(match self.output.lines().find(|line| !line.trim().is_empty()) {
+    pub fn skip_as_broken(&self, name: &str) -> SyntaxResult {
+        SyntaxResult::Skipped(match self.output.lines().find(|line| !line.trim().is_empty()) {
             Some(line) => format!("{name} failed: {}", text::truncate(&text::one_line(line), 200)),
             None => format!("{name} failed with exit code {}", self.code),
         })

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use super::{Checkers, Outcome};
+use super::{Checkers, SyntaxResult};
 use crate::model::RepoPath;
 use crate::model::text;
 use crate::os::Cmd;
@@ -89,8 +89,9 @@ impl Project {
     pub fn expect_bytes(&mut self, name: &str, content: &[u8], expected: &Expect) {
         let outcome = self.checkers.check(&path(name), content);
         let matches = match (&outcome, expected) {
-            (Outcome::Pass, Expect::Pass) => true,
-            (Outcome::Fail(words), Expect::Fail(start)) | (Outcome::Skipped(words), Expect::Skipped(start)) => {
+            (SyntaxResult::Pass, Expect::Pass) => true,
+            (SyntaxResult::Fail(words), Expect::Fail(start))
+            | (SyntaxResult::Skipped(words), Expect::Skipped(start)) => {
                 words.starts_with(start) && !words.contains("git-fix-")
             }
             _ => false,

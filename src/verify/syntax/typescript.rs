@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 
+use super::node;
 use super::problem::{self, Problem};
-use super::scratch::Scratch;
+use super::result::SyntaxResult;
+use super::scratch::ScratchFile;
+use super::timeout::TIMEOUT;
 use super::worker::Worker;
-use super::{Outcome, TIMEOUT, node};
 use crate::model::RepoPath;
 use crate::os::Cmd;
 
@@ -20,9 +22,9 @@ pub struct TypeScript {
 }
 
 impl TypeScript {
-    pub fn check(&mut self, root: &Path, path: &RepoPath, content: &[u8]) -> Outcome {
+    pub fn check(&mut self, root: &Path, path: &RepoPath, content: &[u8]) -> SyntaxResult {
         let Some(tsc) = find_tsc(root, path) else {
-            return Outcome::Skipped("tsc not found".into());
+            return SyntaxResult::Skipped("tsc not found".into());
         };
         if let Some(package) = package_of(&tsc) {
             let start = |package: &PathBuf| node::worker("tsc", root, include_str!("typescript.js"), Some(package));
@@ -31,7 +33,7 @@ impl TypeScript {
                 return worker.check(&path.extension(), path, content);
             }
         }
-        run_tsc(&tsc, root, path, content).unwrap_or_else(|error| Outcome::Skipped(error.to_string()))
+        run_tsc(&tsc, root, path, content).unwrap_or_else(|error| SyntaxResult::Skipped(error.to_string()))
     }
 }
 
@@ -49,9 +51,9 @@ fn package_of(tsc: &Path) -> Option<PathBuf> {
 }
 
 /// The slow way, for a compiler without a known API. `--listFilesOnly` stops it after parsing.
-fn run_tsc(tsc: &Path, root: &Path, path: &RepoPath, content: &[u8]) -> Result<Outcome> {
+fn run_tsc(tsc: &Path, root: &Path, path: &RepoPath, content: &[u8]) -> Result<SyntaxResult> {
     let name = format!("state.{}", path.extension());
-    let scratch = Scratch::new(&name, content)?;
+    let scratch = ScratchFile::new(&name, content)?;
     let options = json!({
         "allowJs": true, "experimentalDecorators": true, "jsx": "preserve", "target": "esnext",
         "noEmit": true, "noLib": true, "noResolve": true, "types": [],
@@ -60,7 +62,11 @@ fn run_tsc(tsc: &Path, root: &Path, path: &RepoPath, content: &[u8]) -> Result<O
     let command = Cmd::new(tsc).args(["--listFilesOnly", "--pretty", "false", "-p"]).arg(project);
     let run = scratch.run("tsc", command.envs(node::ENV).dir(root), TIMEOUT)?;
     let problems: Vec<Problem> = run.output.lines().filter_map(|line| read_problem(line, &name)).collect();
-    Ok(if run.code != 0 && problems.is_empty() { run.broken("tsc") } else { problem::judge(path, &problems) })
+    Ok(if run.code != 0 && problems.is_empty() {
+        run.skip_as_broken("tsc")
+    } else {
+        problem::to_result(path, &problems)
+    })
 }
 
 /// Reads `<name>(<line>,<column>): <message>`.

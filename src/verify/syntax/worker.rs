@@ -13,7 +13,8 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use super::problem::{self, Problem};
-use super::{Outcome, TIMEOUT};
+use super::result::SyntaxResult;
+use super::timeout::TIMEOUT;
 use crate::model::RepoPath;
 use crate::model::text;
 use crate::os::{Cmd, Conversation};
@@ -21,13 +22,13 @@ use crate::os::{Cmd, Conversation};
 const MARK: &str = "git-fix-answer ";
 
 /// After this many deaths a worker is not started again.
-const MOST_DEATHS: u32 = 3;
+const MAX_DEATHS: u32 = 3;
 
 /// A process is replaced after this much input, because node never frees a compiled module.
-const MOST_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 /// The bytes that may wait in the pipe. They must fit, as a write to a hung process would never time out.
-const MOST_AHEAD: usize = 16 << 10;
+const MAX_AHEAD: usize = 16 << 10;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,25 +85,25 @@ impl Worker {
         self.process.is_some()
     }
 
-    pub fn check(&mut self, mode: &str, path: &RepoPath, content: &[u8]) -> Outcome {
+    pub fn check(&mut self, mode: &str, path: &RepoPath, content: &[u8]) -> SyntaxResult {
         self.catch_up(0);
         let mut process = match self.take_process() {
             Ok(process) => process,
-            Err(reason) => return Outcome::Skipped(reason),
+            Err(reason) => return SyntaxResult::Skipped(reason),
         };
         match self.ask(&mut process, mode, path, content) {
             Ok(outcome) => {
                 self.bytes_sent += content.len();
-                self.process = (self.bytes_sent < MOST_BYTES).then_some(process);
+                self.process = (self.bytes_sent < MAX_BYTES).then_some(process);
                 outcome
             }
             Err(error) => {
                 let reason = format!("{} checker stopped: {error}", self.launch.name);
                 self.deaths += 1;
-                if self.deaths == MOST_DEATHS {
+                if self.deaths == MAX_DEATHS {
                     self.given_up = Some(reason.clone());
                 }
-                Outcome::Skipped(reason)
+                SyntaxResult::Skipped(reason)
             }
         }
     }
@@ -110,11 +111,11 @@ impl Worker {
     /// Asks without waiting for the answer, which [`Self::confirm`] gives. False if no process runs.
     pub fn presume(&mut self, mode: &str, content: &[u8]) -> bool {
         let request = request(mode, content);
-        if self.bytes_sent >= MOST_BYTES {
+        if self.bytes_sent >= MAX_BYTES {
             self.catch_up(0);
             self.process = None;
-        } else if self.ahead.iter().sum::<usize>() + request.len() > MOST_AHEAD {
-            self.catch_up(MOST_AHEAD.saturating_sub(request.len()) / 2);
+        } else if self.ahead.iter().sum::<usize>() + request.len() > MAX_AHEAD {
+            self.catch_up(MAX_AHEAD.saturating_sub(request.len()) / 2);
         }
         let Ok(mut process) = self.take_process() else { return false };
         self.is_refuted |= process.send(&request).is_err();
@@ -180,11 +181,11 @@ impl Worker {
         }
     }
 
-    fn ask(&self, process: &mut Conversation, mode: &str, path: &RepoPath, content: &[u8]) -> Result<Outcome> {
+    fn ask(&self, process: &mut Conversation, mode: &str, path: &RepoPath, content: &[u8]) -> Result<SyntaxResult> {
         process.send(&request(mode, content))?;
         match self.answer(process)? {
-            Answer::Problems(problems) => Ok(problem::judge(path, &problems)),
-            Answer::Skipped(reason) => Ok(Outcome::Skipped(format!("{}: {}", self.launch.name, terse(&reason)))),
+            Answer::Problems(problems) => Ok(problem::to_result(path, &problems)),
+            Answer::Skipped(reason) => Ok(SyntaxResult::Skipped(format!("{}: {}", self.launch.name, terse(&reason)))),
             Answer::Ready => bail!("answered out of turn"),
         }
     }
@@ -233,7 +234,7 @@ mod tests {
         })
     }
 
-    fn check(worker: &mut Worker) -> Outcome {
+    fn check(worker: &mut Worker) -> SyntaxResult {
         worker.check("mode", &path("a"), b"")
     }
 
@@ -244,7 +245,7 @@ mod tests {
             format!(r#"echo >>starts; {READY}; while read -r _; do echo hm >&2; echo '{MARK}{{"problems":[]}}'; done"#);
         let mut worker = scripted(&["false", "/bin/sh"], &script, dir.path());
         for _ in 0..5 {
-            assert_eq!(check(&mut worker), Outcome::Pass);
+            assert_eq!(check(&mut worker), SyntaxResult::Pass);
         }
         assert_eq!(std::fs::read(dir.path().join("starts")).unwrap().len(), 1);
     }
@@ -255,9 +256,9 @@ mod tests {
         let script = format!("echo >>starts; {READY}; read -r _; echo boom");
         let mut worker = scripted(&["/bin/sh"], &script, dir.path());
         for _ in 0..10 {
-            assert_eq!(check(&mut worker), Outcome::Skipped("fake checker stopped: boom".into()));
+            assert_eq!(check(&mut worker), SyntaxResult::Skipped("fake checker stopped: boom".into()));
         }
-        assert_eq!(std::fs::read(dir.path().join("starts")).unwrap().len(), MOST_DEATHS as usize);
+        assert_eq!(std::fs::read(dir.path().join("starts")).unwrap().len(), MAX_DEATHS as usize);
     }
 
     #[test]
@@ -278,7 +279,7 @@ mod tests {
             for at in 0..6000 {
                 assert!(worker.presume(if at == 3000 { odd } else { "pass" }, b""));
             }
-            assert_eq!(worker.check("pass", &path("a"), b""), Outcome::Pass);
+            assert_eq!(worker.check("pass", &path("a"), b""), SyntaxResult::Pass);
             assert_eq!(worker.confirm(), odd == "pass", "{odd}");
         }
     }
@@ -286,11 +287,11 @@ mod tests {
     #[test]
     fn a_missing_or_hung_worker_skips() {
         let dir = tempfile::tempdir().unwrap();
-        assert_eq!(check(&mut scripted(&[], "", dir.path())), Outcome::Skipped("fake not found".into()));
+        assert_eq!(check(&mut scripted(&[], "", dir.path())), SyntaxResult::Skipped("fake not found".into()));
         for script in ["exec sleep 60".to_owned(), format!("{READY}; exec sleep 60")] {
             let mut worker = scripted(&["/bin/sh"], &script, dir.path());
             worker.timeout = Duration::from_millis(200);
-            assert!(matches!(check(&mut worker), Outcome::Skipped(reason) if reason.contains("no answer")));
+            assert!(matches!(check(&mut worker), SyntaxResult::Skipped(reason) if reason.contains("no answer")));
         }
     }
 }

@@ -3,20 +3,20 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::in_process::{Rejection, located};
+use super::in_process::{Rejection, from_serde_error};
 
 /// The scanner's work for each token grows with the number of open brackets.
-const MOST_OPEN_BRACKETS: usize = 500;
+const MAX_OPEN_BRACKETS: usize = 500;
 
 pub fn parse(text: &str) -> Result<(), Rejection> {
-    if most_open_brackets(text) > MOST_OPEN_BRACKETS {
+    if most_open_brackets(text) > MAX_OPEN_BRACKETS {
         return Err(Rejection::TooDeep);
     }
     // Ignoring a document expands no alias, resolves no tag and takes no recursion.
     let mut documents = serde_yaml::Deserializer::from_str(text);
     documents.try_for_each(|document| IgnoredAny::deserialize(document).map(drop)).map_err(|error| {
         let (line, column) = error.location().map_or((0, 0), |place| (place.line(), place.column()));
-        located(line, column, &error)
+        from_serde_error(line, column, &error)
     })
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Halt;
+use crate::model::halt::SetupHalt;
 use crate::model::text::digest;
 use crate::repo::{remove, write_atomically};
 
@@ -23,27 +23,28 @@ pub enum Part {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Written {
+struct InstalledFile {
     part: Part,
     digest: String,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Record {
+pub struct InstalledFiles {
     version: u32,
-    files: BTreeMap<PathBuf, Written>,
+    files: BTreeMap<PathBuf, InstalledFile>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Wrote,
     Removed,
+    /// The file already has the wanted content.
     Current,
     /// The file is someone else's, or was edited.
     LeftAlone,
 }
 
-impl Record {
+impl InstalledFiles {
     pub fn load(path: &Path) -> Result<Self> {
         let bytes = match fs::read(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -51,13 +52,10 @@ impl Record {
             }
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
-        let record = serde_json::from_slice(&bytes).ok().filter(|record: &Self| record.version == VERSION);
-        Ok(record.ok_or_else(|| {
-            Halt::new(
-                format!("{} is damaged, or from a later version", path.display()),
-                "remove it, then run git fix setup again",
-            )
-        })?)
+        match serde_json::from_slice::<Self>(&bytes) {
+            Ok(installed) if installed.version == VERSION => Ok(installed),
+            _ => Err(SetupHalt::UnreadableInstalledList { path: path.to_owned() }.into()),
+        }
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
@@ -78,7 +76,7 @@ impl Record {
             _ => write_atomically(path, content.as_bytes()).map(|()| Change::Wrote)?,
         };
         if !path.is_symlink() {
-            self.files.insert(path.to_owned(), Written { part, digest: digest([content]) });
+            self.files.insert(path.to_owned(), InstalledFile { part, digest: digest([content]) });
         }
         Ok(change)
     }
@@ -92,12 +90,14 @@ impl Record {
         Ok(change)
     }
 
+    /// Whether setup wrote the file, and nobody has changed it since.
     fn is_untouched(&self, path: &Path) -> bool {
-        let as_written = |written: &Written| fs::read(path).is_ok_and(|found| digest([found]) == written.digest);
+        let as_written = |written: &InstalledFile| fs::read(path).is_ok_and(|found| digest([found]) == written.digest);
         !path.is_symlink() && self.files.get(path).is_some_and(as_written)
     }
 }
 
+/// Also removes the directory around the file, if that is named `git-fix` and is empty now.
 fn remove_with_own_dir(path: &Path) -> Result<()> {
     remove(path)?;
     if let Some(dir) = path.parent().filter(|dir| dir.ends_with("git-fix")) {

@@ -1,0 +1,37 @@
+//! Finds the repository and the settings that a command works with.
+
+use super::exit::Failure;
+use super::{print, screen};
+use crate::config::Settings;
+use crate::pipeline::history;
+use crate::repo::Repo;
+
+pub fn find_repo() -> Result<Repo, Failure> {
+    Repo::discover().map_err(|error| Failure::usage(format!("{error:#}"), "run git fix inside a git checkout"))
+}
+
+/// The repository, with any interrupted run settled first.
+pub fn open_repo() -> Result<Repo, Failure> {
+    let repo = find_repo()?;
+    // If another process holds the lock, the pending move is its landing in progress, and must be left alone.
+    if repo.journal().has_pending_move() && repo.locks().lock_worktree().is_ok() {
+        if let Some(note) = history::recover(&repo, &screen::Silent)? {
+            print::note(&note);
+        }
+    }
+    Ok(repo)
+}
+
+pub fn load_settings(repo: &Repo) -> Result<Settings, Failure> {
+    accept_settings(Settings::load(repo))
+}
+
+/// Turns a bad setting into a usage error, and prints the warnings about the others.
+pub fn accept_settings(read: anyhow::Result<Settings>) -> Result<Settings, Failure> {
+    let settings =
+        read.map_err(|error| Failure::usage(format!("{error:#}"), "correct the setting, then run the command again"))?;
+    for warning in &settings.warnings {
+        print::warning(warning);
+    }
+    Ok(settings)
+}

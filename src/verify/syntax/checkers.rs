@@ -1,0 +1,84 @@
+//! Sends each file to the checker for its language.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::language::Language;
+use super::programs::Programs;
+use super::result::SyntaxResult;
+use super::timeout::TIMEOUT;
+use super::typescript::TypeScript;
+use super::worker::Worker;
+use super::{custom, in_process, javascript, json, python, rust, toml, yaml};
+use crate::model::RepoPath;
+
+/// The checkers of one run. Each is found and started on first use.
+pub struct Checkers {
+    root: PathBuf,
+    custom: BTreeMap<String, String>,
+    python: Option<Worker>,
+    javascript: Option<Worker>,
+    pub(super) typescript: TypeScript,
+    programs: Programs,
+}
+
+impl Checkers {
+    /// `root` is the user's checkout, which is read to find the project's own tools.
+    /// `custom` maps an extension (lower case, no dot) to `fix.checker.<ext>.command`.
+    pub fn new(root: &Path, custom: BTreeMap<String, String>) -> Self {
+        Self {
+            root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
+            custom,
+            python: None,
+            javascript: None,
+            typescript: TypeScript::default(),
+            programs: Programs::default(),
+        }
+    }
+
+    /// Checks `content` as if it were the file at `path`.
+    pub fn check(&mut self, path: &RepoPath, content: &[u8]) -> SyntaxResult {
+        let root = &self.root;
+        if let Some(command) = self.custom.get(&path.extension()) {
+            return custom::check(root, command, path, content, TIMEOUT);
+        }
+        match Language::of(path, content) {
+            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).check("py", path, content),
+            Language::JavaScript => {
+                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
+                worker.check(javascript::mode(root, path), path, content)
+            }
+            Language::TypeScript => self.typescript.check(root, path, content),
+            Language::Program(program) => self.programs.check(root, program, path, content),
+            Language::Json => in_process::check(json::strict, path, content),
+            Language::JsonWithComments => in_process::check(json::with_comments, path, content),
+            Language::Yaml => in_process::check(yaml::parse, path, content),
+            Language::Toml => in_process::check(toml::parse, path, content),
+            Language::Rust => in_process::check(rust::parse, path, content),
+            Language::Unknown(files) => SyntaxResult::Skipped(format!("no checker for {files}")),
+        }
+    }
+
+    /// Starts a check whose answer [`Self::confirm`] gives. False for a file that needs [`Self::check`].
+    pub fn presume(&mut self, path: &RepoPath, content: &[u8]) -> bool {
+        let root = &self.root;
+        match Language::of(path, content) {
+            _ if self.custom.contains_key(&path.extension()) => false,
+            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).presume("py", content),
+            Language::JavaScript => {
+                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
+                worker.presume(javascript::mode(root, path), content)
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_refuted(&self) -> bool {
+        self.python.iter().chain(&self.javascript).any(Worker::is_refuted)
+    }
+
+    /// Whether all that was presumed since the last call has passed.
+    pub fn confirm(&mut self) -> bool {
+        self.python.as_mut().is_none_or(Worker::confirm) & self.javascript.as_mut().is_none_or(Worker::confirm)
+    }
+}
