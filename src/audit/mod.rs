@@ -17,7 +17,8 @@ use crate::repo::Repo;
 
 const VERSION: u32 = 1;
 
-pub type Entry = serde_json::Map<String, serde_json::Value>;
+/// One line of the log. It stays untyped, so that the events of any version can be shown.
+pub type LoggedEvent = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -33,26 +34,26 @@ pub struct Recorder<'a> {
     path: PathBuf,
     run: String,
     screen: &'a dyn Observer,
-    waiting: RefCell<Vec<u8>>,
+    unwritten: RefCell<Vec<u8>>,
 }
 
 impl<'a> Recorder<'a> {
     /// Starts a run. Its id sorts by time.
     pub fn new(repo: &Repo, screen: &'a dyn Observer) -> Self {
         let run = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-%6f").to_string();
-        Self { path: log_path(repo), run, screen, waiting: RefCell::default() }
+        Self { path: log_path(repo), run, screen, unwritten: RefCell::default() }
     }
 
     pub fn run(&self) -> &str {
         &self.run
     }
 
-    /// Writes what is waiting. After a failure it stays waiting.
+    /// Appends the buffered events to the log. If that fails, the next flush tries them again.
     pub fn flush(&self) -> Result<()> {
-        let mut waiting = self.waiting.borrow_mut();
-        if !waiting.is_empty() {
-            append(&self.path, &waiting)?;
-            waiting.clear();
+        let mut unwritten = self.unwritten.borrow_mut();
+        if !unwritten.is_empty() {
+            append(&self.path, &unwritten)?;
+            unwritten.clear();
         }
         Ok(())
     }
@@ -65,11 +66,12 @@ impl Observer for Recorder<'_> {
             return;
         }
         if let Ok(line) = serde_json::to_string(&Line { version: VERSION, time: &now(), run: &self.run, event }) {
-            self.waiting.borrow_mut().extend(inert_json(line).bytes().chain([b'\n']));
+            self.unwritten.borrow_mut().extend(inert_json(line).bytes().chain([b'\n']));
         }
-        // These two come by the thousand, and another event always follows them.
+        // A run can have thousands of commits and verdicts, and each flush syncs the disk.
+        // They are written with the next event of another kind, which always comes.
         if !matches!(event, Event::Commit { .. } | Event::Verdict { .. }) {
-            // The run's own last flush reports the failure.
+            // An error is not lost: the flush at the end of the run meets it again, and reports it.
             let _ = self.flush();
         }
     }
@@ -85,39 +87,43 @@ pub fn now() -> String {
 
 fn append(path: &Path, lines: &[u8]) -> Result<()> {
     let write = || -> io::Result<()> {
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        if let Some(dir) = path.parent() {
+            fs::create_dir_all(dir)?;
+        }
         let mut file = File::options().create(true).append(true).read(true).open(path)?;
         file.lock()?;
-        // A crash may have torn the last line; it must not swallow the next one.
+        // A crash may have cut the last line short. End it first, or the new line would be joined to it.
         let mut last = *b"\n";
         os::read_at(&file, &mut last, file.metadata()?.len().saturating_sub(1))?;
-        file.write_all(&[if last == *b"\n" { b"".as_slice() } else { b"\n" }, lines].concat())?;
+        let line_end: &[u8] = if last == *b"\n" { b"" } else { b"\n" };
+        file.write_all(&[line_end, lines].concat())?;
         file.sync_data()
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Every entry, oldest first, and the number of lines that could not be read.
-pub fn read(repo: &Repo) -> Result<(Vec<Entry>, usize)> {
+pub fn read(repo: &Repo) -> Result<(Vec<LoggedEvent>, usize)> {
     let path = log_path(repo);
-    let read = || -> io::Result<(Vec<Entry>, usize)> {
-        let (mut entries, mut torn) = (Vec::new(), 0);
+    let read = || -> io::Result<(Vec<LoggedEvent>, usize)> {
+        let mut entries = Vec::new();
+        let mut unreadable = 0;
         if path.exists() {
             let file = File::open(&path)?;
             file.lock_shared()?;
             for line in BufReader::new(file).split(b'\n') {
                 match serde_json::from_slice(&line?) {
                     Ok(entry) => entries.push(entry),
-                    Err(_) => torn += 1,
+                    Err(_) => unreadable += 1,
                 }
             }
         }
-        Ok((entries, torn))
+        Ok((entries, unreadable))
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Where the required findings are that the last run on `branch` left open.
+/// The location of each required finding that the last run on `branch` left open.
 pub fn left_open(repo: &Repo, branch: &str) -> Vec<String> {
     #[derive(Deserialize)]
     struct Finished {
@@ -125,6 +131,7 @@ pub fn left_open(repo: &Repo, branch: &str) -> Vec<String> {
         open_required: Vec<String>,
     }
     let log = fs::read(log_path(repo)).unwrap_or_default();
+    // This runs before every push and the log can be long, so search from its end and parse only what matches.
     let line_around = |at: usize| {
         let start = memchr::memrchr(b'\n', &log[..at]).map_or(0, |newline| newline + 1);
         log[start..].split(|&b| b == b'\n').next()

@@ -32,7 +32,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> CommandResult {
-    let (recorder, detail) = (Recorder::new(&find_repo()?, &Silent), args.details.join(" "));
+    let recorder = Recorder::new(&find_repo()?, &Silent);
+    let detail = args.details.join(" ");
     recorder.observe(&Event::Note { action: args.action.clone(), detail: detail.clone() });
     recorder.flush()?;
     if args.format == PlainFormat::Json {

@@ -77,28 +77,31 @@ fn examine(repo: Option<&Repo>) -> Diagnosis {
     let mut found = Diagnosis::default();
     let errors = &mut found.errors;
     found.man_page = setup::man_page().map(|page| page.to_string_lossy().into_owned());
-    found.alias = or_note(errors, facts::alias(repo)).flatten();
-    let settings = or_note(errors, repo.map_or_else(Settings::of_user, Settings::load));
+    found.alias = ok_or_collect(errors, facts::alias(repo)).flatten();
+    let settings = ok_or_collect(errors, repo.map_or_else(Settings::of_user, Settings::load));
     if let Some(repo) = repo {
-        found.forks = or_note(errors, facts::forks(repo));
-        found.hooks = Hook::ALL.into_iter().filter_map(|hook| or_note(errors, HookFile::of(repo, hook))).collect();
+        found.forks = ok_or_collect(errors, facts::forks(repo));
+        found.hooks =
+            Hook::ALL.into_iter().filter_map(|hook| ok_or_collect(errors, HookFile::of(repo, hook))).collect();
         if let Some(settings) = &settings {
-            found.base = or_note(errors, pipeline::base_branch(repo, settings, None)).flatten();
-            found.test = or_note(errors, facts::test(repo, settings));
+            found.base = ok_or_collect(errors, pipeline::base_branch(repo, settings, None)).flatten();
+            found.test = ok_or_collect(errors, facts::test(repo, settings));
         }
     }
     found.settings = settings.as_ref().map(facts::settings).unwrap_or_default();
     let settings = settings.unwrap_or_default();
     found.checkers = facts::checkers(repo.map_or(Path::new("."), Repo::root), &settings.checkers);
     found.warnings = settings.warnings;
-    found.warnings.extend(found.alias.iter().map(|ConfigEntry { value, origin, .. }| {
+    if let Some(ConfigEntry { value, origin, .. }) = &found.alias {
         let value = value.as_deref().unwrap_or_default();
-        format!("alias.fix (`{value}`, in {origin}) never runs, because git-fix comes first; rename the alias")
-    }));
+        found.warnings.push(format!(
+            "alias.fix (`{value}`, in {origin}) never runs, because git-fix comes first; rename the alias"
+        ));
+    }
     found
 }
 
-fn or_note<T>(errors: &mut Vec<String>, result: anyhow::Result<T>) -> Option<T> {
+fn ok_or_collect<T>(errors: &mut Vec<String>, result: anyhow::Result<T>) -> Option<T> {
     if let Err(error) = &result {
         errors.push(format!("{error:#}"));
         errors.dedup();
@@ -106,62 +109,88 @@ fn or_note<T>(errors: &mut Vec<String>, result: anyhow::Result<T>) -> Option<T> 
     result.ok()
 }
 
-/// A name, its value, and a remark.
-type Row = (String, String, String);
+struct Row {
+    name: String,
+    value: String,
+    remark: String,
+}
 
 fn row(name: &str, value: &str, remark: &str) -> Row {
-    (one_line(name), one_line(value), one_line(remark))
+    Row { name: one_line(name), value: one_line(value), remark: one_line(remark) }
 }
 
 fn text(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> String {
-    let install = vec![
-        row("git-fix", env!("CARGO_PKG_VERSION"), ""),
-        found
-            .man_page
-            .as_ref()
-            .map_or(row("man page", "not found", "run git fix setup"), |page| row("man page", page, "")),
+    let mut hook_rows = Vec::new();
+    if let Ok(repo) = repo {
+        for hook_file in &found.hooks {
+            hook_rows.push(row(hook_file.hook.name(), &hooks::describe(repo, hook_file), ""));
+        }
+    }
+    let checker_rows: Vec<Row> = found.checkers.iter().map(checker_row).collect();
+    let setting_rows: Vec<Row> = found.settings.iter().map(setting_row).collect();
+    let warnings = found.warnings.iter().map(|text| format!("{} {}\n", "warning:".style(WARN), one_line(text)));
+    let errors = found.errors.iter().map(|text| format!("{} {}\n", "error:".style(BAD), one_line(text)));
+    let mut sections = vec![
+        section("Install", &install_rows(found)),
+        section("Repository", &repository_rows(repo, found)),
+        section("Hooks", &hook_rows),
+        section("Syntax checkers", &checker_rows),
+        section("Settings", &setting_rows),
+        warnings.chain(errors).collect(),
     ];
-    let mut project = vec![match repo {
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+fn install_rows(found: &Diagnosis) -> [Row; 2] {
+    let man_page = match &found.man_page {
+        Some(page) => row("man page", page, ""),
+        None => row("man page", "not found", "run git fix setup"),
+    };
+    [row("git-fix", env!("CARGO_PKG_VERSION"), ""), man_page]
+}
+
+fn repository_rows(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> Vec<Row> {
+    let mut rows = vec![match repo {
         Ok(repo) => row("path", &repo.root().to_string_lossy(), ""),
         Err(error) => row("path", "none", &format!("{error:#}")),
     }];
     if let Some(test) = &found.test {
-        project.push(found.base.as_ref().map_or(row("base", "none", "set fix.base"), |base| row("base", base, "")));
-        project.push(row("tests", test.command.as_deref().unwrap_or("none"), &test.detail));
+        rows.push(match &found.base {
+            Some(base) => row("base", base, ""),
+            None => row("base", "none", "set fix.base"),
+        });
+        rows.push(row("tests", test.command.as_deref().unwrap_or("none"), &test.detail));
     }
-    project.extend(
-        found.forks.iter().map(|forks| row("forks", &indicatif::HumanBytes(forks.bytes).to_string(), &forks.path)),
-    );
-    let hooks = repo.iter().flat_map(|repo| {
-        found.hooks.iter().map(|hook_file| row(hook_file.hook.name(), &hooks::describe(repo, hook_file), ""))
-    });
-    let checkers = found.checkers.iter().map(|checker| {
-        let state = if checker.available { "found" } else { "missing" };
-        row(&format!(".{}", checker.extension), state, checker.detail.as_deref().unwrap_or_default())
-    });
-    let settings = found.settings.iter().map(|setting| match (setting.value.as_deref(), setting.default) {
+    if let Some(forks) = &found.forks {
+        rows.push(row("forks", &indicatif::HumanBytes(forks.bytes).to_string(), &forks.path));
+    }
+    rows
+}
+
+fn checker_row(checker: &Checker) -> Row {
+    let state = if checker.available { "found" } else { "missing" };
+    row(&format!(".{}", checker.extension), state, checker.detail.as_deref().unwrap_or_default())
+}
+
+fn setting_row(setting: &Setting) -> Row {
+    match (setting.value.as_deref(), setting.default) {
         (Some(""), _) => row(&setting.key, "\"\"", &setting.origin),
         (Some(value), _) | (None, Some(value)) => row(&setting.key, value, &setting.origin),
         (None, None) => row(&setting.key, "unset", ""),
-    });
-    let warnings = found.warnings.iter().map(|text| format!("{} {}\n", "warning:".style(WARN), one_line(text)));
-    let errors = found.errors.iter().map(|text| format!("{} {}\n", "error:".style(BAD), one_line(text)));
-    let sections = [
-        section("Install", &install),
-        section("Repository", &project),
-        section("Hooks", &hooks.collect::<Vec<_>>()),
-        section("Syntax checkers", &checkers.collect::<Vec<_>>()),
-        section("Settings", &settings.collect::<Vec<_>>()),
-        warnings.chain(errors).collect(),
-    ];
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+    }
 }
 
+/// Empty if there are no rows.
 fn section(title: &str, rows: &[Row]) -> String {
-    let Some(width) = rows.iter().map(|(name, ..)| name.chars().count()).max() else { return String::new() };
-    let line = |(name, value, remark): &Row| match remark.as_str() {
-        "" => format!("  {name:width$}  {value}\n"),
-        _ => format!("  {name:width$}  {value}  {}\n", format!("({remark})").style(QUIET)),
-    };
-    format!("{}\n{}", title.bold(), rows.iter().map(line).collect::<String>())
+    let Some(width) = rows.iter().map(|row| row.name.chars().count()).max() else { return String::new() };
+    let mut text = format!("{}\n", title.bold());
+    for Row { name, value, remark } in rows {
+        text += &format!("  {name:width$}  {value}");
+        if !remark.is_empty() {
+            text += &format!("  {}", format!("({remark})").style(QUIET));
+        }
+        text += "\n";
+    }
+    text
 }

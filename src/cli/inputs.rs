@@ -76,10 +76,13 @@ fn read(path: &Path, format: Option<Format>) -> Result<Batch, Failure> {
     let (bytes, written) = load(path).map_err(|error| {
         Failure::usage(format!("cannot read {name}: {error}"), "name a file of findings, or - for standard input")
     })?;
-    let batch = format.map_or_else(|| input::read(&bytes), |format| input::read_as(&bytes, format));
+    let batch = match format {
+        Some(format) => input::read_as(&bytes, format),
+        None => input::read(&bytes),
+    };
     batch.map(|batch| Batch { written, ..batch }).map_err(|error| match error.line {
         Some(line) => Failure::usage(format!("{name}:{line}: {}", error.message), error.next),
-        // The message stays as it is, for programs that match it.
+        // Scripts match these messages exactly, so the input's name goes on the second line.
         None => Failure::usage(error.message, format!("{name}: {}", error.next)),
     })
 }

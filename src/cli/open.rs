@@ -14,10 +14,11 @@ pub fn find_repo() -> Result<Repo, Failure> {
 pub fn open_repo() -> Result<Repo, Failure> {
     let repo = find_repo()?;
     // If another process holds the lock, the pending move is its landing in progress, and must be left alone.
-    if repo.journal().has_pending_move() && repo.locks().lock_worktree().is_ok() {
-        if let Some(note) = history::recover(&repo, &screen::Silent)? {
-            print::note(&note);
-        }
+    if repo.journal().has_pending_move()
+        && repo.locks().lock_worktree().is_ok()
+        && let Some(note) = history::recover(&repo, &screen::Silent)?
+    {
+        print::note(&note);
     }
     Ok(repo)
 }

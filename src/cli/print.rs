@@ -1,7 +1,7 @@
 //! Writes to standard output and standard error.
 //!
 //! Text is styled unconditionally; the streams strip the colours where they are not wanted.
-//! A reader that has gone away is no error: the work is done either way.
+//! A closed pipe, as in `git fix log | head`, is no error: the work is done either way.
 
 use std::io::{self, ErrorKind, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -45,7 +45,7 @@ fn deliver(mut stdout: impl Write, bytes: &[u8]) {
     }
 }
 
-/// Whether a reader that is still there, such as a file on a full disk, missed some output.
+/// Whether a write to standard output failed, as on a full disk. A closed pipe does not count.
 pub fn output_was_lost() -> bool {
     OUTPUT_LOST.load(Ordering::Relaxed)
 }

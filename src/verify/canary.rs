@@ -16,16 +16,16 @@ const SOURCE_EXTENSIONS: &[&str] = &[
     "svelte", "swift", "ts", "tsx", "vue", "zig", "zsh",
 ];
 
-/// Only the first group that has a changed file is broken: a runner reads its
-/// tests and its configuration from the fork even when the code comes from elsewhere.
+/// Source files are broken if any changed, else tests, else the rest. Breaking a test as well would prove nothing
+/// about the sources: a runner reads its tests from the fork even when it imports the code from elsewhere.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Clone, Copy)]
-enum Group {
+enum FileRole {
     Source,
     Test,
     Other,
 }
 
-fn group(path: &RepoPath) -> Group {
+fn role_of(path: &RepoPath) -> FileRole {
     let name = path.name();
     let in_test_dir = || path.ancestors().any(|dir| matches!(dir.name(), "test" | "tests" | "__tests__" | "spec"));
     let stem = name.split('.').next().unwrap_or_default();
@@ -34,10 +34,12 @@ fn group(path: &RepoPath) -> Group {
         || stem.ends_with("_test")
         || stem.ends_with("_spec")
         || [".test.", ".spec.", ".config."].iter().any(|part| name.contains(part));
-    match SOURCE_EXTENSIONS.contains(&path.extension().as_str()) {
-        false => Group::Other,
-        true if named_as_test || in_test_dir() => Group::Test,
-        true => Group::Source,
+    if !SOURCE_EXTENSIONS.contains(&path.extension().as_str()) {
+        FileRole::Other
+    } else if named_as_test || in_test_dir() {
+        FileRole::Test
+    } else {
+        FileRole::Source
     }
 }
 
@@ -45,11 +47,15 @@ fn group(path: &RepoPath) -> Group {
 pub fn broken_tree(repo: &Repo, tree: Id, changed: &[RepoPath]) -> Result<Option<Id>> {
     let mut files = Vec::new();
     for path in changed {
-        files.extend(repo.objects().entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| (path, entry)));
+        if let Some(entry) = repo.objects().entry(tree, path)?
+            && entry.kind.is_file()
+        {
+            files.push((path, entry));
+        }
     }
-    let Some(first) = files.iter().map(|(path, _)| group(path)).min() else { return Ok(None) };
+    let Some(first) = files.iter().map(|(path, _)| role_of(path)).min() else { return Ok(None) };
     let id = repo.objects().write_blob(BROKEN.to_vec())?;
-    let chosen = files.into_iter().filter(|(path, _)| group(path) == first);
+    let chosen = files.into_iter().filter(|(path, _)| role_of(path) == first);
     let changes: Vec<_> = chosen.map(|(path, entry)| (path.clone(), Some(TreeEntry { id, ..entry }))).collect();
     repo.objects().edit_tree(tree, &changes).map(Some)
 }

@@ -13,9 +13,12 @@ const END_BYTES: u64 = 2 << 20;
 /// Both ends of the log, without colours.
 pub fn read(path: &Path) -> String {
     let ends = || -> std::io::Result<Vec<u8>> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
+        let mut bytes = Vec::new();
         file.by_ref().take(END_BYTES).read_to_end(&mut bytes)?;
-        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(END_BYTES).max(END_BYTES)))?;
+        // In a short log, the last part starts where the first one ended.
+        let last_part = file.metadata()?.len().saturating_sub(END_BYTES).max(END_BYTES);
+        file.seek(SeekFrom::Start(last_part))?;
         file.take(END_BYTES).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
@@ -46,20 +49,13 @@ pub fn evidence(log: &str) -> String {
     let is_heading = |line: &&str| line.contains("= FAILURES =") || line.contains("= ERRORS =");
     let is_start = |line: &&str| STARTS.iter().any(|start| line.trim_start().starts_with(start));
     let lines: Vec<&str> = log.lines().filter(|line| !line.trim().is_empty()).collect();
-    let Some(start) = lines.iter().position(is_heading).map(|at| at + 1).or_else(|| lines.iter().position(is_start))
-    else {
-        return tail(log);
-    };
-    // pytest prints the whole test before the line that failed.
-    let failed = lines[start..].iter().position(|line| line.starts_with("E  ")).unwrap_or(0);
-    let skipped = failed.saturating_sub(LINES_SHOWN / 2);
-    let shown: Vec<&str> = lines[start..]
-        .iter()
-        .take(1)
-        .chain(lines.iter().skip(start + 1 + skipped))
-        .take(LINES_SHOWN)
-        .copied()
-        .collect();
+    let after_heading = lines.iter().position(is_heading).map(|at| at + 1);
+    let Some(start) = after_heading.or_else(|| lines.iter().position(is_start)) else { return tail(log) };
+    let Some((title, body)) = lines[start..].split_first() else { return String::new() };
+    // pytest prints the test's whole source before the failed assertion, which it marks with `E`. Skip ahead to that.
+    let assertion = lines[start..].iter().position(|line| line.starts_with("E  ")).unwrap_or(0);
+    let mut shown = vec![*title];
+    shown.extend(body.iter().skip(assertion.saturating_sub(LINES_SHOWN / 2)).take(LINES_SHOWN - 1));
     first_lines(&shown.join("\n"))
 }
 
@@ -78,7 +74,7 @@ pub fn shows_no_tests(log: &str) -> bool {
         "No tests found",
         "No test files found",
     ];
-    let counts_some = |line: &str| {
+    let shows_a_test_ran = |line: &str| {
         let words: Vec<&str> = line.split([' ', ',', ';']).collect();
         let is_count = |word: &str| word.parse::<u64>().is_ok_and(|n| n > 0);
         line.starts_with("ok ")
@@ -91,7 +87,7 @@ pub fn shows_no_tests(log: &str) -> bool {
     };
     let says_none = NONE.iter().any(|words| log.contains(words))
         || log.lines().any(|line| matches!(line, "# tests 0" | "ℹ tests 0"));
-    says_none && !log.lines().any(counts_some)
+    says_none && !log.lines().any(shows_a_test_ran)
 }
 
 /// Whether a wrapper such as make or npm could not find the program that it runs.

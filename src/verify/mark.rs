@@ -17,7 +17,7 @@ impl Mark {
         Self(repo.state_dir().join("cache/v1").join(digest(parts)))
     }
 
-    /// Says that the change between two trees has passed tiers 1 and 2.
+    /// The mark that says that the change between two trees has passed tiers 1 and 2.
     pub fn inspected(repo: &Repo, settings: &Settings, before: Id, after: Id) -> Self {
         let checkers = settings.checkers.iter().flat_map(|(extension, command)| [extension, command]);
         let change = [b"inspected", before.as_bytes(), after.as_bytes()];
@@ -28,9 +28,11 @@ impl Mark {
         self.0.exists()
     }
 
-    /// A mark that cannot be written only costs a check later.
+    /// Errors are ignored: without its mark, the check simply runs again.
     pub fn set(&self) {
-        let _ = self.0.parent().map(fs::create_dir_all);
+        if let Some(dir) = self.0.parent() {
+            let _ = fs::create_dir_all(dir);
+        }
         let _ = File::create(&self.0);
     }
 

@@ -4,11 +4,17 @@ use std::collections::HashMap;
 
 use crate::model::{LineSpan, RepoPath};
 
-/// Earlier fixes in a file move its lines a little.
+/// How many lines away a mention still counts as a fix's own, since earlier fixes in the file move its lines.
 const NEAR: usize = 3;
 
-/// By file name without directories: each path as written, with the line that follows it.
-pub struct Mentions(HashMap<String, Vec<(String, Option<usize>)>>);
+/// Keyed by the file's name without its directories.
+pub struct Mentions(HashMap<String, Vec<Mention>>);
+
+struct Mention {
+    /// As the output has it, which may be absolute or relative to any directory.
+    path: String,
+    line: Option<usize>,
+}
 
 impl Mentions {
     pub fn new(output: &str) -> Self {
@@ -20,7 +26,7 @@ impl Mentions {
                 let path = word.trim_start_matches("./").trim_end_matches('.');
                 let number = words.get(at + 1).and_then(|next| next.parse().ok());
                 let name = path.rsplit('/').next().unwrap_or(path);
-                found.entry(name.to_owned()).or_default().push((path.to_owned(), number));
+                found.entry(name.to_owned()).or_default().push(Mention { path: path.to_owned(), line: number });
             }
         }
         Self(found)
@@ -28,15 +34,22 @@ impl Mentions {
 
     /// 3 if the output names these lines, 2 if other lines of the file, 1 if the file or its test, else 0.
     pub fn closeness(&self, path: &RepoPath, lines: Option<LineSpan>) -> u8 {
-        let (whole, name) = (path.to_string(), path.name());
+        let whole = path.to_string();
+        let name = path.name();
         let is_same_file = |written: &str| written.ends_with(&whole) || whole.ends_with(written);
         let is_near = |line: usize| {
             lines.is_some_and(|lines| {
                 lines.first <= line.saturating_add(NEAR) && line <= lines.last.saturating_add(NEAR)
             })
         };
-        let named = self.0.get(name).into_iter().flatten().filter(|(written, _)| is_same_file(written));
-        let closest = named.map(|(_, line)| line.map_or(1, |line| if is_near(line) { 3 } else { 2 })).max();
+        let named = self.0.get(name).into_iter().flatten().filter(|mention| is_same_file(&mention.path));
+        let closest = named
+            .map(|mention| match mention.line {
+                Some(line) if is_near(line) => 3,
+                Some(_) => 2,
+                None => 1,
+            })
+            .max();
         let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
         let tests = [format!("test_{name}"), format!("{stem}_test.{extension}"), format!("{stem}.test.{extension}")];
         closest.unwrap_or_else(|| u8::from(tests.iter().any(|test| self.0.contains_key(test))))

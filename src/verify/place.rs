@@ -42,11 +42,12 @@ impl<'a> Place<'a> {
         }
     }
 
-    /// What points a command at the place.
+    /// A function that gives a command the directory and the environment to run here.
     pub fn entrance(&self) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
         Ok(match self {
             Self::Fork(sandbox) => Box::new(sandbox.entrance()?),
-            // Python takes two versions of one size and second for the same.
+            // Python trusts a compiled file whose source has the same size and the same time in seconds.
+            // Two trials can be that alike, so no compiled file may be left behind.
             Self::Checkout(fork) => Box::new(|cmd| cmd.dir(fork.path()).env("PYTHONDONTWRITEBYTECODE", "1")),
         })
     }

@@ -77,7 +77,7 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
         };
         let mut given: Vec<&ConfigEntry> = Vec::new();
         for (_, entry) in settings.given.iter().filter(|(name, _)| *name == key.name) {
-            // A list grows until an empty value starts it again.
+            // A later value replaces an earlier one. In a list it is added instead, unless either is empty.
             let is_list = matches!(key.name, "fix.copy" | "fix.trustedReviewer");
             let is_empty = |entry: &ConfigEntry| entry.value.as_deref().is_some_and(|value| value.trim().is_empty());
             given.retain(|earlier| earlier.key != entry.key || (is_list && !is_empty(entry) && !is_empty(earlier)));
@@ -128,13 +128,16 @@ pub fn checkers(root: &Path, custom: &BTreeMap<String, String>) -> Vec<Checker> 
 
 pub fn forks(repo: &Repo) -> Result<Forks> {
     let dir = repo.forks().dir()?;
-    let (mut bytes, mut pending) = (0, vec![dir.clone()]);
+    let mut bytes = 0;
+    let mut pending = vec![dir.clone()];
     while let Some(dir) = pending.pop() {
-        // A run may be changing a fork meanwhile.
+        // Errors are skipped, because a run may be changing a fork at this moment.
         for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
             let Ok(metadata) = entry.metadata() else { continue };
             bytes += os::size_on_disk(&metadata);
-            pending.extend(metadata.is_dir().then(|| entry.path()));
+            if metadata.is_dir() {
+                pending.push(entry.path());
+            }
         }
     }
     Ok(Forks { path: dir.to_string_lossy().into_owned(), bytes })
@@ -142,8 +145,9 @@ pub fn forks(repo: &Repo) -> Result<Forks> {
 
 /// An `alias.fix`, which git ignores once `git-fix` is on `PATH`.
 pub fn alias(repo: Option<&Repo>) -> Result<Option<ConfigEntry>> {
-    Ok(repo
-        .map_or_else(user_config, |repo| repo.git_config().entries())?
-        .into_iter()
-        .rfind(|entry| entry.key == "alias.fix"))
+    let entries = match repo {
+        Some(repo) => repo.git_config().entries()?,
+        None => user_config()?,
+    };
+    Ok(entries.into_iter().rfind(|entry| entry.key == "alias.fix"))
 }

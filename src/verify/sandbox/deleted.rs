@@ -11,13 +11,15 @@ use anyhow::Result;
 use crate::os;
 use crate::repo::{Id, Repo, remove};
 
-/// The script that Python must run at its start, while there is such a module.
+/// The start-up script that hides the deleted modules from Python. `None` if the tree deletes none.
 pub fn guard(scratch: &Path) -> Option<PathBuf> {
     Some(scratch.join("python/sitecustomize.py")).filter(|script| script.exists())
 }
 
+/// Writes or removes the script of [`guard`], for the Python files that HEAD has and `tree` has not.
 pub fn prepare_guard(repo: &Repo, tree: Id, scratch: &Path) -> Result<()> {
-    let (dir, mut deleted) = (scratch.join("python"), Vec::new());
+    let dir = scratch.join("python");
+    let mut deleted = Vec::new();
     remove(&dir)?;
     let Some(head) = repo.refs().commit_named("HEAD")? else { return Ok(()) };
     for path in repo.trees().changed_paths(head, tree)?.into_iter().filter(|path| path.extension() == "py") {

@@ -9,7 +9,8 @@ use super::venv::project_venv;
 use crate::model::RepoPath;
 use crate::os::{self, Cmd};
 
-/// Private to the fork and kept between runs. A shared one gives stale passes and breaks the user's build.
+/// Cargo's build directory, which each fork has for itself and keeps between runs.
+/// Sharing the user's would give stale passes, and spoil the user's own build.
 pub const CARGO_TARGET: &str = "target";
 
 /// Prints where an interpreter imports from, editable installs included.
@@ -27,7 +28,7 @@ sys.stdout.buffer.write(b'\\0'.join(os.fsencode(os.path.realpath(p)) for p in ro
 
 pub struct Environment {
     root: PathBuf,
-    /// The directories that Python imports the project from, from the root.
+    /// The directories that Python imports the project from, relative to `root`.
     python_roots: Vec<PathBuf>,
 }
 
@@ -58,7 +59,7 @@ impl Environment {
                 python_roots.extend(inside.filter(|path| !is_installed(path)).map(Path::to_owned));
             }
         }
-        // These also win over a copy that was installed from the checkout.
+        // With the project's own sources on PYTHONPATH, they also win over a copy that pip installed from the checkout.
         if is_python(root) {
             let has_src_layout = root.join("src").is_dir() && !root.join("src/__init__.py").exists();
             python_roots.push(PathBuf::from(if has_src_layout { "src" } else { "" }));
@@ -70,24 +71,25 @@ impl Environment {
         !self.python_roots.is_empty()
     }
 
+    /// The variables to set for a command in `fork`. `None` removes one.
     pub fn for_fork(&self, fork: &Path, scratch: &Path) -> Vec<(&'static str, Option<OsString>)> {
         // An entry that the fork lacks, such as a directory of untracked tools, stays as it is.
-        let moved = |path: PathBuf| {
+        let into_fork = |path: PathBuf| {
             path.strip_prefix(&self.root).map(|inside| fork.join(inside)).ok().filter(|to| to.exists()).unwrap_or(path)
         };
         let search_path = |name: &str, first: Vec<PathBuf>| {
             let inherited: Vec<PathBuf> =
-                env::var_os(name).map(|value| env::split_paths(&value).map(moved).collect()).unwrap_or_default();
+                env::var_os(name).map(|value| env::split_paths(&value).map(into_fork).collect()).unwrap_or_default();
             env::join_paths(first.into_iter().chain(inherited))
                 .ok()
                 .or_else(|| env::var_os(name))
                 .filter(|value| !value.is_empty())
         };
-        let active = env::var_os("VIRTUAL_ENV").map(|venv| moved(venv.into()));
-        let own = project_venv(&self.root).filter(|_| active.is_none()).map(|name| fork.join(name));
+        let active = env::var_os("VIRTUAL_ENV").map(|venv| into_fork(venv.into()));
+        let own = if active.is_some() { None } else { project_venv(&self.root).map(|name| fork.join(name)) };
         let target =
             if fork.join("Cargo.toml").exists() { fork.join(CARGO_TARGET) } else { scratch.join(CARGO_TARGET) };
-        let guard = deleted::guard(scratch).filter(|_| self.imports_from_checkout());
+        let guard = if self.imports_from_checkout() { deleted::guard(scratch) } else { None };
         let guard = guard.as_deref().and_then(Path::parent).map(Path::to_owned);
         let python_roots = self.python_roots.iter().map(|dir| fork.join(dir));
         vec![
@@ -95,8 +97,8 @@ impl Environment {
             ("VIRTUAL_ENV", active.or(own).map(Into::into)),
             ("NODE_PATH", search_path("NODE_PATH", Vec::new())),
             ("PYTHONPATH", search_path("PYTHONPATH", guard.into_iter().chain(python_roots).collect())),
-            // Compiled files must stay in the fork, where each reset removes them:
-            // Python takes two versions of one size and second for the same.
+            // Python trusts a compiled file whose source has the same size and the same time in seconds, as two
+            // trials can. So compiled files must be written inside the fork, where each reset removes them.
             ("PYTHONPYCACHEPREFIX", None),
             ("UV_PROJECT_ENVIRONMENT", None),
             ("CARGO_TARGET_DIR", Some(target.clone().into())),

@@ -10,11 +10,18 @@ use crate::model::RepoPath;
 use crate::repo::{EntryKind, Id, Repo};
 
 /// An ignored path that is larger is copied only if it is `node_modules` or in `fix.copy`.
-const MOST_BYTES: u64 = 512 << 20;
+const MAX_BYTES: u64 = 512 << 20;
+
+/// A file or directory that is copied from the user's checkout.
+#[derive(Clone)]
+pub struct CopiedPath {
+    pub path: RepoPath,
+    /// Whether the caches and build directories inside it are copied too.
+    pub whole: bool,
+}
 
 pub struct Layout {
-    /// Each with whether the user asked for all of it.
-    copies: Vec<(RepoPath, bool)>,
+    copies: Vec<CopiedPath>,
     pub venvs: Vec<RepoPath>,
     pub environment: Environment,
     pub notes: Vec<String>,
@@ -24,7 +31,7 @@ impl Layout {
     pub fn survey(repo: &Repo, wanted: &[RepoPath]) -> Result<Self> {
         let root = repo.root();
         let mut candidates = repo.worktree().ignored_paths()?;
-        // A project may never have bothered to ignore these.
+        // Dependencies are needed even where the project does not ignore them.
         candidates.extend(
             ["node_modules", ".venv", "venv"]
                 .into_iter()
@@ -35,9 +42,12 @@ impl Layout {
         candidates.sort();
         candidates.dedup();
 
-        let (mut copies, mut venvs, mut notes) = (Vec::new(), Vec::new(), Vec::new());
+        let mut copies = Vec::new();
+        let mut venvs = Vec::new();
+        let mut notes = Vec::new();
         for path in &candidates {
-            let (source, is_wanted) = (root.join(path.as_path()), wanted.contains(path));
+            let source = root.join(path.as_path());
+            let is_wanted = wanted.contains(path);
             if !is_wanted && path.ancestors().any(|dir| candidates.binary_search(&dir).is_ok()) {
                 continue;
             }
@@ -46,37 +56,39 @@ impl Layout {
             } else if is_wanted && !source.exists() {
                 notes.push(format!("fix.copy names {path}, which does not exist"));
             } else if is_wanted || path.name() == "node_modules" {
-                copies.push((path.clone(), true));
+                copies.push(CopiedPath { path: path.clone(), whole: true });
             } else if mirror::is_derived(&source) {
                 continue;
-            } else if mirror::is_larger(&source, MOST_BYTES) {
+            } else if mirror::is_larger(&source, MAX_BYTES) {
                 notes.push(format!(
                     "{path} is over {} MiB and not in the fork; add it to fix.copy if the tests need it",
-                    MOST_BYTES >> 20
+                    MAX_BYTES >> 20
                 ));
             } else {
-                copies.push((path.clone(), false));
+                copies.push(CopiedPath { path: path.clone(), whole: false });
             }
         }
         Ok(Self { environment: Environment::new(root, &venvs), copies, venvs, notes })
     }
 
-    /// The copies that have room beside `tree`. A directory that it has too is copied child by child.
-    pub fn copies_beside(&self, repo: &Repo, tree: Id) -> Result<Vec<(RepoPath, bool)>> {
-        let is_shared = |path: &RepoPath| -> Result<bool> {
+    /// What can be copied into a checkout of `tree` without overwriting any of its files.
+    /// Where `tree` has the same directory, the untracked files inside it are taken one by one.
+    pub fn copies_beside(&self, repo: &Repo, tree: Id) -> Result<Vec<CopiedPath>> {
+        let is_directory_in_tree = |path: &RepoPath| -> Result<bool> {
             Ok(repo.objects().entry(tree, path)?.is_some_and(|entry| entry.kind == EntryKind::Directory))
         };
-        let (mut copies, mut shared) = (Vec::new(), Vec::new());
-        for (path, whole) in &self.copies {
-            if is_free(repo, tree, path)? {
-                copies.push((path.clone(), *whole));
-            } else if is_shared(path)? {
-                shared.push((path.clone(), *whole));
+        let mut copies = Vec::new();
+        let mut also_in_tree = Vec::new();
+        for copy in &self.copies {
+            if is_free(repo, tree, &copy.path)? {
+                copies.push(copy.clone());
+            } else if is_directory_in_tree(&copy.path)? {
+                also_in_tree.push(copy.clone());
             }
         }
-        let head = if shared.is_empty() { None } else { repo.refs().commit_named("HEAD")? };
+        let head = if also_in_tree.is_empty() { None } else { repo.refs().commit_named("HEAD")? };
         let committed = head.map_or(Ok(tree), |head| repo.objects().tree_of(head))?;
-        while let Some((dir, whole)) = shared.pop() {
+        while let Some(CopiedPath { path: dir, whole }) = also_in_tree.pop() {
             for child in fs::read_dir(repo.root().join(dir.as_path())).into_iter().flatten().flatten() {
                 let name = child.file_name();
                 let Some(path) = dir.child(&name) else {
@@ -88,10 +100,10 @@ impl Layout {
                     Ok(repo.objects().entry(tree, &path)?.is_none()
                         && repo.objects().entry(committed, &path)?.is_none())
                 };
-                if is_shared(&path)? {
-                    shared.push((path, whole));
+                if is_directory_in_tree(&path)? {
+                    also_in_tree.push(CopiedPath { path, whole });
                 } else if is_untracked()? && (whole || !mirror::is_derived(&child.path())) {
-                    copies.push((path, whole));
+                    copies.push(CopiedPath { path, whole });
                 }
             }
         }

@@ -51,11 +51,15 @@ pub fn is_derived(path: &Path) -> bool {
                     .any(|mark| path.join(mark).exists())))
 }
 
-pub fn is_larger(path: &Path, most: u64) -> bool {
-    /// Makes a flood of tiny files count too.
+/// Whether a copy of `path` would take more than `limit` bytes. It stops counting there.
+pub fn is_larger(path: &Path, limit: u64) -> bool {
+    /// Each file takes a block on disk, so very many tiny files are large too.
     const LEAST_PER_FILE: u64 = 4096;
-    let (mut total, mut waiting) = (0, vec![(path.to_owned(), fs::metadata(path))]);
-    while let Some((path, metadata)) = waiting.pop().filter(|_| total <= most) {
+    let mut total = 0;
+    let mut waiting = vec![(path.to_owned(), fs::metadata(path))];
+    while total <= limit
+        && let Some((path, metadata)) = waiting.pop()
+    {
         let Ok(metadata) = metadata else { continue };
         total += metadata.len().max(LEAST_PER_FILE);
         if metadata.is_dir() {
@@ -64,7 +68,7 @@ pub fn is_larger(path: &Path, most: u64) -> bool {
             waiting.extend(children.map(|child| (child.path(), child.metadata())));
         }
     }
-    total > most
+    total > limit
 }
 
 pub struct Mirror<'a> {
@@ -77,8 +81,8 @@ pub struct Mirror<'a> {
 impl Mirror<'_> {
     /// Makes the fork's `path` equal the user's, writing only what differs in size or time.
     pub fn copy(&self, path: &Path) -> Result<()> {
-        // A link at the top is followed, so that nothing is written through it,
-        // unless it names something that the fork has its own version of.
+        // If `path` itself is a link, copy what it leads to, so that no test writes through it to the user's files.
+        // A link to something that the fork has its own version of stays a link.
         let source = self.root.join(path);
         let is_in_fork =
             |real: PathBuf| real.strip_prefix(self.root).is_ok_and(|inside| self.fork.join(inside).exists());
@@ -89,10 +93,10 @@ impl Mirror<'_> {
         if let Some(parent) = self.fork.join(path).parent() {
             fs::create_dir_all(parent)?;
         }
-        self.entry(path, &metadata)
+        self.copy_entry(path, &metadata)
     }
 
-    fn entry(&self, path: &Path, source: &Metadata) -> Result<()> {
+    fn copy_entry(&self, path: &Path, source: &Metadata) -> Result<()> {
         let (from, to) = (self.root.join(path), self.fork.join(path));
         let copy = fs::symlink_metadata(&to).ok();
         if source.is_dir() {
@@ -100,7 +104,7 @@ impl Mirror<'_> {
                 remove(&to)?;
                 fs::create_dir(&to)?;
             }
-            return self.directory(path);
+            return self.copy_children(path);
         }
         if source.is_symlink() {
             let target = self.retarget(path, fs::read_link(&from)?);
@@ -122,10 +126,12 @@ impl Mirror<'_> {
         }
         remove(&to)?;
         // Sockets and pipes cannot be copied; a file that went away or is not ours to read is left out.
-        match source.is_file().then(|| reflink_copy::reflink_or_copy(&from, &to)) {
-            None => Ok(()),
-            Some(Err(error)) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => Ok(()),
-            Some(copied) => {
+        if !source.is_file() {
+            return Ok(());
+        }
+        match reflink_copy::reflink_or_copy(&from, &to) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => Ok(()),
+            copied => {
                 copied?;
                 File::open(&to)?.set_modified(modified)?;
                 Ok(fs::set_permissions(&to, source.permissions())?)
@@ -133,7 +139,7 @@ impl Mirror<'_> {
         }
     }
 
-    fn directory(&self, path: &Path) -> Result<()> {
+    fn copy_children(&self, path: &Path) -> Result<()> {
         let mut names = HashSet::new();
         for child in fs::read_dir(self.root.join(path)).into_iter().flatten().flatten() {
             let name = child.file_name();
@@ -142,15 +148,18 @@ impl Mirror<'_> {
                 continue;
             }
             let Ok(metadata) = child.metadata() else { continue };
-            Self { whole: self.whole || name == "node_modules", ..*self }.entry(&path.join(&name), &metadata)?;
+            Self { whole: self.whole || name == "node_modules", ..*self }.copy_entry(&path.join(&name), &metadata)?;
             names.insert(name);
         }
-        let mut strays =
-            fs::read_dir(self.fork.join(path))?.flatten().filter(|child| !names.contains(&child.file_name()));
-        strays.try_for_each(|child| remove(&child.path()))
+        for child in fs::read_dir(self.fork.join(path))?.flatten() {
+            if !names.contains(&child.file_name()) {
+                remove(&child.path())?;
+            }
+        }
+        Ok(())
     }
 
-    /// A link into the user's checkout leads into the fork; one out of it leads where it did.
+    /// The target for the copy of a link. A target inside the user's checkout moves to the fork; one outside stays.
     fn retarget(&self, link: &Path, target: PathBuf) -> PathBuf {
         let mut resolved = self.root.join(link.parent().unwrap_or(link));
         let mut leaves = target.is_absolute();
@@ -162,8 +171,11 @@ impl Mirror<'_> {
             }
             leaves |= !resolved.starts_with(self.root);
         }
+        // A relative link that never leaves the checkout works in the fork as it is.
+        if !leaves {
+            return target;
+        }
         match resolved.strip_prefix(self.root) {
-            _ if !leaves => target,
             Ok(inside) => self.fork.join(inside),
             Err(_) => resolved,
         }

@@ -12,7 +12,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
-use layout::{Layout, is_free};
+use layout::{CopiedPath, Layout, is_free};
 use mirror::Mirror;
 pub use venv::project_venv;
 
@@ -23,8 +23,9 @@ use crate::repo::{Fork, Id, Repo};
 pub struct Sandbox<'a> {
     repo: &'a Repo,
     fork: Fork<'a>,
+    /// The paths in `fix.copy`.
     wanted: Vec<RepoPath>,
-    /// Surveyed during the first checkout, as both take long in a large repository.
+    /// Worked out while git does the first checkout, since each takes long in a large repository.
     layout: OnceCell<Layout>,
 }
 
@@ -34,10 +35,11 @@ impl<'a> Sandbox<'a> {
     }
 
     fn layout(&self) -> Result<&Layout> {
-        match self.layout.get() {
-            Some(layout) => Ok(layout),
-            None => Layout::survey(self.repo, &self.wanted).map(|layout| self.layout.get_or_init(|| layout)),
+        if let Some(layout) = self.layout.get() {
+            return Ok(layout);
         }
+        let layout = Layout::survey(self.repo, &self.wanted)?;
+        Ok(self.layout.get_or_init(|| layout))
     }
 
     pub fn fork(&self) -> &Fork<'a> {
@@ -48,14 +50,14 @@ impl<'a> Sandbox<'a> {
         self.layout.get().map_or(&[], |layout| &layout.notes)
     }
 
-    /// Leaves nothing of an earlier run that could change a verdict.
+    /// Puts `commit` and the user's ignored files in the fork, and removes what an earlier test left there.
     pub fn check_out(&self, commit: Id) -> Result<()> {
         let (root, fork) = (self.repo.root(), self.fork.path());
         let tree = self.repo.objects().tree_of(commit)?;
         let mut copies = Vec::new();
         self.fork.reset(commit, || {
             copies = self.layout()?.copies_beside(self.repo, tree)?;
-            let paths = copies.iter().map(|(path, _)| path.clone());
+            let paths = copies.iter().map(|copy| copy.path.clone());
             let mut keep: Vec<RepoPath> = paths.filter(|path| root.join(path.as_path()).is_dir()).collect();
             if self.repo.objects().file(tree, "Cargo.toml")?.is_some() {
                 keep.extend(RepoPath::new(environment::CARGO_TARGET));
@@ -64,13 +66,16 @@ impl<'a> Sandbox<'a> {
         })?;
 
         let Layout { venvs, environment, .. } = self.layout()?;
-        for (path, whole) in &copies {
+        for CopiedPath { path, whole } in &copies {
             let mirror = Mirror { root, fork, whole: *whole };
             mirror.copy(path.as_path()).with_context(|| format!("cannot copy {path} to the fork"))?;
         }
         if !copies.is_empty() {
-            // Build products that were copied must look older than any source that they were not built from.
-            self.repo.worktree().paths_unlike(commit)?.iter().for_each(|path| touch(&fork.join(path.as_path())));
+            // Copied build products were made from the user's sources. Touch each source that differs in the fork,
+            // so that a tool such as make builds it again.
+            for path in self.repo.worktree().paths_unlike(commit)? {
+                touch(&fork.join(path.as_path()));
+            }
         }
         let scratch = self.fork.scratch_dir();
         if !venvs.is_empty() || environment.imports_from_checkout() {
@@ -85,7 +90,7 @@ impl<'a> Sandbox<'a> {
         Ok(())
     }
 
-    /// What points a command at the fork.
+    /// A function that gives a command the directory and the environment to run in the fork.
     pub fn entrance(&self) -> Result<impl Fn(Cmd) -> Cmd> {
         let (environment, fork) = (&self.layout()?.environment, &self.fork);
         Ok(move |cmd: Cmd| cmd.dir(fork.path()).envs(&environment.for_fork(fork.path(), &fork.scratch_dir())))

@@ -11,7 +11,7 @@ use anyhow::Result;
 use crate::os;
 
 /// Larger programs are compiled ones, with no path in them to change.
-const MOST_SCRIPT_BYTES: u64 = 64 << 10;
+const MAX_SCRIPT_BYTES: u64 = 64 << 10;
 
 pub fn is_venv(dir: &Path) -> bool {
     dir.join("pyvenv.cfg").is_file()
@@ -22,7 +22,7 @@ pub fn project_venv(root: &Path) -> Option<&'static str> {
     [".venv", "venv", "env", ".env"].into_iter().find(|name| is_venv(&root.join(name)))
 }
 
-/// Its interpreter runs `guard` at its start.
+/// Makes the stand-in for the environment at `path`. Its interpreter runs the script `guard` when it starts.
 pub fn shadow(root: &Path, fork: &Path, path: &Path, guard: Option<&Path>) -> Result<()> {
     let (real, shadow) = (root.join(path), fork.join(path));
     fs::create_dir_all(shadow.join("bin"))?;
@@ -35,7 +35,7 @@ pub fn shadow(root: &Path, fork: &Path, path: &Path, guard: Option<&Path>) -> Re
         let is_python = os::bytes_of(program.file_name().as_ref()).starts_with(b"python");
         if metadata.is_file() && is_python {
             fs::copy(from, to)?;
-        } else if metadata.is_file() && metadata.len() <= MOST_SCRIPT_BYTES {
+        } else if metadata.is_file() && metadata.len() <= MAX_SCRIPT_BYTES {
             fs::write(&to, repoint(&fs::read(from)?, &real, &shadow))?;
             fs::set_permissions(to, metadata.permissions())?;
         } else {
@@ -62,6 +62,7 @@ pub fn shadow(root: &Path, fork: &Path, path: &Path, guard: Option<&Path>) -> Re
     Ok(())
 }
 
+/// A Python expression for the path, whatever bytes it holds.
 fn in_python(path: &Path) -> String {
     let bytes: String = os::bytes_of(path).iter().map(|byte| format!("\\x{byte:02x}")).collect();
     format!("os.fsdecode(b'{bytes}')")
@@ -86,7 +87,8 @@ fn copy_editable_installs(packages: &Path, own: &Path, root: &Path, fork: &Path)
     Ok(())
 }
 
-/// `piece` is a line or the inside of a string, with the byte that ends it.
+/// If `piece` starts with a path in the user's checkout that the fork has too, the same text for the fork.
+/// A piece is a line or the inside of a quoted string, with the byte that ends it.
 fn path_in_fork(piece: &[u8], root: &Path, fork: &Path) -> Option<Vec<u8>> {
     let rest = piece.strip_prefix(os::bytes_of(root))?;
     let inside = rest.split(|byte| b"'\"\n".contains(byte)).next()?;

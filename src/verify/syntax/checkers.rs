@@ -59,11 +59,14 @@ impl Checkers {
         }
     }
 
-    /// Starts a check whose answer [`Self::confirm`] gives. False for a file that needs [`Self::check`].
+    /// Starts a check without waiting for it, so that the caller can go on while the interpreter works.
+    /// [`Self::confirm`] gives the answer. Returns false, and starts nothing, if the file needs [`Self::check`].
     pub fn presume(&mut self, path: &RepoPath, content: &[u8]) -> bool {
+        if self.custom.contains_key(&path.extension()) {
+            return false;
+        }
         let root = &self.root;
         match Language::of(path, content) {
-            _ if self.custom.contains_key(&path.extension()) => false,
             Language::Python => self.python.get_or_insert_with(|| python::worker(root)).presume("py", content),
             Language::JavaScript => {
                 let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
@@ -73,12 +76,16 @@ impl Checkers {
         }
     }
 
+    /// Whether a check that [`Self::presume`] started is already known not to have passed. It does not wait.
     pub fn is_refuted(&self) -> bool {
         self.python.iter().chain(&self.javascript).any(Worker::is_refuted)
     }
 
-    /// Whether all that was presumed since the last call has passed.
+    /// Waits for the checks that [`Self::presume`] has started since the last call, and tells whether all passed.
     pub fn confirm(&mut self) -> bool {
-        self.python.as_mut().is_none_or(Worker::confirm) & self.javascript.as_mut().is_none_or(Worker::confirm)
+        // Ask both, even if the first says no: asking also clears a worker's record.
+        let python_passed = self.python.as_mut().is_none_or(Worker::confirm);
+        let javascript_passed = self.javascript.as_mut().is_none_or(Worker::confirm);
+        python_passed && javascript_passed
     }
 }

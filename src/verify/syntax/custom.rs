@@ -48,7 +48,9 @@ impl Script {
         loop {
             if let Some((after, parameter)) = placeholder(rest, quote) {
                 script.text.push_str(parameter);
-                script.embeds_path |= quote.is_some();
+                if quote.is_some() {
+                    script.embeds_path = true;
+                }
                 has_placeholder = true;
                 rest = after;
                 continue;
@@ -60,7 +62,7 @@ impl Script {
                 ('\'' | '"', None) => quote = Some(c),
                 _ if quote == Some(c) => quote = None,
                 ('\\', None | Some('"')) => script.text.extend(chars.next()),
-                // `${file}` is the shell's own.
+                // `${file}` is a shell variable, not the placeholder.
                 ('$', _) if chars.as_str().starts_with('{') => script.text.extend(chars.next()),
                 _ => {}
             }

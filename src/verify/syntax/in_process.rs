@@ -16,7 +16,7 @@ const STACK: usize = 256 << 20;
 
 pub enum Rejection {
     Syntax(Problem),
-    /// Past what the parser can take, which says nothing about the file.
+    /// Nested more deeply than the parser can take. The file may well be valid.
     TooDeep,
 }
 
@@ -48,7 +48,7 @@ pub fn check(parser: Parser, path: &RepoPath, content: &[u8]) -> SyntaxResult {
     }
 }
 
-/// A rejection from a serde error, whose words repeat the position.
+/// serde's message ends with the position, which is cut off because a [`Problem`] prints it in front.
 pub fn from_serde_error(line: usize, column: usize, error: &dyn std::error::Error) -> Rejection {
     let message = error.to_string().replacen(&format!(" at line {line} column {column}"), "", 1);
     Rejection::Syntax(Problem { line, column, message })

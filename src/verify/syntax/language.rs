@@ -15,7 +15,7 @@ pub enum Language {
     Toml,
     Rust,
     Program(Program),
-    /// Holds a plural that describes such files.
+    /// No checker. The text completes "no checker for", as in `.md files`.
     Unknown(String),
 }
 

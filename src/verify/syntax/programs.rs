@@ -55,8 +55,8 @@ impl Program {
         }
     }
 
-    /// Ruby obeys the options in a shebang even under `-c`, and `-r` runs code.
-    fn defuse(self, content: &[u8]) -> Cow<'_, [u8]> {
+    /// Removes the options from a Ruby shebang. Ruby obeys them even under `-c`, and `-r` would run code.
+    fn without_shebang_options(self, content: &[u8]) -> Cow<'_, [u8]> {
         if self != Self::Ruby || !content.starts_with(b"#!") {
             return content.into();
         }
@@ -82,15 +82,15 @@ impl Programs {
 
 fn run(root: &Path, program: Program, executable: &Path, path: &RepoPath, content: &[u8]) -> Result<SyntaxResult> {
     let (name, args) = program.command();
-    let scratch = ScratchFile::new("state", &program.defuse(content))?;
+    let scratch = ScratchFile::new("state", &program.without_shebang_options(content))?;
     let file = scratch.file().to_string_lossy();
     // Version managers choose the program by the directory.
     let command = Cmd::new(executable).args(args).arg(scratch.file()).envs(ENV).env("LC_MESSAGES", "C").dir(root);
     let run = scratch.run(name, command, TIMEOUT)?;
-    let blames_file = run.output.contains(&*file);
+    let names_file = run.output.contains(&*file);
     let passed = match program {
         // bash exits 0 after a here-document without an end, and after some errors in `[[ ]]`.
-        Program::Bash => run.code == 0 && !blames_file,
+        Program::Bash => run.code == 0 && !names_file,
         // zsh exits 1, silently, when the last command is negated.
         Program::Zsh => run.code == 0 || (run.code == 1 && run.output.is_empty()),
         _ => run.code == 0,
@@ -101,7 +101,7 @@ fn run(root: &Path, program: Program, executable: &Path, path: &RepoPath, conten
     let lines = run.output.lines().filter(|line| !line.starts_with("Errors parsing "));
     let lines: Vec<String> = lines.map(|line| locate(line, &file).unwrap_or_else(|| line.to_owned())).collect();
     let output = scratch.with_repo_path(&lines.join("\n"), path);
-    Ok(if blames_file { SyntaxResult::Fail(output) } else { CheckerOutput { output, ..run }.skip_as_broken(name) })
+    Ok(if names_file { SyntaxResult::Fail(output) } else { CheckerOutput { output, ..run }.skip_as_broken(name) })
 }
 
 /// Brings a message to the form `file:line: words`.

@@ -8,7 +8,7 @@ use super::problem::Problem;
 /// syn recurses without a limit. This many levels fit the parser's stack, unoptimised too.
 const MAX_DEPTH: usize = 3000;
 
-/// proc-macro2 keeps each text in a table of the thread, which ends with the parser's thread.
+/// Call it on a thread of its own: proc-macro2 keeps every text that it parses until the thread ends.
 pub fn parse(text: &str) -> Result<(), Rejection> {
     let text = without_shebang(text);
     let reject = |span: Span, message: String| {
@@ -41,8 +41,8 @@ fn without_shebang(text: &str) -> &str {
 /// Brackets are not the only nesting: `!!!a`, `A<A<A>>` and `a + a + a` nest too.
 /// So every token counts as a level until its statement, item, arm or element ends.
 fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
-    let mut run = 0;
-    // Commas between `<>` or `||` end nothing.
+    let mut levels = 0;
+    // Inside `<>` or `||`, a comma does not end the element.
     let mut commas_nest = false;
     let mut in_attribute = false;
     let mut previous = ' ';
@@ -59,15 +59,18 @@ fn is_too_deep(tokens: TokenStream, outer: usize) -> bool {
             _ => false,
         };
         if starts_afresh {
-            (run, commas_nest) = (0, false);
+            levels = 0;
+            commas_nest = false;
         }
         commas_nest |= matches!(symbol, '<' | '|');
-        // Each line of a doc comment is an attribute, and these lie side by side.
+        // Attributes do not nest, and a long doc comment is one for each line, so they do not count.
         in_attribute = symbol == '#' || (in_attribute && matches!(previous, '#' | '!'));
-        run += usize::from(!in_attribute);
+        if !in_attribute {
+            levels += 1;
+        }
         previous = symbol;
-        if outer + run > MAX_DEPTH
-            || matches!(&token, TokenTree::Group(group) if is_too_deep(group.stream(), outer + run + 1))
+        if outer + levels > MAX_DEPTH
+            || matches!(&token, TokenTree::Group(group) if is_too_deep(group.stream(), outer + levels + 1))
         {
             return true;
         }

@@ -1,4 +1,4 @@
-//! A state of a file in a private directory, for checkers that run once per file.
+//! A file's content in a private temporary directory, for checkers that run once per file.
 
 use std::fs;
 use std::io::{Read, Seek};
@@ -43,14 +43,14 @@ impl ScratchFile {
         &self.file
     }
 
-    /// Writes another file beside the state.
+    /// Writes another file in the same directory.
     pub fn add(&self, name: &str, content: impl AsRef<[u8]>) -> Result<PathBuf> {
         let file = self.dir.path().join(name);
         fs::write(&file, content).context(UNWRITABLE)?;
         Ok(file)
     }
 
-    /// Runs a checker. An error is fit to be the reason for a skip.
+    /// Runs a checker. An error's text is shown to the user as the reason why the check was skipped.
     pub fn run(&self, name: &str, command: Cmd, timeout: Duration) -> Result<CheckerOutput> {
         let mut log = tempfile::tempfile().context(UNWRITABLE)?;
         let code = match command.supervise(&log, timeout)? {
@@ -72,7 +72,7 @@ impl ScratchFile {
         let mut pieces = output.split(&*dir_name);
         let mut out = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {
-            // What leads to the directory is absolute, or relative to where the checker ran.
+            // Drop the path in front of the directory's name. It is absolute, or relative to where the checker ran.
             let lead = format!("{}/", dir.parent().unwrap_or(dir).display());
             let rest = out.strip_suffix(&lead).unwrap_or(&out);
             out.truncate(rest.trim_end_matches(|c: char| c.is_alphanumeric() || "/._-".contains(c)).len());

@@ -50,7 +50,8 @@ fn package_of(tsc: &Path) -> Option<PathBuf> {
     [above.to_owned(), above.join("typescript")].into_iter().find(is_compiler)?.canonicalize().ok()
 }
 
-/// The slow way, for a compiler without a known API. `--listFilesOnly` stops it after parsing.
+/// Starts tsc for this one file, which is slow, where its API cannot be loaded.
+/// `--listFilesOnly` stops it after parsing.
 fn run_tsc(tsc: &Path, root: &Path, path: &RepoPath, content: &[u8]) -> Result<SyntaxResult> {
     let name = format!("state.{}", path.extension());
     let scratch = ScratchFile::new(&name, content)?;

@@ -21,13 +21,14 @@ use crate::os::{Cmd, Conversation};
 
 const MARK: &str = "git-fix-answer ";
 
-/// After this many deaths a worker is not started again.
-const MAX_DEATHS: u32 = 3;
+/// After this many crashes a worker is not started again.
+const MAX_CRASHES: u32 = 3;
 
 /// A process is replaced after this much input, because node never frees a compiled module.
 const MAX_BYTES: usize = 64 << 20;
 
-/// The bytes that may wait in the pipe. They must fit, as a write to a hung process would never time out.
+/// How many bytes of requests may be unanswered. They must fit the pipe's buffer, because a write to a full
+/// pipe has no timeout, and would block for ever if the process hung.
 const MAX_AHEAD: usize = 16 << 10;
 
 #[derive(Deserialize)]
@@ -41,7 +42,7 @@ enum Answer {
 
 /// How to start a worker.
 pub struct Launch {
-    /// What reasons call the checker.
+    /// The checker's name in messages.
     pub name: &'static str,
     /// Interpreters, best first. The first that gets ready is used.
     pub programs: Vec<PathBuf>,
@@ -56,12 +57,12 @@ pub struct Worker {
     timeout: Duration,
     process: Option<Conversation>,
     bytes_sent: usize,
-    deaths: u32,
+    crashes: u32,
     /// Why the worker will not be started again.
     given_up: Option<String>,
-    /// The size of each request that is presumed to pass, and not yet answered.
+    /// The size of each request that was sent ahead and has no answer yet, oldest first.
     ahead: VecDeque<usize>,
-    /// Whether one of those has not passed.
+    /// Whether a request that was sent ahead has failed, was skipped, or got no answer.
     is_refuted: bool,
 }
 
@@ -72,7 +73,7 @@ impl Worker {
             timeout: TIMEOUT,
             process: None,
             bytes_sent: 0,
-            deaths: 0,
+            crashes: 0,
             given_up: None,
             ahead: VecDeque::new(),
             is_refuted: false,
@@ -86,7 +87,7 @@ impl Worker {
     }
 
     pub fn check(&mut self, mode: &str, path: &RepoPath, content: &[u8]) -> SyntaxResult {
-        self.catch_up(0);
+        self.read_answers(0);
         let mut process = match self.take_process() {
             Ok(process) => process,
             Err(reason) => return SyntaxResult::Skipped(reason),
@@ -99,8 +100,8 @@ impl Worker {
             }
             Err(error) => {
                 let reason = format!("{} checker stopped: {error}", self.launch.name);
-                self.deaths += 1;
-                if self.deaths == MAX_DEATHS {
+                self.crashes += 1;
+                if self.crashes == MAX_CRASHES {
                     self.given_up = Some(reason.clone());
                 }
                 SyntaxResult::Skipped(reason)
@@ -112,41 +113,46 @@ impl Worker {
     pub fn presume(&mut self, mode: &str, content: &[u8]) -> bool {
         let request = request(mode, content);
         if self.bytes_sent >= MAX_BYTES {
-            self.catch_up(0);
+            self.read_answers(0);
             self.process = None;
         } else if self.ahead.iter().sum::<usize>() + request.len() > MAX_AHEAD {
-            self.catch_up(MAX_AHEAD.saturating_sub(request.len()) / 2);
+            self.read_answers(MAX_AHEAD.saturating_sub(request.len()) / 2);
         }
         let Ok(mut process) = self.take_process() else { return false };
-        self.is_refuted |= process.send(&request).is_err();
+        if process.send(&request).is_err() {
+            self.is_refuted = true;
+        }
         self.ahead.push_back(request.len());
         self.bytes_sent += content.len();
         self.process = Some(process);
         true
     }
 
-    /// Whether [`Self::confirm`] is already known to say no.
+    /// Whether a request that was sent ahead is already known not to have passed.
     pub fn is_refuted(&self) -> bool {
         self.is_refuted
     }
 
-    /// Whether all that was presumed since the last call has passed.
+    /// Waits for the requests that were sent ahead since the last call, and tells whether all passed.
     pub fn confirm(&mut self) -> bool {
-        self.catch_up(0);
+        self.read_answers(0);
         !std::mem::take(&mut self.is_refuted)
     }
 
-    /// Reads answers until requests of at most `most` bytes lack one.
-    fn catch_up(&mut self, most: usize) {
+    /// Reads answers until the unanswered requests add up to at most `limit` bytes.
+    fn read_answers(&mut self, limit: usize) {
         let mut waiting: usize = self.ahead.iter().sum();
-        while waiting > most {
+        while waiting > limit {
             let mut process = self.process.take();
             let Some(Ok(answer)) = process.as_mut().map(|process| self.answer(process)) else {
                 self.ahead.clear();
                 self.is_refuted = true;
                 return;
             };
-            self.is_refuted |= !matches!(answer, Answer::Problems(problems) if problems.is_empty());
+            let has_passed = matches!(answer, Answer::Problems(problems) if problems.is_empty());
+            if !has_passed {
+                self.is_refuted = true;
+            }
             waiting -= self.ahead.pop_front().unwrap_or(waiting);
             self.process = process;
         }
@@ -185,7 +191,9 @@ impl Worker {
         process.send(&request(mode, content))?;
         match self.answer(process)? {
             Answer::Problems(problems) => Ok(problem::to_result(path, &problems)),
-            Answer::Skipped(reason) => Ok(SyntaxResult::Skipped(format!("{}: {}", self.launch.name, terse(&reason)))),
+            Answer::Skipped(reason) => {
+                Ok(SyntaxResult::Skipped(format!("{}: {}", self.launch.name, short_line(&reason))))
+            }
             Answer::Ready => bail!("answered out of turn"),
         }
     }
@@ -193,14 +201,14 @@ impl Worker {
     fn answer(&self, process: &mut Conversation) -> Result<Answer> {
         let started = Instant::now();
         let mut first_noise = None;
-        // Noise does not extend the time.
+        // The timeout covers the whole answer, however many other lines come before it.
         let mut left = self.timeout;
         while let Some(line) = process.receive(left)? {
             if let Some((_, answer)) = line.split_once(MARK) {
                 return Ok(serde_json::from_str(answer)?);
             }
             if first_noise.is_none() && !line.trim().is_empty() {
-                first_noise = Some(terse(&line));
+                first_noise = Some(short_line(&line));
             }
             left = self.timeout.saturating_sub(started.elapsed());
         }
@@ -212,7 +220,7 @@ fn request(mode: &str, content: &[u8]) -> Vec<u8> {
     [format!("{mode} {}\n", content.len()).as_bytes(), content].concat()
 }
 
-fn terse(words: &str) -> String {
+fn short_line(words: &str) -> String {
     text::truncate(&text::one_line(words), 200)
 }
 
@@ -258,7 +266,7 @@ mod tests {
         for _ in 0..10 {
             assert_eq!(check(&mut worker), SyntaxResult::Skipped("fake checker stopped: boom".into()));
         }
-        assert_eq!(std::fs::read(dir.path().join("starts")).unwrap().len(), MAX_DEATHS as usize);
+        assert_eq!(std::fs::read(dir.path().join("starts")).unwrap().len(), MAX_CRASHES as usize);
     }
 
     #[test]
