@@ -113,13 +113,14 @@ pub fn run(args: Args) -> CommandResult {
 
 struct Console<'a> {
     screen: &'a Screen,
-    /// Otherwise standard output is for a program to read.
+    /// Whether the steps go to standard output. In other formats a program reads that, so they go to standard error.
     is_text: bool,
 }
 
 impl Desk for Console<'_> {
     fn say(&self, line: &str) {
         self.screen.clear();
+        // `one_line` trims, but the steps of a dry run are indented.
         let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
         let line = format!("{indent}{}\n", one_line(line));
         if self.is_text { print::out(&line) } else { print::err(&line) }

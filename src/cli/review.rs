@@ -60,7 +60,7 @@ pub fn run(args: Args) -> CommandResult {
     let policy = args.control.resolve(args.landing.resolve(&repo, screen.has_terminal())?);
     let policy = args.fixing.resolve(&settings, policy)?;
     let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
-    let target = args.pr.map(|text| target(context, &text)).transpose()?;
+    let target = args.pr.map(|text| parse_target(context, &text)).transpose()?;
     if args.export {
         return export(context, &screen, target.as_ref(), args.output.format);
     }
@@ -71,11 +71,11 @@ pub fn run(args: Args) -> CommandResult {
 }
 
 pub fn apply_to_pull_request(context: Context<'_>, pr: Option<&str>, batches: Vec<Batch>) -> Result<Report, Failure> {
-    let target = pr.map(|text| target(context, text)).transpose()?;
+    let target = pr.map(|text| parse_target(context, text)).transpose()?;
     Ok(review::apply(context, target.as_ref(), batches))
 }
 
-fn target(context: Context<'_>, text: &str) -> Result<Target, Failure> {
+fn parse_target(context: Context<'_>, text: &str) -> Result<Target, Failure> {
     let target: Target = text.parse().map_err(Failure::bad_input)?;
     if target.subject == Some(Subject::Issue) {
         return Err(Failure::usage("that URL is an issue's", "name a pull request, or use `git fix drive`"));
@@ -91,7 +91,9 @@ fn export(context: Context<'_>, screen: &Screen, target: Option<&Target>, format
     let list = review::export(context, target);
     screen.clear();
     let list = list?;
-    list.left_out.iter().for_each(|reason| print::note(reason));
+    for reason in &list.left_out {
+        print::note(reason);
+    }
     print::data(&match format {
         Some(Format::Json) => render::json(&list)?,
         _ => serde_yaml::to_string(&list).map_err(anyhow::Error::from)?.into_bytes(),

@@ -1,6 +1,8 @@
 //! A forge's issue tracker.
 
-use super::{Pull, Result, User};
+use super::error::Result;
+use super::pull::Pull;
+use super::user::User;
 
 /// The issues of one repository. A write is sent once: wrap it in [`super::write_once`].
 pub trait Issues {
@@ -9,7 +11,7 @@ pub trait Issues {
     fn open_issues_by(&self, author: &User) -> Result<Vec<Issue>>;
 
     /// What people wrote under the issue.
-    fn notes(&self, issue: &Issue) -> Result<Vec<Note>>;
+    fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>>;
 
     /// This repository's pull requests that mention the issue.
     fn pulls_mentioning(&self, number: u64) -> Result<Vec<Pull>>;
@@ -24,17 +26,17 @@ pub trait Issues {
         Ok(None)
     }
 
-    /// Only an issue leads to a new pull request.
+    /// It is part of this trait because a pull request is only ever opened for an issue.
     fn open_pull(&self, new: &NewPull<'_>) -> Result<Pull>;
 
-    fn file(&self, title: &str, body: &str) -> Result<Issue>;
+    fn create(&self, title: &str, body: &str) -> Result<Issue>;
 
     /// Makes `child` a sub-issue, on a forge that has them.
-    fn adopt(&self, _parent: &Issue, _child: &Issue) -> Result<()> {
+    fn add_sub_issue(&self, _parent: &Issue, _child: &Issue) -> Result<()> {
         Ok(())
     }
 
-    /// Gives the comment's URL.
+    /// Returns the comment's URL.
     fn comment(&self, issue: &Issue, body: &str) -> Result<String>;
 
     fn change(&self, number: u64, change: Change<'_>) -> Result<()>;
@@ -63,7 +65,7 @@ pub struct NewPull<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub struct Note {
+pub struct IssueComment {
     pub url: String,
     pub author: User,
     pub body: String,
@@ -71,7 +73,7 @@ pub struct Note {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Change<'a> {
-    /// Without a title, that stays as it is.
+    /// A `title` of `None` leaves the title as it is.
     Text {
         title: Option<&'a str>,
         body: &'a str,
@@ -81,6 +83,7 @@ pub enum Change<'a> {
 }
 
 impl Change<'_> {
+    /// Whether the issue is already as this change would leave it.
     pub fn shows_in(self, issue: &Issue) -> bool {
         match self {
             Self::Text { title, body } => title.is_none_or(|title| title == issue.title) && body == issue.body,

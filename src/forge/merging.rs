@@ -1,6 +1,8 @@
-//! A pull request's way into its base.
+//! What decides whether a pull request may be merged, and the merge itself.
 
-use super::{Pull, Result, User};
+use super::error::Result;
+use super::pull::Pull;
+use super::user::User;
 use crate::model::MergeMethod;
 
 /// A write is sent once: wrap it in [`super::write_once`].
@@ -18,7 +20,7 @@ pub trait Merging {
         Ok(String::new())
     }
 
-    /// The requests for changes that stand.
+    /// The requests for changes that have been neither withdrawn nor dismissed.
     fn objections(&self, pull: u64) -> Result<Vec<Objection>>;
 
     /// Asks for a merge, which may finish later. Only Bitbucket cannot refuse a head other than `pull.head`.
@@ -26,7 +28,7 @@ pub trait Merging {
 }
 
 pub struct Repository {
-    /// `None` while it is empty.
+    /// `None` while the repository is empty.
     pub default_branch: Option<String>,
     /// `None` when the forge does not tell us.
     pub can_push: Option<bool>,
@@ -51,29 +53,24 @@ pub enum CheckState {
     Failed,
 }
 
+/// A review that requests changes.
 #[derive(Debug, Clone)]
 pub struct Objection {
-    /// The review's, or else its author's.
+    /// The review's id, or its author's on a forge where reviews have none.
     pub id: String,
     pub author: User,
     pub body: String,
 }
 
-/// Of reviews that approve or object, oldest first: each author's last, if it objects.
-pub(super) fn standing(reviews: impl IntoIterator<Item = (Objection, bool)>) -> Vec<Objection> {
+/// The requests for changes that no later review by the same author has replaced.
+/// `reviews` are oldest first, each with whether it requests changes.
+pub(super) fn standing_objections(reviews: impl IntoIterator<Item = (Objection, bool)>) -> Vec<Objection> {
     let mut standing = Vec::<Objection>::new();
     for (review, objects) in reviews {
         standing.retain(|earlier| earlier.author.login != review.author.login);
-        standing.extend(objects.then_some(review));
+        if objects {
+            standing.push(review);
+        }
     }
     standing
-}
-
-/// What GitHub and Gitea both call it.
-pub(super) fn name_of(method: MergeMethod) -> &'static str {
-    match method {
-        MergeMethod::Squash => "squash",
-        MergeMethod::Merge => "merge",
-        MergeMethod::Rebase => "rebase",
-    }
 }

@@ -1,92 +1,83 @@
-//! Which forge holds a repository, and where. Only a remote of the checkout makes a project, so a
-//! URL from a packet or a comment cannot send a token elsewhere.
+//! Which forge holds a repository, and where.
+//!
+//! A project is only ever made from a remote of the checkout, so a URL in the input or in a comment cannot
+//! send a token elsewhere.
 
-use super::api::{Http, capture};
-use super::{Error, Target};
+use std::rc::Rc;
+
+use super::api::capture;
+use super::endpoint::{Endpoint, host_in};
+use super::error::Result;
+use super::interface::Forge;
+use super::platform::Platform;
+use super::platforms;
+use super::target::Target;
 use crate::config::Settings;
-use crate::model::{ForgeKind, Halt};
+use crate::model::halt::ForgeHalt;
+use crate::model::{ForgeKind, Halt, Observer};
 use crate::os::Cmd;
 use crate::repo::{Address, Remote};
 
-const PUBLIC_HOSTS: [(&str, ForgeKind); 5] = [
-    ("github.com", ForgeKind::GitHub),
-    ("gitlab.com", ForgeKind::GitLab),
-    ("bitbucket.org", ForgeKind::Bitbucket),
-    ("codeberg.org", ForgeKind::Forgejo),
-    ("gitea.com", ForgeKind::Gitea),
-];
-
 #[derive(Debug, Clone)]
 pub struct Project {
-    pub kind: ForgeKind,
+    pub platform: &'static Platform,
     pub remote: Remote,
     /// The forge's front page.
-    pub(super) site: Address,
+    site: Address,
     /// `owner/name`, with any subgroups between.
     pub path: String,
 }
 
 impl Project {
-    /// The remote that a target is in: the one that its URL names, or else the first.
-    pub fn remote_of<'r>(remotes: &'r [Remote], settings: &Settings, target: &Target) -> Result<&'r Remote, Halt> {
-        let Some(wanted) = &target.repository else {
-            let none = || Halt::new("no remote is on a forge", "add one: git remote add origin URL");
-            return remotes.first().ok_or_else(none);
-        };
-        let is_wanted = |remote: &&Remote| {
-            place(&remote.address, settings).is_ok_and(|(site, path)| {
-                let whole = format!("{}/{path}", site.path);
-                site.host == public_host(&wanted.host).unwrap_or(&wanted.host)
-                    && (site.port == wanted.port || remote.address.scheme.is_none())
-                    && whole.trim_start_matches('/').eq_ignore_ascii_case(&wanted.path)
-            })
-        };
-        remotes.iter().find(is_wanted).ok_or_else(|| {
-            Halt::new(
-                format!("{}/{} is not a remote of this repository", wanted.authority(), wanted.path),
-                "run the command in a clone of it, or add it with `git remote add`",
-            )
-        })
+    /// The project that a target is in: that of the remote which its URL names, or else that of the first remote.
+    pub fn of_target(remotes: &[Remote], settings: &Settings, target: &Target) -> Result<Self> {
+        Self::at(remote_of(remotes, settings, target)?, settings, target)
     }
 
     /// Fails if the target itself names a repository or a forge that is not this checkout's.
-    pub fn check(remotes: &[Remote], settings: &Settings, target: &Target) -> Result<(), Halt> {
-        let remote = match Self::remote_of(remotes, settings, target) {
-            Err(_) if target.repository.is_none() => return Ok(()),
+    pub fn check(remotes: &[Remote], settings: &Settings, target: &Target) -> std::result::Result<(), Halt> {
+        let remote = match remote_of(remotes, settings, target) {
+            Err(ForgeHalt::NoRemote) => return Ok(()),
             found => found?,
         };
-        let known = place(&remote.address, settings).ok().and_then(|(site, _)| known_kind(&site, settings));
-        match known.zip(target.named) {
-            Some((known, named)) if family(known) != family(named) => Err(Halt::new(
-                format!("{} is on {}, not on {}", remote.name, name(known), name(named)),
-                "one run works with one forge: drop the prefix",
-            )),
-            _ => Ok(()),
+        if let Some(named) = target.named
+            && let Ok((site, _)) = site_and_path(&remote.address, settings)
+            && let Some(actual) = known_kind(&site, settings)
+            && platforms::of(actual).api != platforms::of(named).api
+        {
+            return Err(ForgeHalt::WrongForge { remote: remote.name.clone(), actual, named }.into());
         }
+        Ok(())
     }
 
-    pub fn at(remote: &Remote, settings: &Settings, target: &Target) -> Result<Self, Halt> {
-        let (site, path) = place(&remote.address, settings)?;
-        let told = known_kind(&site, settings).or(target.named).or_else(|| by_name(&site)).or(target.implied);
-        let kind = told.or_else(|| by_asking(&site)).ok_or_else(|| {
-            Halt::new(
-                format!("cannot tell which forge {} is", site.authority()),
-                "set fix.forge to github, gitlab, gitea, forgejo or bitbucket",
-            )
-        })?;
-        Ok(Self { kind, remote: remote.clone(), site, path })
-    }
-
-    /// The project of another remote, if that is on the same forge.
-    pub fn beside(&self, remote: &Remote, settings: &Settings) -> Option<Self> {
-        let (_, path) = place(&remote.address, settings).ok().filter(|(site, _)| site.host == self.site.host)?;
-        Some(Self { remote: remote.clone(), path, ..self.clone() })
+    fn at(remote: &Remote, settings: &Settings, target: &Target) -> Result<Self> {
+        let (site, path) = site_and_path(&remote.address, settings)?;
+        let kind = known_kind(&site, settings)
+            .or(target.named)
+            .or_else(|| kind_by_host_name(&site.host))
+            .or(target.implied)
+            .or_else(|| kind_by_probing(&site))
+            .ok_or_else(|| ForgeHalt::UnknownForge { host: site.authority() })?;
+        Ok(Self { platform: platforms::of(kind), remote: remote.clone(), site, path })
     }
 
     #[cfg(test)]
     pub fn of_url(url: &str, kind: ForgeKind) -> Self {
         let remote = Remote { name: "origin".into(), address: Address::parse(url).unwrap() };
         Self::at(&remote, &Settings { forge: Some(kind), ..Settings::default() }, &Target::default()).unwrap()
+    }
+
+    /// The client for this repository. It asks the forge nothing yet, but fails if a program or a login is missing.
+    pub fn connect<'a>(&self, observer: &'a dyn Observer) -> Result<Rc<dyn Forge + 'a>> {
+        let platform = self.platform;
+        let endpoint = Endpoint { kind: platform.kind, login: platform.login, site: &self.site, path: &self.path };
+        (platform.connect)(&endpoint, observer)
+    }
+
+    /// The project of another remote, if that is on the same forge.
+    pub fn on_same_forge(&self, remote: &Remote, settings: &Settings) -> Option<Self> {
+        let (site, path) = site_and_path(&remote.address, settings).ok()?;
+        (site.host == self.site.host).then(|| Self { remote: remote.clone(), path, ..self.clone() })
     }
 
     /// Another repository on the same forge, to ask about its issues.
@@ -98,135 +89,110 @@ impl Project {
     pub fn path_in(&self, url: &Target) -> Option<String> {
         let address = url.repository.as_ref()?;
         let host = public_host(&address.host).unwrap_or(&address.host);
-        let below = match self.site.path.as_str() {
-            "" => Some(address.path.as_str()),
-            prefix => address.path.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('/')),
-        };
-        below.filter(|_| host == self.site.host && address.port == self.site.port).map(str::to_owned)
+        if host != self.site.host || address.port != self.site.port {
+            return None;
+        }
+        match self.site.path.as_str() {
+            "" => Some(address.path.clone()),
+            prefix => Some(address.path.strip_prefix(prefix)?.strip_prefix('/')?.to_owned()),
+        }
     }
 
     /// `PR #12`, or `MR !12`.
     pub fn pull_name(&self, number: u64) -> String {
-        format!("{} {}{number}", self.pull_noun(), if self.kind == ForgeKind::GitLab { '!' } else { '#' })
+        format!("{} {}{number}", self.platform.pull_noun, self.platform.pull_sigil)
     }
 
     pub fn pull_noun(&self) -> &'static str {
-        if self.kind == ForgeKind::GitLab { "MR" } else { "PR" }
-    }
-
-    pub fn forge_name(&self) -> &'static str {
-        name(self.kind)
-    }
-
-    /// The front page's URL, with no slash at its end.
-    pub(super) fn site_url(&self) -> String {
-        url(&self.site)
-    }
-
-    /// Whether the user has pointed this variable at another host, which its token then belongs to.
-    pub(super) fn is_not_host_of(&self, variable: &str) -> bool {
-        host_in(variable).is_some_and(|host| host != self.site.host)
-    }
-
-    pub(super) fn no_login(&self) -> Error {
-        let host = self.site.authority();
-        let how = match self.kind {
-            ForgeKind::GitHub => format!("gh auth login --hostname {host}"),
-            ForgeKind::GitLab => format!("glab auth login --hostname {host}"),
-            ForgeKind::Gitea => "GITEA_TOKEN or tea login add".to_owned(),
-            ForgeKind::Forgejo => "FORGEJO_TOKEN or tea login add".to_owned(),
-            ForgeKind::Bitbucket => "BITBUCKET_TOKEN".to_owned(),
-        };
-        Error::Unusable(Halt::new(
-            format!("forge-auth-missing: authenticate to {} via {how}", self.forge_name()),
-            format!("{host} needs a valid login; then run the command again"),
-        ))
+        self.platform.pull_noun
     }
 }
 
-fn name(kind: ForgeKind) -> &'static str {
-    ForgeKind::NAMES.iter().find(|(_, known)| *known == kind).map_or("", |(name, _)| name)
-}
-
-fn known_kind(site: &Address, settings: &Settings) -> Option<ForgeKind> {
-    PUBLIC_HOSTS.iter().find(|(host, _)| *host == site.host).map(|&(_, kind)| kind).or(settings.forge)
-}
-
-fn family(kind: ForgeKind) -> ForgeKind {
-    if kind == ForgeKind::Forgejo { ForgeKind::Gitea } else { kind }
-}
-
-fn url(site: &Address) -> String {
-    let url = format!("{}://{}/{}", site.scheme.as_deref().unwrap_or("https"), site.authority(), site.path);
-    url.trim_end_matches('/').to_owned()
+fn remote_of<'r>(remotes: &'r [Remote], settings: &Settings, target: &Target) -> Result<&'r Remote> {
+    let Some(wanted) = &target.repository else { return remotes.first().ok_or(ForgeHalt::NoRemote) };
+    let is_wanted = |remote: &&Remote| {
+        let Ok((site, path)) = site_and_path(&remote.address, settings) else { return false };
+        // An SSH remote says nothing of the port that the web pages are on.
+        let is_ssh = remote.address.scheme.is_none();
+        site.host == public_host(&wanted.host).unwrap_or(&wanted.host)
+            && (is_ssh || site.port == wanted.port)
+            && format!("{}/{path}", site.path).trim_start_matches('/').eq_ignore_ascii_case(&wanted.path)
+    };
+    let not_a_remote = || ForgeHalt::NotARemote { repository: format!("{}/{}", wanted.authority(), wanted.path) };
+    remotes.iter().find(is_wanted).ok_or_else(not_a_remote)
 }
 
 /// The forge's front page, and the repository's path under it.
-fn place(remote: &Address, settings: &Settings) -> Result<(Address, String), Halt> {
-    let is_web = remote.scheme.is_some();
-    let public = public_host(&remote.host).or_else(|| (!is_web).then(|| behind_ssh_alias(&remote.host))?);
+fn site_and_path(remote: &Address, settings: &Settings) -> Result<(Address, String)> {
+    let is_ssh = remote.scheme.is_none();
+    let mut public = public_host(&remote.host);
+    if public.is_none() && is_ssh {
+        public = behind_ssh_alias(&remote.host);
+    }
     let site = match (public, &settings.forge_url) {
         (Some(host), _) => Address { scheme: None, host: host.to_owned(), port: None, path: String::new() },
         (None, None) => Address { path: String::new(), ..remote.clone() },
-        (None, Some(url)) => Address::parse(url).filter(|site| site.scheme.is_some()).ok_or_else(|| {
-            Halt::new("fix.forgeUrl is not an http or https address", "set it to the forge's front page")
-        })?,
+        (None, Some(url)) => Address::parse(url).filter(|site| site.scheme.is_some()).ok_or(ForgeHalt::BadForgeUrl)?,
     };
-    // An SSH host may be an alias, so there the user's word counts.
-    if is_web && public.is_none() && site.host != remote.host {
-        return Err(Halt::new(
-            format!("fix.forgeUrl is on {}, but the remote is on {}", site.host, remote.host),
-            "a token goes only to the remote's host: correct one of them",
-        ));
+    // An SSH remote's host may be an alias, so it need not match `fix.forgeUrl`.
+    if is_ssh {
+        return Ok((site, remote.path.clone()));
     }
-    let below = remote.path.strip_prefix(&format!("{}/", site.path)).filter(|path| is_web && path.contains('/'));
-    let path = below.unwrap_or(&remote.path).to_owned();
+    if public.is_none() && site.host != remote.host {
+        return Err(ForgeHalt::ForgeUrlOnOtherHost { url_host: site.host, remote_host: remote.host.clone() });
+    }
+    // A forge that is served under a path has that path in its web remotes too.
+    let below_site = remote.path.strip_prefix(&format!("{}/", site.path)).filter(|path| path.contains('/'));
+    let path = below_site.unwrap_or(&remote.path).to_owned();
     Ok((site, path))
 }
 
+/// The public service that this host belongs to, if any.
 fn public_host(host: &str) -> Option<&'static str> {
     let bare = ["www.", "ssh.", "altssh."].iter().find_map(|prefix| host.strip_prefix(prefix)).unwrap_or(host);
-    PUBLIC_HOSTS.iter().map(|(public, _)| *public).find(|public| *public == bare)
+    platforms::all().map(|platform| platform.public_host).find(|public| *public == bare)
 }
 
-/// `ssh -G` prints a host's settings without connecting.
+/// The public service that an alias in the user's SSH configuration stands for, if any.
 fn behind_ssh_alias(alias: &str) -> Option<&'static str> {
-    let (_, settings, _) = capture(Cmd::new("ssh").args(["-G", "--", alias])).ok()?;
+    // `ssh -G` prints a host's settings without connecting.
+    let settings = capture(Cmd::new("ssh").args(["-G", "--", alias])).ok()?.stdout;
     public_host(String::from_utf8_lossy(&settings).lines().find_map(|line| line.strip_prefix("hostname "))?)
 }
 
-fn host_in(variable: &str) -> Option<String> {
-    let value = std::env::var(variable).ok().filter(|value| !value.is_empty())?;
-    let url = if value.contains("://") { value } else { format!("https://{value}") };
-    Address::parse(&url).map(|address| address.host)
+/// The forge that needs no guess: a public service, or the one in `fix.forge`.
+fn known_kind(site: &Address, settings: &Settings) -> Option<ForgeKind> {
+    let public = platforms::all().find(|platform| platform.public_host == site.host);
+    public.map(|platform| platform.kind).or(settings.forge)
 }
 
-fn by_name(site: &Address) -> Option<ForgeKind> {
-    let variables = [("GH_HOST", ForgeKind::GitHub), ("GITLAB_HOST", ForgeKind::GitLab)];
-    let by_variable = variables.into_iter().find(|(variable, _)| host_in(variable).as_ref() == Some(&site.host));
-    // A self-hosted Bitbucket is Data Center, which has another API.
-    let mut names = ForgeKind::NAMES.iter().copied().filter(|(_, kind)| *kind != ForgeKind::Bitbucket);
-    let by_label = || names.find(|(name, _)| site.host.split(['.', '-']).any(|label| label == *name));
-    by_variable.or_else(by_label).map(|(_, kind)| kind).or(site.host.ends_with(".ghe.com").then_some(ForgeKind::GitHub))
+/// Guesses from a variable such as `GH_HOST`, then from a name such as `gitlab.example.com`.
+fn kind_by_host_name(host: &str) -> Option<ForgeKind> {
+    let candidates = || platforms::all().filter(|platform| platform.can_self_host);
+    candidates()
+        .find(|platform| platform.host_variable.and_then(host_in).as_deref() == Some(host))
+        .or_else(|| candidates().find(|platform| host.split(['.', '-']).any(|label| label == platform.kind.name())))
+        .or_else(|| candidates().find(|platform| platform.host_suffix.is_some_and(|suffix| host.ends_with(suffix))))
+        .map(|platform| platform.kind)
 }
 
-/// Asks without a token.
-fn by_asking(site: &Address) -> Option<ForgeKind> {
-    let http = Http::new("the forge", format!("{}/api/", url(site)), None);
-    let is_forgejo = || http.answers_with("forgejo/v1/version", "version");
-    http.answers_with("v1/version", "version").then(|| if is_forgejo() { ForgeKind::Forgejo } else { ForgeKind::Gitea })
+fn kind_by_probing(site: &Address) -> Option<ForgeKind> {
+    platforms::all().filter_map(|platform| platform.probe).find_map(|probe| probe(site))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::forge::endpoint::site_url;
 
     fn found(remote: &str, forge_url: Option<&str>, target: &str) -> String {
         let remotes = [Remote { name: "origin".into(), address: Address::parse(remote).unwrap() }];
         let settings = Settings { forge_url: forge_url.map(str::to_owned), ..Settings::default() };
         let target = target.parse().unwrap();
-        match Project::check(&remotes, &settings, &target).and_then(|()| Project::at(&remotes[0], &settings, &target)) {
-            Ok(project) => format!("{} {} {}", project.forge_name(), project.site_url(), project.path),
+        match Project::check(&remotes, &settings, &target)
+            .and_then(|()| Ok(Project::at(&remotes[0], &settings, &target)?))
+        {
+            Ok(project) => format!("{} {} {}", project.platform.kind.name(), site_url(&project.site), project.path),
             Err(halt) => halt.to_string(),
         }
     }

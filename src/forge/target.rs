@@ -2,7 +2,9 @@
 
 use std::str::FromStr;
 
-use crate::model::text::{one_line, truncate};
+use super::platform::Subject;
+use super::platforms;
+use crate::model::halt::ForgeHalt;
 use crate::model::{ForgeKind, Halt};
 use crate::repo::Address;
 
@@ -11,7 +13,7 @@ pub struct Target {
     pub number: u64,
     /// `None` for a number that could be either.
     pub subject: Option<Subject>,
-    /// The forge that a prefix names.
+    /// The forge that a prefix names, as in `gitlab:12`.
     pub(super) named: Option<ForgeKind>,
     /// The forge that the shape of a URL points to.
     pub(super) implied: Option<ForgeKind>,
@@ -19,23 +21,19 @@ pub struct Target {
     pub(super) repository: Option<Address>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Subject {
-    Issue,
-    Pull,
+/// What stands between the repository and the number in a URL, each with the forge that it points to.
+fn url_sections() -> Vec<(&'static str, Subject, Option<ForgeKind>)> {
+    let mut platforms: Vec<_> = platforms::all().collect();
+    // A path with subgroups may hold what looks like another forge's section, so such a forge is tried first.
+    platforms.sort_by_key(|platform| !platform.has_subgroups);
+    let mut sections = Vec::new();
+    for platform in platforms {
+        let implied = platform.can_self_host.then_some(platform.kind);
+        sections.extend(platform.url_sections.iter().map(|&(section, subject)| (section, subject, implied)));
+    }
+    sections.push(("/issues/", Subject::Issue, None));
+    sections
 }
-
-/// What stands between the repository and the number in a URL.
-const SECTIONS: [(&str, Subject, Option<ForgeKind>); 8] = [
-    ("/-/merge_requests/", Subject::Pull, Some(ForgeKind::GitLab)),
-    ("/-/issues/", Subject::Issue, Some(ForgeKind::GitLab)),
-    ("/-/work_items/", Subject::Issue, Some(ForgeKind::GitLab)),
-    ("/merge_requests/", Subject::Pull, Some(ForgeKind::GitLab)),
-    ("/pull/", Subject::Pull, Some(ForgeKind::GitHub)),
-    ("/pulls/", Subject::Pull, Some(ForgeKind::Gitea)),
-    ("/pull-requests/", Subject::Pull, None),
-    ("/issues/", Subject::Issue, None),
-];
 
 impl Target {
     pub fn pull(number: u64) -> Self {
@@ -49,7 +47,7 @@ impl Target {
 
     pub fn from_url(text: &str) -> Option<Self> {
         let address = Address::parse(text).filter(|address| address.scheme.is_some())?;
-        SECTIONS.iter().find_map(|&(section, subject, implied)| {
+        url_sections().into_iter().find_map(|(section, subject, implied)| {
             let (path, rest) = address.path.rsplit_once(section).filter(|(path, _)| path.contains('/'))?;
             Some(Self {
                 number: number(rest.split(['/', '.']).next()?)?,
@@ -64,7 +62,8 @@ impl Target {
     fn from_number(text: &str) -> Option<Self> {
         let (named, text) = match text.split_once(':') {
             Some((prefix, rest)) => {
-                (Some(ForgeKind::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(prefix))?.1), rest)
+                let &(_, kind) = ForgeKind::NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(prefix))?;
+                (Some(kind), rest)
             }
             None => (None, text),
         };
@@ -74,7 +73,10 @@ impl Target {
 }
 
 fn number(digits: &str) -> Option<u64> {
-    let number: i32 = digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())??;
+    if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let number: i32 = digits.parse().ok()?;
     u64::try_from(number).ok().filter(|&number| number > 0)
 }
 
@@ -83,12 +85,9 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, Halt> {
         Self::from_url(text.trim()).or_else(|| Self::from_number(text.trim())).ok_or_else(|| {
-            // A URL may hold a login.
-            let shown = text.rsplit('@').next().unwrap_or_default();
-            Halt::new(
-                format!("`{}` names no pull request or issue", truncate(&one_line(shown), 100)),
-                "give its URL, or its number: 12, '#12', '!12' or gitlab:12",
-            )
+            // A URL may hold a password before an `@`, which must not be shown.
+            let text = text.rsplit('@').next().unwrap_or_default().to_owned();
+            ForgeHalt::BadTarget { text }.into()
         })
     }
 }

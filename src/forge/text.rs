@@ -1,22 +1,25 @@
-//! Keeps other people's words from acting on a forge, with a space of no width in the right places.
+//! Keeps other people's words from mentioning somebody, closing an issue or running a command on a forge.
+//!
+//! A zero-width space breaks up whatever would act, so the text looks the same to a reader.
 
 use crate::model::text::{fence_for, one_line};
 
 const BREAK: char = '\u{200b}';
-/// Gitea also acts on `reopens`.
+/// The starts of the keywords that close an issue, and of `reopens`, which Gitea also acts on.
 const CLOSING_STEMS: [&str; 5] = ["clos", "fix", "resolv", "implement", "reopen"];
 
 /// One line for a comment, which mentions nobody, closes nothing, runs no command and opens no HTML.
 pub fn inert(text: &str) -> String {
     let line = for_commit(&one_line(text));
     let mut out = String::new();
+    // At the start of a line, `/` would run a command, and other signs would be Markdown.
     if !line.starts_with(char::is_alphanumeric) {
         out.push(BREAK);
     }
     let mut chars = line.chars().peekable();
     while let Some(c) = chars.next() {
         out.push(c);
-        // `&` could spell any of the others as an entity.
+        // `@` mentions, `<` opens HTML, and `&` could spell either as an entity.
         if matches!(c, '@' | '<' | '&') && chars.peek().is_some_and(|next| !next.is_whitespace()) {
             out.push(BREAK);
         }
@@ -27,6 +30,11 @@ pub fn inert(text: &str) -> String {
 /// Like [`inert`], and it refers to no issue either.
 pub fn unlinked(text: &str) -> String {
     inert(text).replace('#', &format!("#{BREAK}")).replace("://", &format!(":{BREAK}//"))
+}
+
+/// Breaks up only mentions.
+pub fn without_mentions(text: &str) -> String {
+    text.replace('@', &format!("@{BREAK}"))
 }
 
 /// The text as it was before anything here broke it up.

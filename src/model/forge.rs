@@ -17,6 +17,10 @@ impl ForgeKind {
         ("forgejo", Self::Forgejo),
         ("bitbucket", Self::Bitbucket),
     ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, kind)| *kind == self).map_or("", |(name, _)| name)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -29,4 +33,9 @@ pub enum MergeMethod {
 
 impl MergeMethod {
     pub const NAMES: &[(&str, Self)] = &[("squash", Self::Squash), ("merge", Self::Merge), ("rebase", Self::Rebase)];
+
+    /// Its name in settings, which GitHub and Gitea use too.
+    pub fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|(_, method)| *method == self).map_or("", |(name, _)| name)
+    }
 }

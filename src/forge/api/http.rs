@@ -4,15 +4,16 @@ use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 use url::Url;
 
-use super::{Request, Response, TIMEOUT, Transport};
-use crate::forge::{Error, Result};
-use crate::model::Halt;
+use super::transport::{Request, Response, TIMEOUT, Transport};
+use crate::forge::error::Result;
+use crate::model::ForgeKind;
+use crate::model::halt::ForgeHalt;
 
 const MOST_REDIRECTS: usize = 3;
 const MOST_BYTES: u64 = 64 << 20;
 
 pub struct Http {
-    forge: &'static str,
+    forge: ForgeKind,
     /// Ends in a slash.
     root: String,
     authorization: Option<String>,
@@ -20,7 +21,7 @@ pub struct Http {
 }
 
 impl Http {
-    pub fn new(forge: &'static str, root: String, authorization: Option<String>) -> Self {
+    pub fn new(forge: ForgeKind, root: String, authorization: Option<String>) -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -62,19 +63,19 @@ impl Transport for Http {
         let mut redirects = 0;
         loop {
             let sent = self.send_to(&url, request);
-            let response = sent.map_err(|error| Error::NoAnswer { forge: self.forge, cause: error.to_string() })?;
+            let response = sent.map_err(|error| ForgeHalt::NoAnswer { forge: self.forge, cause: error.to_string() })?;
             // A repository that was renamed redirects.
-            let moved = matches!(response.status, 301 | 302 | 307 | 308) && redirects < MOST_REDIRECTS;
-            let next =
-                response.header("location").filter(|_| moved).and_then(|to| Url::parse(&url).ok()?.join(to).ok());
+            if !matches!(response.status, 301 | 302 | 307 | 308) || redirects == MOST_REDIRECTS {
+                return Ok(response);
+            }
+            let next = response.header("location").and_then(|to| Url::parse(&url).ok()?.join(to).ok());
             let Some(next) = next else { return Ok(response) };
             if !next.as_str().starts_with(&self.root) {
-                return Err(Error::Unusable(Halt::new(
-                    format!("{} redirects to {}{}", self.root, next.origin().ascii_serialization(), next.path()),
-                    "the token is not sent there; if the forge has moved, correct the remote or fix.forgeUrl",
-                )));
+                let to = format!("{}{}", next.origin().ascii_serialization(), next.path());
+                return Err(ForgeHalt::RedirectedAway { from: self.root.clone(), to });
             }
-            (url, redirects) = (next.into(), redirects + 1);
+            url = next.into();
+            redirects += 1;
         }
     }
 }

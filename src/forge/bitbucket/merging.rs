@@ -5,8 +5,9 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
-use super::{Account, Bitbucket};
-use crate::forge::api::{escape, if_allowed, text};
+use super::client::{Account, Bitbucket};
+use crate::forge::api::{escape, text};
+use crate::forge::error::if_allowed;
 use crate::forge::{Check, CheckState, Forge, Merging, Objection, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
 
@@ -44,7 +45,7 @@ impl Merging for Bitbucket<'_> {
             None | Some("") => true,
             Some(pattern) => WildMatch::new(pattern).matches(base),
         };
-        Ok(rules.iter().any(applies).then(|| "*".to_owned()).into_iter().collect())
+        Ok(if rules.iter().any(applies) { vec!["*".to_owned()] } else { Vec::new() })
     }
 
     fn objections(&self, pull: u64) -> Result<Vec<Objection>> {

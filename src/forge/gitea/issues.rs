@@ -6,24 +6,24 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{Account, Gitea, PullRequest};
-use crate::forge::api::{PAUSES, escape, text};
-use crate::forge::{Change, Forge, Issue, Issues, NewPull, Note, Pull, Result, User};
+use super::client::{Account, Gitea, PullRequest};
+use crate::forge::api::{RETRY_PAUSES, escape, text};
+use crate::forge::{Change, Forge, Issue, IssueComment, Issues, NewPull, Pull, Result, User};
 
 impl Issues for Gitea<'_> {
     fn issue(&self, number: u64) -> Result<Issue> {
-        self.api.get::<Ticket>(&format!("{}/issues/{number}", self.root)).map(Issue::from)
+        self.api.get::<IssueJson>(&format!("{}/issues/{number}", self.root)).map(Issue::from)
     }
 
     fn open_issues_by(&self, author: &User) -> Result<Vec<Issue>> {
         let path = format!("{}/issues?state=open&type=issues&created_by={}&limit=50", self.root, escape(&author.login));
-        Ok(self.api.list::<Ticket>(&path)?.into_iter().map(Issue::from).collect())
+        Ok(self.api.list::<IssueJson>(&path)?.into_iter().map(Issue::from).collect())
     }
 
-    fn notes(&self, issue: &Issue) -> Result<Vec<Note>> {
+    fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>> {
         // This list has no pages.
-        let found: Vec<IssueComment> = self.api.get(&format!("{}/issues/{}/comments", self.root, issue.number))?;
-        let note = |it: IssueComment| Note {
+        let found: Vec<CommentJson> = self.api.get(&format!("{}/issues/{}/comments", self.root, issue.number))?;
+        let note = |it: CommentJson| IssueComment {
             url: it.html_url,
             author: it.user.map(User::from).unwrap_or_default(),
             body: it.body,
@@ -42,25 +42,25 @@ impl Issues for Gitea<'_> {
 
     fn open_pull(&self, new: &NewPull<'_>) -> Result<Pull> {
         let pull = json!({"head": new.branch, "base": new.base, "title": new.title, "body": new.body});
-        let mut pauses = PAUSES.iter();
+        let mut pauses = RETRY_PAUSES.iter();
         loop {
             let opened = self.api.write::<PullRequest>("POST", &format!("{}/pulls", self.root), &pull);
             match (opened, pauses.next()) {
-                // It has not digested the push yet.
+                // Just after a push, Gitea may not know the branch yet.
                 (Err(error), Some(pause)) if error.status() == Some(404) => std::thread::sleep(*pause),
                 (opened, _) => return opened.map(Pull::from),
             }
         }
     }
 
-    fn file(&self, title: &str, body: &str) -> Result<Issue> {
+    fn create(&self, title: &str, body: &str) -> Result<Issue> {
         let issue = json!({"title": title, "body": body});
-        self.api.write::<Ticket>("POST", &format!("{}/issues", self.root), &issue).map(Issue::from)
+        self.api.write::<IssueJson>("POST", &format!("{}/issues", self.root), &issue).map(Issue::from)
     }
 
     fn comment(&self, issue: &Issue, body: &str) -> Result<String> {
         let path = format!("{}/issues/{}/comments", self.root, issue.number);
-        Ok(self.api.write::<IssueComment>("POST", &path, &json!({"body": body}))?.html_url)
+        Ok(self.api.write::<CommentJson>("POST", &path, &json!({"body": body}))?.html_url)
     }
 
     fn change(&self, number: u64, change: Change<'_>) -> Result<()> {
@@ -69,7 +69,7 @@ impl Issues for Gitea<'_> {
 }
 
 #[derive(Deserialize)]
-struct Ticket {
+struct IssueJson {
     id: u64,
     number: u64,
     html_url: String,
@@ -81,8 +81,8 @@ struct Ticket {
     pull_request: Option<IgnoredAny>,
 }
 
-impl From<Ticket> for Issue {
-    fn from(issue: Ticket) -> Self {
+impl From<IssueJson> for Issue {
+    fn from(issue: IssueJson) -> Self {
         Self {
             id: issue.id,
             number: issue.number,
@@ -98,7 +98,7 @@ impl From<Ticket> for Issue {
 }
 
 #[derive(Deserialize)]
-struct IssueComment {
+struct CommentJson {
     html_url: String,
     body: String,
     user: Option<Account>,

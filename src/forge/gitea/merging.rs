@@ -3,9 +3,9 @@
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::Gitea;
+use super::client::Gitea;
 use crate::forge::api::{escape, escape_path, text};
-use crate::forge::merging::{name_of, standing};
+use crate::forge::merging::standing_objections;
 use crate::forge::{Check, CheckState, Merging, Objection, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
 
@@ -39,18 +39,18 @@ impl Merging for Gitea<'_> {
     fn required_checks(&self, base: &str) -> Result<Vec<String>> {
         let branch: Value = self.api.get(&format!("{}/branches/{}", self.root, escape_path(base)))?;
         let named: Vec<String> = branch["status_check_contexts"].as_array().into_iter().flatten().map(text).collect();
-        Ok(match branch["enable_status_check"] == true {
-            false => Vec::new(),
-            true if named.is_empty() => vec!["*".to_owned()],
-            true => named,
-        })
+        if branch["enable_status_check"] != true {
+            return Ok(Vec::new());
+        }
+        // With no check named, any one will do.
+        Ok(if named.is_empty() { vec!["*".to_owned()] } else { named })
     }
 
     fn objections(&self, pull: u64) -> Result<Vec<Objection>> {
         let mut reviews = self.reviews(pull)?;
         reviews.retain(|review| matches!(review.state.as_str(), "APPROVED" | "REQUEST_CHANGES"));
         reviews.sort_by_key(|review| review.id);
-        Ok(standing(reviews.into_iter().map(|review| {
+        Ok(standing_objections(reviews.into_iter().map(|review| {
             let author = review.user.map(User::from).unwrap_or_default();
             let objects = review.state == "REQUEST_CHANGES" && !review.dismissed;
             (Objection { id: review.id.to_string(), author, body: review.body }, objects)
@@ -58,7 +58,7 @@ impl Merging for Gitea<'_> {
     }
 
     fn merge(&self, pull: &Pull, method: MergeMethod) -> Result<()> {
-        let merge = json!({"Do": name_of(method), "head_commit_id": pull.head});
+        let merge = json!({"Do": method.name(), "head_commit_id": pull.head});
         self.api.write::<IgnoredAny>("POST", &format!("{}/pulls/{}/merge", self.root, pull.number), &merge).map(drop)
     }
 }

@@ -6,12 +6,13 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{GitHub, PAGE};
+use super::client::{GitHub, PAGE};
 use crate::forge::api::{escape, text};
-use crate::forge::{Change, Forge, Issue, Issues, NewPull, Note, Pull, Result, User};
+use crate::forge::{Change, Forge, Issue, IssueComment, Issues, NewPull, Pull, Result, User};
+use crate::model::halt::{AnswerFlaw, ForgeCall};
 
 impl GitHub<'_> {
-    fn to_issue(&self, issue: Ticket) -> Issue {
+    fn to_issue(&self, issue: IssueJson) -> Issue {
         Issue {
             id: issue.id,
             number: issue.number,
@@ -36,9 +37,9 @@ impl Issues for GitHub<'_> {
         Ok(self.api.list(&path)?.into_iter().map(|it| self.to_issue(it)).filter(|issue| !issue.is_pull).collect())
     }
 
-    fn notes(&self, issue: &Issue) -> Result<Vec<Note>> {
+    fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>> {
         let found: Vec<Value> = self.api.list(&self.rest(&format!("issues/{}/comments?per_page=100", issue.number)))?;
-        let note = |it: &Value| Note {
+        let note = |it: &Value| IssueComment {
             url: text(&it["html_url"]),
             author: self.rest_user(&it["user"]),
             body: text(&it["body"]),
@@ -61,7 +62,7 @@ impl Issues for GitHub<'_> {
     }
 
     fn sub_issues(&self, issue: &Issue) -> Result<Vec<String>> {
-        match self.api.list::<Ticket>(&self.rest(&format!("issues/{}/sub_issues?per_page=100", issue.number))) {
+        match self.api.list::<IssueJson>(&self.rest(&format!("issues/{}/sub_issues?per_page=100", issue.number))) {
             // An older GitHub Enterprise has none.
             Err(error) if error.status() == Some(404) => Ok(Vec::new()),
             found => Ok(found?.into_iter().map(|child| child.html_url).collect()),
@@ -69,21 +70,25 @@ impl Issues for GitHub<'_> {
     }
 
     fn parent(&self, issue: &Issue) -> Result<Option<String>> {
-        let found: Option<Ticket> = self.api.get_if_allowed(&self.rest(&format!("issues/{}/parent", issue.number)))?;
+        let found: Option<IssueJson> =
+            self.api.get_if_allowed(&self.rest(&format!("issues/{}/parent", issue.number)))?;
         Ok(found.map(|parent| parent.html_url))
     }
 
     fn open_pull(&self, new: &NewPull<'_>) -> Result<Pull> {
         let pull = json!({"head": new.branch, "base": new.base, "title": new.title, "body": new.body});
         let opened: Value = self.api.write("POST", &self.rest("pulls"), &pull)?;
-        self.pull(opened["number"].as_u64().ok_or_else(|| self.api.unreadable("POST pulls", "it has no number"))?)
+        let Some(number) = opened["number"].as_u64() else {
+            return Err(self.api.unreadable(ForgeCall::Request("POST pulls".to_owned()), AnswerFlaw::NoNumber));
+        };
+        self.pull(number)
     }
 
-    fn file(&self, title: &str, body: &str) -> Result<Issue> {
+    fn create(&self, title: &str, body: &str) -> Result<Issue> {
         Ok(self.to_issue(self.api.write("POST", &self.rest("issues"), &json!({"title": title, "body": body}))?))
     }
 
-    fn adopt(&self, parent: &Issue, child: &Issue) -> Result<()> {
+    fn add_sub_issue(&self, parent: &Issue, child: &Issue) -> Result<()> {
         let path = self.rest(&format!("issues/{}/sub_issues", parent.number));
         match self.api.write::<IgnoredAny>("POST", &path, &json!({"sub_issue_id": child.id})) {
             Err(error) if error.status() == Some(404) => Ok(()),
@@ -102,7 +107,7 @@ impl Issues for GitHub<'_> {
 }
 
 #[derive(Deserialize)]
-struct Ticket {
+struct IssueJson {
     id: u64,
     number: u64,
     html_url: String,

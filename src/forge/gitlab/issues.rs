@@ -4,12 +4,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{Account, GitLab, MergeRequest};
+use super::client::{Account, GitLab, MergeRequest};
 use crate::forge::api::{Request, text};
-use crate::forge::{Change, Issue, Issues, NewPull, Note, Pull, Result, User};
+use crate::forge::{Change, Issue, IssueComment, Issues, NewPull, Pull, Result, User};
 
 impl GitLab<'_> {
-    fn to_issue(&self, issue: Ticket) -> Issue {
+    fn to_issue(&self, issue: IssueJson) -> Issue {
         Issue {
             id: issue.id,
             number: issue.iid,
@@ -47,10 +47,11 @@ impl Issues for GitLab<'_> {
         Ok(self.api.list(&path)?.into_iter().map(|issue| self.to_issue(issue)).collect())
     }
 
-    fn notes(&self, issue: &Issue) -> Result<Vec<Note>> {
+    fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>> {
         let found: Vec<IssueNote> =
             self.api.list(&format!("{}/issues/{}/notes?per_page=100", self.root, issue.number))?;
-        let note = |it: IssueNote| Note { url: note_url(issue, it.id), author: self.user(it.author), body: it.body };
+        let note =
+            |it: IssueNote| IssueComment { url: note_url(issue, it.id), author: self.user(it.author), body: it.body };
         Ok(found.into_iter().filter(|it| !it.system).map(note).collect())
     }
 
@@ -82,7 +83,7 @@ impl Issues for GitLab<'_> {
         self.to_pull(self.api.write("POST", &format!("{}/merge_requests", self.root), &request)?)
     }
 
-    fn file(&self, title: &str, body: &str) -> Result<Issue> {
+    fn create(&self, title: &str, body: &str) -> Result<Issue> {
         let issue = json!({"title": title, "description": body});
         Ok(self.to_issue(self.api.write("POST", &format!("{}/issues", self.root), &issue)?))
     }
@@ -108,7 +109,7 @@ fn note_url(issue: &Issue, id: u64) -> String {
 }
 
 #[derive(Deserialize)]
-struct Ticket {
+struct IssueJson {
     id: u64,
     iid: u64,
     web_url: String,

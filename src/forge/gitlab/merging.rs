@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use super::{Account, GitLab};
+use super::client::{Account, GitLab};
 use crate::forge::api::{escape, text};
 use crate::forge::{Check, CheckState, Forge, Merging, Objection, Pull, Repository, Result};
 use crate::model::MergeMethod;
@@ -25,7 +25,8 @@ impl Merging for GitLab<'_> {
         let request: Value = self.api.get(&format!("{}/merge_requests/{}", self.root, pull.number))?;
         let pipeline = &request["head_pipeline"];
         let Some(sha) = pipeline["sha"].as_str() else { return Ok(Vec::new()) };
-        // It is an earlier head's for a while after a push. One on the merged result runs on a child of the head.
+        // For a while after a push, this is still the pipeline of an earlier head. But a pipeline on the merged
+        // result counts: it runs on a merge commit whose second parent is the head.
         let is_on_merge = || -> Result<bool> {
             let path = format!("{}/repository/commits/{}", self.root, escape(sha));
             let commit: Value = self.api.get_if_allowed(&path)?.unwrap_or_default();
@@ -44,7 +45,7 @@ impl Merging for GitLab<'_> {
 
     fn required_checks(&self, _base: &str) -> Result<Vec<String>> {
         let is_required = self.api.get::<Value>(&self.root)?["only_allow_merge_if_pipeline_succeeds"] == true;
-        Ok(is_required.then(|| PIPELINE.to_owned()).into_iter().collect())
+        Ok(if is_required { vec![PIPELINE.to_owned()] } else { Vec::new() })
     }
 
     fn log_of(&self, check: &Check) -> Result<String> {

@@ -17,13 +17,13 @@ mod wording;
 use std::fmt;
 
 pub use cycle::CycleHalt;
-pub use drive::DriveHalt;
+pub use drive::{Awaited, DriveHalt, ForeignCommand, Leftover, PullProblem};
 pub use fixer::FixerHalt;
-pub use forge::ForgeHalt;
+pub use forge::{AnswerFlaw, ForgeCall, ForgeHalt, LoginMethod};
 pub use lint::{LintHalt, LinterFailure};
 pub use plan::{CodeListError, CombConfigError, PlanHalt};
 pub use repo::RepoHalt;
-pub use review::ReviewHalt;
+pub use review::{Distrust, ReviewHalt};
 pub use run::RunHalt;
 pub use setup::{SetupHalt, UnsavedWork};
 pub use wording::Wording;

@@ -94,9 +94,13 @@ impl Entry {
 
 impl Reply {
     pub fn new(item: &Item, commit: Id) -> Self {
-        let (summary, commit) = (one_line(&item.finding.summary), commit.to_string());
-        let reply = format!("{}. fixed in {}.", summary.trim_end_matches('.'), short(&commit));
+        let reply = format!("{} {}.", Self::lead_in(&item.finding), short(&commit.to_string()));
         Self { finding: item.location(), reply }
+    }
+
+    /// The reply up to the commit's id. A later run finds a posted reply by it.
+    pub fn lead_in(finding: &crate::model::Finding) -> String {
+        format!("{}. fixed in", one_line(&finding.summary).trim_end_matches('.'))
     }
 }
 

@@ -1,131 +1,185 @@
 //! Where a run starts: at an issue, or at a pull request and then the issues that it closes.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
-use super::machine::{Job, State};
-use super::pull::Errand;
+use super::ending::{Blocked, Ending, blocked};
+use super::issue::{self, IssueDriver, Job, State};
+use super::pull::{Goal, PullDriver};
 use super::read::intake;
 use super::read::references::{Promise, promises};
-use super::{Blocked, Driver, Ending, blocked, wording};
-use crate::forge::{Pull, PullState, Subject};
+use super::shared::Services;
+use crate::forge::{Issue, Pull, PullState, Subject};
+use crate::model::halt::{DriveHalt, ForgeHalt};
 use crate::model::text::list;
-use crate::model::{ForgeKind, Halt};
-use crate::pipeline::report::IssueStatus;
 
-impl Driver<'_> {
-    pub fn target(&self) -> Result<Ending> {
-        let (number, subject) = (self.request.target.number, self.request.target.subject);
-        let is_missing = |error: &crate::forge::Error| matches!(error.status(), Some(404 | 410));
-        let not_found = |name: String| {
-            Halt::new(format!("{name} not found in {}", self.project.path), "check the number, or give its URL")
-        };
-        if subject.is_none() && self.forge.issues().is_none() {
-            self.say(format!("Bitbucket no longer has issues: taking {number} as a pull request"));
-        } else if subject != Some(Subject::Pull) {
-            match self.issues()?.issue(number) {
-                Ok(issue) if issue.number != number => {
-                    return Err(Halt::new(format!("#{number} has moved to {}", issue.url), "drive it there").into());
-                }
-                Ok(issue) if !issue.is_pull => {
-                    self.told.url.replace(Some(issue.url.clone()));
-                    let _lock = self.lock(&format!("#{number}"))?;
-                    self.open_ledger(number)?;
-                    return self.run(self.target_job(issue, self.request.reproduction.clone())?, State::Classify);
-                }
-                Err(error) if !is_missing(&error) => return Err(error.into()),
-                // Elsewhere a repository with its issues turned off still has pull requests under these numbers.
-                Err(_) if self.project.kind == ForgeKind::GitLab || subject.is_some() => {
-                    return Err(not_found(format!("#{number}")).into());
-                }
-                _ => {}
+enum Found {
+    Issue(Issue),
+    Pull(Pull),
+}
+
+pub fn drive(services: Services<'_>) -> Result<Ending> {
+    match find(services)? {
+        Found::Issue(issue) => drive_issue(services, issue),
+        Found::Pull(pull) => drive_pull(services, &pull),
+    }
+}
+
+/// A bare number is tried as an issue first, and then as a pull request.
+fn find(services: Services<'_>) -> Result<Found> {
+    let Services { request, connection, narrator, .. } = services;
+    let project = &connection.project;
+    let number = request.target.number;
+    let subject = request.target.subject;
+    let is_missing = |error: &ForgeHalt| matches!(error.status(), Some(404 | 410));
+    let not_found = |target: String| DriveHalt::TargetNotFound { target, project: project.path.clone() };
+
+    if subject.is_none() && connection.forge.issues().is_none() {
+        narrator.say(format!("Bitbucket no longer has issues: taking {number} as a pull request"));
+    } else if subject != Some(Subject::Pull) {
+        match connection.issues()?.issue(number) {
+            Ok(issue) if issue.number != number => return Err(DriveHalt::IssueMoved { number, url: issue.url }.into()),
+            Ok(issue) if !issue.is_pull => return Ok(Found::Issue(issue)),
+            Err(error) if !is_missing(&error) => return Err(error.into()),
+            // Where the two share their numbers, a repository with its issues turned off still has pull requests.
+            Err(_) if project.platform.numbers_pulls_apart || subject.is_some() => {
+                return Err(not_found(format!("#{number}")).into());
             }
-        }
-        match self.forge.pull(number) {
-            Err(error) if is_missing(&error) && subject.is_none() => Err(not_found(format!("#{number}")).into()),
-            Err(error) if is_missing(&error) => Err(not_found(self.project.pull_name(number)).into()),
-            pull => self.pull_target(pull?),
+            _ => {}
         }
     }
+    match connection.forge.pull(number) {
+        Ok(pull) => Ok(Found::Pull(pull)),
+        Err(error) if !is_missing(&error) => Err(error.into()),
+        Err(_) if subject.is_none() => Err(not_found(format!("#{number}")).into()),
+        Err(_) => Err(not_found(project.pull_name(number)).into()),
+    }
+}
 
-    fn pull_target(&self, pull: Pull) -> Result<Ending> {
-        let name = self.project.pull_name(pull.number);
-        self.told.url.replace(Some(pull.url.clone()));
-        self.told.pull.set(Some(pull.number));
-        if self.request.is_parent {
-            return Err(Halt::new(format!("{name} is no issue, so it has no children"), "drop --meta").into());
-        }
-        if pull.state == PullState::Closed {
-            return Ok(Ending::NotOpen(format!("{name} is closed, nothing to drive")));
-        }
-        if !self.can_push {
-            return Ok(self.read_only(&pull.url));
-        }
-        let claimed = if self.forge.issues().is_some() { promises(&pull, &self.project) } else { Vec::new() };
-        let (issues, mut jobs, mut locks) = (self.closed_by(&pull)?, Vec::new(), Vec::new());
-        for issue in &issues {
-            locks.push(self.lock(&format!("#{}", issue.number))?);
-            self.open_ledger(issue.number)?;
-            // One command does not stand in for the reproductions of several issues.
-            let stands_in = issues.len() == 1 || intake::reproduction(&issue.body).is_none();
-            let job = self.target_job(issue.clone(), self.request.reproduction.clone().filter(|_| stands_in))?;
-            self.may_close(&job, &pull, &issues)?;
-            // Its merge would close the issue with nothing to prove the fix.
-            self.reproduction_of(&job)?;
-            if pull.state == PullState::Open {
-                self.expect_merge(&job, pull.number)?;
-            }
-            jobs.push(job);
-        }
-        let closed = list(jobs.iter().map(|job| &job.name));
-        self.say(format!("{name} closes {}", if jobs.is_empty() { "no issue" } else { &closed }));
-        if self.is_dry() {
-            let first = if pull.state == PullState::Open { &wording::DRIVE_STEPS[..] } else { &[] };
-            let then = if jobs.is_empty() { &[] } else { &wording::VALIDATE_STEPS[..] };
-            return Ok(self.plan(first.iter().chain(then)));
-        }
-        let mut commands: Vec<String> = jobs.iter().filter_map(|job| job.reproduction.clone()).collect();
-        commands.extend(self.request.reproduction.clone().filter(|given| !commands.contains(given)));
-        let errand = Errand { issue: jobs.last().map(|job| &job.name), is_for_issue: false, commands: &commands };
-        let pull = self.drive_pull(pull.number, &errand).or_else(|error| {
-            for job in jobs.iter().filter(|_| error.is::<Blocked>()) {
-                self.open_ledger(job.issue.number)?;
-                self.keep(&job.name, |record| record.end(IssueStatus::Blocked, None, Some(error.to_string())))?;
-            }
-            Err(error)
-        })?;
-        let parts = claimed.iter().filter(|(_, promise)| *promise == Promise::Refs);
-        parts.for_each(|(number, _)| {
-            self.say(format!("#{number} is not done with that: `git fix drive {number}` goes on"))
-        });
-        if jobs.is_empty() {
-            return self.validate_alone(&pull);
-        }
-        self.validate_each(jobs, &pull)
+fn drive_issue(services: Services<'_>, issue: Issue) -> Result<Ending> {
+    services.narrator.summary().url = Some(issue.url.clone());
+    let _lock = services.ledger.lock(&format!("#{}", issue.number))?;
+    services.ledger.open(issue.number)?;
+    let job = job_for(services, issue, services.request.reproduction.clone())?;
+    IssueDriver::new(services).run(job, State::Classify)
+}
+
+/// The job for an issue that the user named. A reproduction that the user has `given` holds in later runs too.
+fn job_for(services: Services<'_>, issue: Issue, given: Option<String>) -> Result<Job> {
+    let Services { ledger, consent, .. } = services;
+    let mut job = Job::new(issue, Vec::new());
+    if let Some(given) = given.or(ledger.record(&job.name).reproduction) {
+        ledger.update(&job.name, |record| record.reproduction = Some(given.clone()))?;
+        consent.trust_command(&given);
+        job.reproduction = Some(given);
+    }
+    Ok(job)
+}
+
+fn drive_pull(services: Services<'_>, pull: &Pull) -> Result<Ending> {
+    let Services { request, connection, narrator, ledger, .. } = services;
+    let name = connection.project.pull_name(pull.number);
+    narrator.summary().url = Some(pull.url.clone());
+    narrator.summary().pull = Some(pull.number);
+    if request.is_parent {
+        return Err(DriveHalt::PullIsNoParent { pull: name }.into());
+    }
+    if pull.state == PullState::Closed {
+        return Ok(Ending::NotOpen(format!("{name} is closed, nothing to drive")));
+    }
+    if !connection.can_push {
+        return Ok(connection.read_only_refusal(&pull.url));
     }
 
-    /// Ends as the first issue that is not closed does, or else as the last.
-    fn validate_each(&self, jobs: Vec<Job>, pull: &Pull) -> Result<Ending> {
-        let mut ending = None;
+    let issues = connection.issues_closed_by(pull)?;
+    let mut jobs = Vec::new();
+    let mut locks = Vec::new();
+    for issue in &issues {
+        locks.push(ledger.lock(&format!("#{}", issue.number))?);
+        jobs.push(expect_closing(services, pull, issue, &issues)?);
+    }
+    let closed = if jobs.is_empty() { "no issue".to_owned() } else { list(jobs.iter().map(|job| &job.name)) };
+    narrator.say(format!("{name} closes {closed}"));
+    if services.is_dry {
+        if pull.state == PullState::Open {
+            narrator.say_planned(&issue::DRIVE_STEPS);
+        }
+        if !jobs.is_empty() {
+            narrator.say_planned(&issue::VALIDATE_STEPS);
+        }
+        return Ok(Ending::Planned);
+    }
+
+    let merged = merge(services, pull.number, &jobs)?;
+    if connection.forge.issues().is_some() {
+        for (number, promise) in promises(pull, &connection.project) {
+            if promise == Promise::Refs {
+                narrator.say(format!("#{number} is not done with that: `git fix drive {number}` goes on"));
+            }
+        }
+    }
+    if jobs.is_empty() { validate_without_issue(services, &merged) } else { validate_each(services, jobs, &merged) }
+}
+
+/// Makes sure that a fix for `issue`, one of `all` that the merge will close, can be proven afterwards.
+fn expect_closing(services: Services<'_>, pull: &Pull, issue: &Issue, all: &[Issue]) -> Result<Job> {
+    services.ledger.open(issue.number)?;
+    // One --repro does not replace the reproductions of several issues.
+    let takes_given = all.len() == 1 || intake::reproduction(&issue.body).is_none();
+    let given = if takes_given { services.request.reproduction.clone() } else { None };
+    let job = job_for(services, issue.clone(), given)?;
+    issue::check_may_close(services, &job, pull, all)?;
+    job.admitted_reproduction(services)?;
+    if pull.state == PullState::Open {
+        services.ledger.update(&job.name, |record| record.expect_merge(pull.number))?;
+    }
+    Ok(job)
+}
+
+/// Takes the pull request to its merge. If it is blocked, so is each issue that it closes.
+fn merge(services: Services<'_>, number: u64, jobs: &[Job]) -> Result<Pull> {
+    let Services { request, ledger, .. } = services;
+    let mut reproductions: Vec<String> = jobs.iter().filter_map(|job| job.reproduction.clone()).collect();
+    if let Some(given) = &request.reproduction
+        && !reproductions.contains(given)
+    {
+        reproductions.push(given.clone());
+    }
+    let goal = Goal { issue: jobs.last().map(|job| &job.name), needs_open_issue: false, reproductions: &reproductions };
+    let merged = PullDriver::new(services, number, goal).run();
+    if let Err(error) = &merged
+        && error.is::<Blocked>()
+    {
         for job in jobs {
-            self.open_ledger(job.issue.number)?;
-            let this = self.run(job, State::Validate(pull.number))?;
-            ending = ending.filter(|earlier| !matches!(earlier, Ending::Closed { .. })).or(Some(this));
+            ledger.open(job.issue.number)?;
+            ledger.update(&job.name, |record| record.block(error.to_string()))?;
         }
-        ending.ok_or_else(|| anyhow::anyhow!("no issue to validate"))
     }
+    merged
+}
 
-    fn validate_alone(&self, pull: &Pull) -> Result<Ending> {
-        let name = self.project.pull_name(pull.number);
-        let Some(command) = &self.request.reproduction else {
-            return Ok(Ending::Merged(format!("{name} is merged; it closes no issue, so nothing was validated")));
-        };
-        let commit = self.default_after(pull)?;
-        match self.reproduce(command, commit)? {
-            None => Ok(Ending::Merged(format!("{name} is merged, validated by {}", self.evidence(command, commit)))),
-            Some(_) => Err(blocked(
-                format!("{name} is merged, but the reproduction fails on {}", self.default_branch),
-                "the bug is still there: fix it in another pull request",
-            )),
+/// Ends as the first issue that is not closed does, or else as the last.
+fn validate_each(services: Services<'_>, jobs: Vec<Job>, pull: &Pull) -> Result<Ending> {
+    let driver = IssueDriver::new(services);
+    let mut overall = None;
+    for job in jobs {
+        services.ledger.open(job.issue.number)?;
+        let ending = driver.run(job, State::Validate(pull.number))?;
+        if matches!(overall, None | Some(Ending::Closed { .. })) {
+            overall = Some(ending);
         }
     }
+    overall.context("no issue to validate")
+}
+
+fn validate_without_issue(services: Services<'_>, pull: &Pull) -> Result<Ending> {
+    let Services { request, connection, forks, .. } = services;
+    let name = connection.project.pull_name(pull.number);
+    let Some(command) = &request.reproduction else {
+        return Ok(Ending::Merged(format!("{name} is merged; it closes no issue, so nothing was validated")));
+    };
+    let commit = issue::default_branch_after(services, pull)?;
+    if forks.reproduce(command, commit)?.is_some() {
+        return Err(blocked(DriveHalt::MergedButStillFails { pull: name, branch: connection.default_branch.clone() }));
+    }
+    Ok(Ending::Merged(format!("{name} is merged, validated by {}", issue::evidence(connection, command, commit))))
 }

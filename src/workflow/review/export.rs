@@ -3,26 +3,27 @@
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 
-use super::pull::{Miss, OnForge};
-use super::threads::{self, Ask};
+use super::pull::{ForgePull, LookupError};
+use super::threads::{ThreadFinding, read_threads};
 use crate::forge::Target;
-use crate::model::{Fix, Op, Source};
+use crate::model::{Finding, Fix, Op, Source};
 use crate::pipeline::Context;
+use crate::repo::Id;
 
 #[derive(Serialize)]
-pub struct List {
+pub struct FindingList {
     source: Source,
     pr: u64,
     url: String,
     base: String,
-    findings: Vec<Entry>,
+    findings: Vec<ExportedFinding>,
     /// The threads that there is nothing to do for, each with the reason.
     #[serde(skip)]
     pub left_out: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Entry {
+struct ExportedFinding {
     id: Option<String>,
     file: Option<String>,
     line: serde_json::Value,
@@ -42,36 +43,50 @@ struct Entry {
 }
 
 /// Changes nothing, so the pull request need not be open or checked out.
-pub fn export(context: Context<'_>, target: Option<&Target>) -> Result<List> {
-    let on = OnForge::find(context, target).map_err(Miss::into_halt)?;
-    let head = context.repo.refs().commit_named("HEAD")?.context("no commit to build on")?;
-    let (mut findings, mut left_out) = (Vec::new(), Vec::new());
-    for Ask { finding, verdict } in threads::read(context.repo, &on, head, None)? {
+pub fn export(context: Context<'_>, target: Option<&Target>) -> Result<FindingList> {
+    let Context { repo, settings, ui, .. } = context;
+    let pr = ForgePull::find(repo, settings, ui, target).map_err(LookupError::into_halt)?;
+    let head = repo.refs().commit_named("HEAD")?.context("no commit to build on")?;
+    let mut findings = Vec::new();
+    let mut left_out = Vec::new();
+    for ThreadFinding { finding, verdict } in read_threads(repo, &pr, head, None)? {
         let withheld = if let Fix::Withheld(reason) = &finding.fix { Some(reason.clone()) } else { None };
         if let Some(reason) = verdict.and_then(|verdict| verdict.detail).or(withheld) {
             let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
             left_out.push(format!("left out {}{line}: {reason}", finding.file.or(finding.id).unwrap_or_default()));
-            continue;
+        } else {
+            findings.push(ExportedFinding::new(finding, head));
         }
-        findings.push(Entry {
-            suggestion: finding.fix.edits().iter().find_map(|edit| match &edit.op {
-                Op::Lines { new, .. } => Some(new.clone()),
-                _ => None,
-            }),
-            line: match finding.line {
-                Some(lines) if lines.first == lines.last => lines.first.into(),
-                lines => lines.map(|lines| lines.to_string()).into(),
-            },
-            at: finding.at.or(Some(head.to_string())).filter(|_| finding.line.is_some()),
+    }
+    let pull = pr.pull;
+    Ok(FindingList { source: Source::Pr, pr: pull.number, url: pull.url, base: pull.base, findings, left_out })
+}
+
+impl ExportedFinding {
+    fn new(finding: Finding, head: Id) -> Self {
+        let suggestion = finding.fix.edits().iter().find_map(|edit| match &edit.op {
+            Op::Lines { new, .. } => Some(new.clone()),
+            _ => None,
+        });
+        let line = match finding.line {
+            Some(lines) if lines.first == lines.last => lines.first.into(),
+            Some(lines) => lines.to_string().into(),
+            None => serde_json::Value::Null,
+        };
+        // `at` names the commit that the line numbers refer to, so it is left out where there are none.
+        let at = if finding.line.is_some() { Some(finding.at.unwrap_or_else(|| head.to_string())) } else { None };
+        Self {
             id: finding.id,
             file: finding.file,
+            line,
+            at,
             summary: finding.summary,
             why: finding.why,
             fix_hint: finding.hint,
+            suggestion,
             reviewer: finding.reviewer,
             co_author: finding.co_author,
             comment_id: finding.comment_id,
-        });
+        }
     }
-    Ok(List { source: Source::Pr, pr: on.pull.number, url: on.pull.url, base: on.pull.base, findings, left_out })
 }

@@ -14,14 +14,14 @@ pub fn is_own_reply(comment: &Comment) -> bool {
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Parts {
-    /// As plain text, less what is quoted or folded away.
+    /// As plain text, without what is quoted or inside `<details>`.
     pub paragraphs: Vec<String>,
     pub suggestions: Vec<Suggestion>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Suggestion {
-    /// GitLab's `:-above+below`, from the comment's last line.
+    /// From GitLab's `suggestion:-1+2`: how many lines above and below the comment's last line it also replaces.
     reach: Option<(usize, usize)>,
     pub text: String,
 }
@@ -35,7 +35,7 @@ impl Suggestion {
         })
     }
 
-    /// On GitLab a bare block replaces one line, however many the comment is on.
+    /// Makes a block with no reach replace only the last of the lines that the comment is on.
     pub fn on_last_line(self) -> Self {
         Self { reach: self.reach.or(Some((0, 0))), ..self }
     }
@@ -54,13 +54,19 @@ impl Suggestion {
 
 pub fn parts(body: &str) -> Parts {
     let body = body.replace("\r\n", "\n");
-    let (mut parts, mut words, mut block) = (Parts::default(), String::new(), None);
-    let (mut quoted, mut folded, mut in_code, mut is_label) = (0_usize, 0_usize, false, false);
+    let mut parts = Parts::default();
+    // The paragraph and the suggestion that are being read.
+    let mut words = String::new();
+    let mut block = None;
+    let mut quote_depth = 0_usize;
+    let mut details_depth = 0_usize;
+    let mut in_code = false;
+    let mut is_label = false;
     for (event, range) in Parser::new(&body).into_offset_iter() {
         match event {
-            Event::Start(Tag::BlockQuote(_)) => quoted += 1,
-            Event::End(TagEnd::BlockQuote(_)) => quoted = quoted.saturating_sub(1),
-            _ if quoted > 0 => {}
+            Event::Start(Tag::BlockQuote(_)) => quote_depth += 1,
+            Event::End(TagEnd::BlockQuote(_)) => quote_depth = quote_depth.saturating_sub(1),
+            _ if quote_depth > 0 => {}
             Event::Start(Tag::CodeBlock(kind)) => {
                 in_code = true;
                 if let CodeBlockKind::Fenced(info) = kind {
@@ -71,11 +77,16 @@ pub fn parts(body: &str) -> Parts {
                 in_code = false;
                 parts.suggestions.extend(block.take());
             }
-            Event::Text(text) if in_code => block.iter_mut().for_each(|block| block.text.push_str(&text)),
-            Event::Html(html) => {
-                folded = (folded + html.matches("<details").count()).saturating_sub(html.matches("</details").count());
+            Event::Text(text) if in_code => {
+                if let Some(block) = &mut block {
+                    block.text.push_str(&text);
+                }
             }
-            // Bots put a line such as `_Potential issue_` first.
+            Event::Html(html) => {
+                details_depth = (details_depth + html.matches("<details").count())
+                    .saturating_sub(html.matches("</details").count());
+            }
+            // Review bots begin with a label such as `_Potential issue_`, which would make a useless summary.
             Event::Start(Tag::Paragraph) => {
                 is_label = body[range].trim().strip_prefix('_').is_some_and(|rest| rest.ends_with('_'))
             }
@@ -84,7 +95,7 @@ pub fn parts(body: &str) -> Parts {
             Event::SoftBreak | Event::HardBreak => words.push(' '),
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item) => {
                 let paragraph = std::mem::take(&mut words).trim().to_owned();
-                if !std::mem::take(&mut is_label) && folded == 0 && !paragraph.is_empty() {
+                if !std::mem::take(&mut is_label) && details_depth == 0 && !paragraph.is_empty() {
                     parts.paragraphs.push(paragraph);
                 }
             }

@@ -4,11 +4,14 @@ use std::collections::HashMap;
 
 use crate::config::Settings;
 use crate::forge::{Forge, Result, User};
+use crate::model::halt::Distrust;
 
 pub struct Trust<'a> {
     forge: &'a dyn Forge,
+    /// The logins in `fix.trustedReviewer`.
     named: &'a [String],
     pub me: &'a User,
+    /// What the forge has said of each login's write access.
     access: HashMap<String, Option<bool>>,
 }
 
@@ -17,11 +20,11 @@ impl<'a> Trust<'a> {
         Self { forge, named: &settings.trusted_reviewers, me, access: HashMap::new() }
     }
 
-    /// Why this user's comments are not taken.
-    pub fn doubt(&mut self, user: &User) -> Result<Option<String>> {
+    /// Why this user's comments are not taken, or `None` if they are.
+    pub fn distrust(&mut self, user: &User) -> Result<Option<Distrust>> {
         let login = &user.login;
         if login.is_empty() {
-            return Ok(Some("its author's account is gone; use --mode=ack".to_owned()));
+            return Ok(Some(Distrust::AccountGone));
         }
         if self.named.iter().any(|named| named.trim_start_matches('@').eq_ignore_ascii_case(login)) {
             return Ok(None);
@@ -29,11 +32,10 @@ impl<'a> Trust<'a> {
         if !self.access.contains_key(login) {
             self.access.insert(login.clone(), self.forge.has_write_access(user)?);
         }
-        let fact = match self.access[login] {
-            Some(true) => return Ok(None),
-            Some(false) => format!("{login} has no write access"),
-            None => format!("the forge does not tell you whether {login} has write access"),
-        };
-        Ok(Some(format!("{fact}; add the login to fix.trustedReviewer, or use --mode=ack")))
+        Ok(match self.access[login] {
+            Some(true) => None,
+            Some(false) => Some(Distrust::NoWriteAccess { login: login.clone() }),
+            None => Some(Distrust::AccessUnknown { login: login.clone() }),
+        })
     }
 }

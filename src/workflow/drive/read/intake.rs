@@ -82,7 +82,7 @@ pub fn parent_sign(issue: &Issue) -> Option<String> {
     if let Some(label) = issue.labels.iter().find(is_sign) {
         return Some(format!("the label {label}"));
     }
-    // `Meta key is ignored` and `Parent process hangs` are bugs.
+    // The word must stand apart, as in `Meta: …`. `Meta key is ignored` and `Parent process hangs` are ordinary bugs.
     let title = issue.title.trim().trim_start_matches('[').to_lowercase();
     let mut rests = PARENT_WORDS.iter().filter_map(|word| title.strip_prefix(word));
     let is_prefix =
@@ -90,7 +90,8 @@ pub fn parent_sign(issue: &Issue) -> Option<String> {
     rests.any(is_prefix).then(|| "its title".to_owned())
 }
 
-/// The words that put the fault in somebody else's code. A stack trace does not: most pass through some.
+/// The words that put the fault in somebody else's code, if there are any.
+/// Blocks of code are not searched, since most stack traces pass through a library.
 pub fn foreign_code(issue: &Issue) -> Option<String> {
     let lines = outline(&issue.body).into_iter().filter(|piece| piece.code.is_none()).map(|piece| piece.text);
     std::iter::once(issue.title.clone()).chain(lines).find_map(|line| {
@@ -115,7 +116,7 @@ pub enum Gap {
     Reproduction,
     Symptom,
     Expectation,
-    /// With the words that leave it open.
+    /// The work has no bounds. Holds the words that show it, such as `overhaul`.
     Scope(&'static str),
     /// The reproduction does not fail.
     Passes,
@@ -123,7 +124,7 @@ pub enum Gap {
 
 pub fn gaps(issue: &Issue, has_reproduction: bool) -> Vec<Gap> {
     let mut pieces = outline(&issue.body);
-    // What a form leaves in a field that nobody filled in.
+    // Drop what an issue form leaves in a field that nobody filled in.
     pieces.retain(|piece| !matches!(words(&piece.text).trim(), "no response" | "n a" | "tbd" | "todo" | "none" | ""));
     let prose = pieces.iter().filter(|piece| piece.code.is_none() && !piece.is_heading).map(|piece| &*piece.text);
     let said = words(&prose.chain([&*issue.title]).collect::<Vec<_>>().join(" "));
@@ -131,11 +132,22 @@ pub fn gaps(issue: &Issue, has_reproduction: bool) -> Vec<Gap> {
     let has_symptom = has_section(&SYMPTOM_HEADINGS) || first_phrase(&said, &SYMPTOM_WORDS).is_some();
     let has_expectation =
         has_section(&EXPECTING) || has_section(&ACCEPTING) || first_phrase(&said, &EXPECTING).is_some();
-    let open_end = first_phrase(&said, &OPEN_ENDED).filter(|_| !has_section(&["scope", "files"]));
-    let missing =
-        [(has_reproduction, Gap::Reproduction), (has_symptom, Gap::Symptom), (has_expectation, Gap::Expectation)];
-    let missing = missing.into_iter().filter(|(is_there, _)| !is_there).map(|(_, gap)| gap);
-    missing.chain(open_end.map(|words| Gap::Scope(words.trim_end_matches('*')))).collect()
+    let mut gaps = Vec::new();
+    if !has_reproduction {
+        gaps.push(Gap::Reproduction);
+    }
+    if !has_symptom {
+        gaps.push(Gap::Symptom);
+    }
+    if !has_expectation {
+        gaps.push(Gap::Expectation);
+    }
+    if !has_section(&["scope", "files"])
+        && let Some(phrase) = first_phrase(&said, &OPEN_ENDED)
+    {
+        gaps.push(Gap::Scope(phrase.trim_end_matches('*')));
+    }
+    gaps
 }
 
 /// The first shell block under a heading such as Reproduce, or else Acceptance, as a command for `sh`.
@@ -153,8 +165,10 @@ fn command(block: &Piece) -> Option<String> {
         "sh" | "shell" | "bash" | "zsh" => block.text.trim().to_owned(),
         _ => return None,
     };
-    // With comments alone it would pass whatever the code does.
-    script.lines().any(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#')).then_some(())?;
+    // A script of nothing but comments would pass whatever the code does.
+    if script.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
+        return None;
+    }
     let script = if script.contains('\n') { format!("set -e\n{script}") } else { script };
     Some(match language.as_str() {
         "bash" | "zsh" => format!("{language} -c '{}'", script.replace('\'', r"'\''")),
@@ -164,10 +178,12 @@ fn command(block: &Piece) -> Option<String> {
 
 /// The commands of a terminal session, without their output.
 fn typed_lines(session: &str) -> String {
-    let (mut typed, mut goes_on) = (Vec::new(), false);
+    let mut typed = Vec::new();
+    let mut is_continued = false;
     for line in session.lines() {
-        let line = if goes_on { Some(line.trim_start_matches("> ")) } else { line.trim_start().strip_prefix("$ ") };
-        goes_on = line.is_some_and(|line| line.ends_with('\\'));
+        let line =
+            if is_continued { Some(line.trim_start_matches("> ")) } else { line.trim_start().strip_prefix("$ ") };
+        is_continued = line.is_some_and(|line| line.ends_with('\\'));
         typed.extend(line);
     }
     typed.join("\n")

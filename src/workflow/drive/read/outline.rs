@@ -2,17 +2,19 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-/// The level of a bold line, or a short one that ends in a colon, which people use as headings.
-const LABEL: usize = 7;
+/// People use a bold line, or a short one that ends in a colon, as a heading. Such a label ranks below `######`.
+const LABEL_LEVEL: usize = 7;
+/// The most words that a line may have, for a colon at its end to make it a heading.
 const LONGEST_LABEL: usize = 5;
 
+/// A line of prose, or a whole block of code.
 #[derive(Debug, Clone, Default)]
 pub struct Piece {
-    /// Outermost first, as [`words`].
+    /// The headings that it is under, outermost first, in the form that [`words`] gives.
     pub headings: Vec<String>,
-    /// With its spans of code.
+    /// All of its text, spans of code included.
     pub text: String,
-    /// Without them, and with the address of each link in place of its text where that is an issue's.
+    /// The text in which a reference counts: no spans of code, and the URL of each link to an issue.
     pub prose: String,
     /// The info string, if this is a block of code.
     pub code: Option<String>,
@@ -22,9 +24,10 @@ pub struct Piece {
     pub is_quoted: bool,
 }
 
+/// The box of a checklist item.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Task {
-    /// Where the mark between its brackets is in the source.
+    /// The byte offset, in the source, of the character between its brackets.
     pub at: usize,
     pub is_ticked: bool,
 }
@@ -63,8 +66,9 @@ struct Reader {
     pieces: Vec<Piece>,
     line: Piece,
     headings: Vec<(usize, String)>,
+    /// The list items that are open, outermost first, each with its box if it has one.
     items: Vec<Option<Task>>,
-    quotes: usize,
+    quote_depth: usize,
     is_in_issue_link: bool,
     /// What ends the HTML comment or code that is open.
     hidden_until: Option<&'static str>,
@@ -82,7 +86,9 @@ impl Reader {
             Event::Html(html) | Event::InlineHtml(html) => self.html(&html),
             Event::TaskListMarker(is_ticked) => {
                 let task = source.find('[').map(|open| Task { at: at + open + 1, is_ticked });
-                self.items.last_mut().into_iter().for_each(|item| *item = task);
+                if let Some(item) = self.items.last_mut() {
+                    *item = task;
+                }
             }
             Event::Start(Tag::Link { dest_url, .. }) if crate::forge::Target::from_url(&dest_url).is_some() => {
                 self.line.prose += &format!(" {dest_url} ");
@@ -92,7 +98,7 @@ impl Reader {
             Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
             | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Image) => {}
             Event::End(TagEnd::Heading(level)) => self.end_heading(level as usize),
-            Event::End(TagEnd::Paragraph) if self.is_label() => self.end_heading(LABEL),
+            Event::End(TagEnd::Paragraph) if self.is_label() => self.end_heading(LABEL_LEVEL),
             other => {
                 self.end_line();
                 self.is_bold_line = false;
@@ -107,9 +113,11 @@ impl Reader {
                     }
                     Event::Start(Tag::CodeBlock(CodeBlockKind::Indented)) => self.line.code = Some(String::new()),
                     Event::Start(Tag::Item) => self.items.push(None),
-                    Event::End(TagEnd::Item) => drop(self.items.pop()),
-                    Event::Start(Tag::BlockQuote(_)) => self.quotes += 1,
-                    Event::End(TagEnd::BlockQuote(_)) => self.quotes = self.quotes.saturating_sub(1),
+                    Event::End(TagEnd::Item) => {
+                        self.items.pop();
+                    }
+                    Event::Start(Tag::BlockQuote(_)) => self.quote_depth += 1,
+                    Event::End(TagEnd::BlockQuote(_)) => self.quote_depth = self.quote_depth.saturating_sub(1),
                     _ => {}
                 }
             }
@@ -126,7 +134,7 @@ impl Reader {
         }
     }
 
-    /// Keeps the text between the tags.
+    /// Adds the text between the tags. That of a comment is dropped, and that of `<code>` or `<pre>` is no prose.
     fn html(&mut self, mut html: &str) {
         const HIDING: [(&str, &str); 3] = [("<!--", "-->"), ("<code", "</code>"), ("<pre", "</pre>")];
         loop {
@@ -154,7 +162,7 @@ impl Reader {
     }
 
     fn end_heading(&mut self, level: usize) {
-        if self.quotes == 0 {
+        if self.quote_depth == 0 {
             self.headings.retain(|(above, _)| *above < level);
             self.headings.push((level, words(&self.line.text)));
         }
@@ -168,7 +176,7 @@ impl Reader {
             self.pieces.push(Piece {
                 headings: self.headings.iter().map(|(_, heading)| heading.clone()).collect(),
                 task: self.items.last().copied().flatten(),
-                is_quoted: self.quotes > 0,
+                is_quoted: self.quote_depth > 0,
                 ..line
             });
         }

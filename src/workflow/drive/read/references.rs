@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::outline::{Task, first_phrase, outline, words};
+use super::outline::{Task, outline, words};
 use crate::forge::{Project, Pull, Subject, Target};
 
 const CLOSING: [&str; 12] = [
@@ -20,11 +20,11 @@ const CLOSING: [&str; 12] = [
     "implemented",
 ];
 const REFERRING: [&str; 3] = ["ref", "refs", "references"];
-const ABOVE: [&str; 4] = [" parent ", " part of ", " child of ", " sub issue of "];
+const NAMING_PARENT: [&str; 4] = [" parent ", " part of ", " child of ", " sub issue of "];
 
 /// An issue, or a pull request where they share their numbers.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Name {
+pub struct IssueName {
     pub home: Home,
     pub number: u64,
 }
@@ -33,12 +33,12 @@ pub struct Name {
 pub enum Home {
     Here,
     /// Another repository on this forge, by its path in lower case.
-    Sibling(String),
-    /// `host/path` on another one.
-    Abroad(String),
+    SameForge(String),
+    /// A repository on another forge, as `host/path`.
+    OtherForge(String),
 }
 
-impl Name {
+impl IssueName {
     pub fn here(number: u64) -> Self {
         Self { home: Home::Here, number }
     }
@@ -48,32 +48,32 @@ impl Name {
         let target = Target::from_url(url).filter(|target| target.subject == Some(Subject::Issue))?;
         match project.path_in(&target) {
             Some(path) => Self::in_repository(&path, target.number, project),
-            None => Some(Self { home: Home::Abroad(target.place()?), number: target.number }),
+            None => Some(Self { home: Home::OtherForge(target.place()?), number: target.number }),
         }
     }
 
     fn in_repository(path: &str, number: u64, project: &Project) -> Option<Self> {
-        // The path goes into requests.
-        let is_sound = path.split('/').all(|part| !matches!(part, "" | "." | "..") && part.chars().all(is_in_path));
+        // The path goes into the URLs of requests, where `..` or an odd character could reach something else.
+        let is_safe = path.split('/').all(|part| !matches!(part, "" | "." | "..") && part.chars().all(is_in_path));
         let home =
-            if path.eq_ignore_ascii_case(&project.path) { Home::Here } else { Home::Sibling(path.to_lowercase()) };
-        is_sound.then_some(Self { home, number })
+            if path.eq_ignore_ascii_case(&project.path) { Home::Here } else { Home::SameForge(path.to_lowercase()) };
+        is_safe.then_some(Self { home, number })
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for IssueName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.home {
             Home::Here => write!(f, "#{}", self.number),
-            Home::Sibling(path) | Home::Abroad(path) => write!(f, "{path}#{}", self.number),
+            Home::SameForge(path) | Home::OtherForge(path) => write!(f, "{path}#{}", self.number),
         }
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Reference {
-    pub name: Name,
-    /// What was written, if it left the owner to be guessed.
+    pub name: IssueName,
+    /// What was written, if that was `repo#1` and left the repository's owner to be guessed.
     pub guessed_from: Option<String>,
     pub relation: Option<Relation>,
     /// The checklist item that it is in.
@@ -93,20 +93,20 @@ pub fn references(body: &str, project: &Project) -> Vec<Reference> {
     let mut found = Vec::new();
     for piece in outline(body).iter().filter(|piece| piece.code.is_none()) {
         let start = words(&piece.prose);
-        let is_above = piece.task.is_none() && ABOVE.iter().any(|phrase| start.starts_with(phrase));
-        let (first, mut relation) = (found.len(), None);
+        let names_parent = piece.task.is_none() && NAMING_PARENT.iter().any(|phrase| start.starts_with(phrase));
+        let first_in_line = found.len();
+        // A keyword holds for the whole list after it, as in `closes #1, #2 and #3`.
+        let mut relation = None;
         for token in piece.prose.split(|c: char| c.is_whitespace() || ",;()[]<>|\"'*~".contains(c)) {
             let named = names(token, project);
             let word = words(token);
-            relation = match () {
-                () if !named.is_empty() || matches!(word.trim(), "and" | "issue" | "issues") => relation,
-                () if token.is_empty() || token == ":" => relation,
-                () if first_phrase(&word, &CLOSING) == Some(word.trim()) => Some(Relation::Closes),
-                () if REFERRING.contains(&word.trim()) => Some(Relation::Refs),
-                () => None,
-            };
+            let is_filler = matches!(word.trim(), "and" | "issue" | "issues") || matches!(token, "" | ":");
+            if named.is_empty() && !is_filler {
+                relation = keyword_relation(&word);
+            }
             for (name, guessed_from) in named {
-                let relation = if is_above && found.len() == first { Some(Relation::Parent) } else { relation };
+                let relation =
+                    if names_parent && found.len() == first_in_line { Some(Relation::Parent) } else { relation };
                 found.push(Reference { name, guessed_from, relation, task: piece.task });
             }
         }
@@ -114,33 +114,48 @@ pub fn references(body: &str, project: &Project) -> Vec<Reference> {
     found
 }
 
+/// What a keyword says of the references after it. `word` is in the form that [`words`] gives.
+fn keyword_relation(word: &str) -> Option<Relation> {
+    if CLOSING.contains(&word.trim()) {
+        Some(Relation::Closes)
+    } else if REFERRING.contains(&word.trim()) {
+        Some(Relation::Refs)
+    } else {
+        None
+    }
+}
+
 fn is_in_path(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/')
 }
 
 /// The issues in one word, each with what was written if its owner is a guess.
-fn names(token: &str, project: &Project) -> Vec<(Name, Option<String>)> {
+fn names(token: &str, project: &Project) -> Vec<(IssueName, Option<String>)> {
     if let Some(start) = token.find("https://").or(token.find("http://")) {
         let url = token[start..].trim_end_matches(['.', ':', '!', '?']);
-        return Name::of_url(url, project).map(|name| (name, None)).into_iter().collect();
+        return IssueName::of_url(url, project).map(|name| (name, None)).into_iter().collect();
     }
-    let (mut found, mut rest) = (Vec::new(), token);
+    let mut found = Vec::new();
+    let mut rest = token;
     while let Some((before, after)) = rest.split_once('#') {
-        let digits = &after[..after.len() - after.trim_start_matches(|c: char| c.is_ascii_digit()).len()];
-        rest = &after[digits.len()..];
-        let number =
-            digits.parse::<i32>().ok().filter(|_| !rest.starts_with(char::is_alphanumeric) && !digits.starts_with('0'));
-        let Some(number) = number.and_then(|number| u64::try_from(number).ok()) else { continue };
+        let digits_end = after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len());
+        let digits = &after[..digits_end];
+        rest = &after[digits_end..];
+        // `#12ab` and `#012` are more likely colours than issues.
+        if rest.starts_with(char::is_alphanumeric) || digits.starts_with('0') {
+            continue;
+        }
+        let Some(number) = digits.parse::<i32>().ok().and_then(|number| u64::try_from(number).ok()) else { continue };
         let path =
             before[before.trim_end_matches(is_in_path).len()..].trim_matches(['-', '/', '_']).trim_end_matches('.');
         found.extend(match (path.to_lowercase().as_str(), project.path.rsplit_once('/')) {
-            ("" | "issue", _) => Some((Name::here(number), None)),
+            ("" | "issue", _) => Some((IssueName::here(number), None)),
             ("pr" | "mr", _) => None,
             (_, Some((owner, _))) if !path.contains('/') => {
-                Name::in_repository(&format!("{owner}/{path}"), number, project)
+                IssueName::in_repository(&format!("{owner}/{path}"), number, project)
                     .map(|name| (name, Some(format!("{path}#{number}"))))
             }
-            _ => Name::in_repository(path, number, project).map(|name| (name, None)),
+            _ => IssueName::in_repository(path, number, project).map(|name| (name, None)),
         });
     }
     found
@@ -158,7 +173,7 @@ pub enum Promise {
 pub fn promises(pull: &Pull, project: &Project) -> Vec<(u64, Promise)> {
     let mut all = Vec::<(u64, Promise)>::new();
     for reference in [&pull.title, &pull.body].into_iter().flat_map(|text| references(text, project)) {
-        let (Name { home: Home::Here, number }, Some(relation)) = (reference.name, reference.relation) else {
+        let (IssueName { home: Home::Here, number }, Some(relation)) = (reference.name, reference.relation) else {
             continue;
         };
         let promise = if relation == Relation::Closes { Promise::Closes } else { Promise::Refs };
@@ -171,9 +186,19 @@ pub fn promises(pull: &Pull, project: &Project) -> Vec<(u64, Promise)> {
     all
 }
 
+/// What the pull request promises for this issue, if it names it.
+pub fn promise_for(issue: u64, pull: &Pull, project: &Project) -> Option<Promise> {
+    promises(pull, project).into_iter().find(|(number, _)| *number == issue).map(|(_, promise)| promise)
+}
+
 /// The body with the child's boxes ticked and no other byte changed, if it has any to tick.
 /// A box that also stands for unfinished work stays as it is.
-pub fn ticked(body: &str, project: &Project, child: &Name, is_unfinished: impl Fn(&Name) -> bool) -> Option<String> {
+pub fn ticked(
+    body: &str,
+    project: &Project,
+    child: &IssueName,
+    is_unfinished: impl Fn(&IssueName) -> bool,
+) -> Option<String> {
     let all = references(body, project);
     let is_shared =
         |task: &Task| all.iter().any(|it| it.task == Some(*task) && it.name != *child && is_unfinished(&it.name));
@@ -244,8 +269,11 @@ mod tests {
     fn ticking_changes_only_the_childs_boxes() {
         let body = "é  \r\n*  [ ] #1 a\r\n   - [ ] #12\r\n\r\n1. [ ] #1 and #2\r\n\r\n> - [ ] me/app#1\r\n\r\n```\r\n- [ ] #1\r\n```";
         let wanted = body.replace("[ ] #1 a\r", "[x] #1 a\r").replace("[ ] me", "[x] me");
-        assert_eq!(ticked(body, &project(), &Name::here(1), |_| true).as_ref(), Some(&wanted));
-        assert_eq!(ticked(&wanted, &project(), &Name::here(1), |_| true), None);
-        assert_eq!(ticked(&wanted, &project(), &Name::here(2), |_| false), Some(wanted.replace("1. [ ]", "1. [x]")));
+        assert_eq!(ticked(body, &project(), &IssueName::here(1), |_| true).as_ref(), Some(&wanted));
+        assert_eq!(ticked(&wanted, &project(), &IssueName::here(1), |_| true), None);
+        assert_eq!(
+            ticked(&wanted, &project(), &IssueName::here(2), |_| false),
+            Some(wanted.replace("1. [ ]", "1. [x]"))
+        );
     }
 }

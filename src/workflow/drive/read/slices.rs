@@ -21,19 +21,29 @@ impl Slice {
         Self { title: truncate(&item, TITLE_WIDTH), acceptance: vec![item], ..Self::default() }
     }
 
-    /// What [`slices`] reads.
+    /// The slice as text, in the form that [`slices`] reads.
     pub fn lines(&self) -> String {
-        let acceptance = self.acceptance.iter().map(|item| format!("Acceptance: {item}\n"));
-        let check = self.check.iter().map(|command| format!("Check: {command}\n"));
-        let files = (!self.files.is_empty()).then(|| format!("Files: {}\n", self.files.join(", ")));
-        [format!("Slice: {}\n", self.title)].into_iter().chain(acceptance).chain(check).chain(files).collect()
+        let mut text = format!("Slice: {}\n", self.title);
+        for item in &self.acceptance {
+            text += &format!("Acceptance: {item}\n");
+        }
+        if let Some(command) = &self.check {
+            text += &format!("Check: {command}\n");
+        }
+        if !self.files.is_empty() {
+            text += &format!("Files: {}\n", self.files.join(", "));
+        }
+        text
     }
 }
 
 /// Each `Slice:` line, with the `Acceptance:`, `Check:` and `Files:` lines after it.
 pub fn slices(text: &str) -> Vec<Slice> {
-    let (mut all, mut is_in_list) = (Vec::<Slice>::new(), false);
+    let mut all = Vec::<Slice>::new();
+    // Bullets that follow an `Acceptance:` line are further acceptance items.
+    let mut is_in_list = false;
     for line in restored(text).lines() {
+        // A model may wrap a label in Markdown or number it, as in `### Slice 1:` and `- **Check:**`.
         let bare = line.trim_start_matches(|c: char| !c.is_alphabetic());
         let (label, value) = bare.split_once(':').unwrap_or_default();
         let label = label.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
@@ -42,7 +52,8 @@ pub fn slices(text: &str) -> Vec<Slice> {
             let inner = text.trim().strip_prefix('`').and_then(|inner| inner.strip_suffix('`'));
             inner.filter(|inner| !inner.contains('`')).unwrap_or(text.trim()).to_owned()
         };
-        let was_in_list = std::mem::replace(&mut is_in_list, label == "acceptance");
+        let was_in_list = is_in_list;
+        is_in_list = label == "acceptance";
         match (label.as_str(), all.last_mut()) {
             ("slice", _) if !value.is_empty() => {
                 all.push(Slice { title: truncate(&value, TITLE_WIDTH), ..Slice::default() });

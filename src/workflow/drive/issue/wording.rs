@@ -1,18 +1,17 @@
 //! What drive writes: on the forge, to the fixer, and in a dry run. No command's output goes to the forge.
 
-use super::ledger::Expansion;
-use super::machine::State;
-use super::read::intake::Gap;
-use super::read::references::Name;
-use super::read::slices::Slice;
+use super::job::State;
 use crate::forge::Issue;
 use crate::forge::text::{code_block, for_commit, inert, unlinked};
 use crate::model::text::truncate;
 use crate::repo::Id;
+use crate::workflow::drive::read::intake::Gap;
+use crate::workflow::drive::read::references::IssueName;
+use crate::workflow::drive::read::slices::Slice;
+use crate::workflow::drive::shared::Expansion;
 
+/// Heads the list of slices in a parent. A later run knows by it that the list is there, so it must not change.
 pub const BURN_DOWN: &str = "## Slice burn-down";
-/// Starts the key in the mark of a sub-issue, and is followed by its parent's number.
-pub const SLICE: &str = "slice of ";
 
 const FIX_STEPS: [&str; 3] = [
     "run the reproduction on the default branch, and see it fail",
@@ -28,8 +27,8 @@ pub const VALIDATE_STEPS: [&str; 2] = [
     "close the issue with the evidence if it passes, and keep it open if not",
 ];
 
-/// What a run would do from a state that runs or writes something.
-pub fn steps_from(state: &State) -> Option<Vec<&'static str>> {
+/// The steps that a dry run lists from this state on, or `None` if the state only reads, and so is gone through.
+pub fn planned_steps(state: &State) -> Option<Vec<&'static str>> {
     Some(match state {
         State::Investigate(_) => vec!["post an investigation report, and stop"],
         State::Fix => [&FIX_STEPS[..], &DRIVE_STEPS, &VALIDATE_STEPS].concat(),
@@ -38,7 +37,7 @@ pub fn steps_from(state: &State) -> Option<Vec<&'static str>> {
         State::Expand(_) => {
             vec!["file a sub-issue for each slice that a merged pull request left, and go on as a parent"]
         }
-        State::Classify | State::Reach | State::Intake | State::Survey | State::Parent | State::Ended(_) => {
+        State::Classify | State::CheckReach | State::Intake | State::Survey | State::Parent | State::Ended(_) => {
             return None;
         }
     })
@@ -70,11 +69,27 @@ pub fn issue_for_fixer(issue: &Issue) -> String {
     format!("Issue #{}: {}\n\n{}", issue.number, issue.title, issue.body)
 }
 
-/// A line that no forge shows, by which a later run knows what an earlier one wrote.
-pub fn mark(key: &str) -> String {
-    format!("[//]: # (git-fix drive: {key})")
+/// Starts the key in the marker of each sub-issue that was cut from this parent.
+pub fn slice_key_prefix(parent: u64) -> String {
+    format!("slice of {parent} ")
 }
 
+/// The key of the investigation report on these gaps. Posted comments hold it, so it must not change.
+pub fn investigation_key(gaps: &[Gap]) -> String {
+    let mut key = "investigation".to_owned();
+    for gap in gaps {
+        key += match gap {
+            Gap::Reproduction => " a reproduction",
+            Gap::Symptom => " a symptom",
+            Gap::Expectation => " an expected result",
+            Gap::Scope(_) => " a bounded scope",
+            Gap::Passes => " a reproduction that fails",
+        };
+    }
+    key
+}
+
+/// What an issue with this gap lacks.
 pub fn lack(gap: Gap) -> &'static str {
     match gap {
         Gap::Reproduction => "a reproduction",
@@ -114,11 +129,19 @@ pub fn investigation(gaps: &[Gap], status: &str, command: Option<&str>) -> Strin
     )
 }
 
-/// `left` is set for a pull request that does only a part.
-pub fn pull_body(issue: &Name, left: Option<&Vec<Slice>>, command: &str, cause: Option<&str>, tests: &str) -> String {
+/// `left` is set for a pull request that does only a part of the work, and holds the slices that come after it.
+pub fn pull_body(
+    issue: &IssueName,
+    left: Option<&Vec<Slice>>,
+    command: &str,
+    cause: Option<&str>,
+    tests: &str,
+) -> String {
     let mut parts = vec![format!("{} {issue}", if left.is_some() { "Refs" } else { "Closes" })];
-    parts.extend(cause.filter(|cause| !cause.is_empty()).map(|cause| format!("Cause: {}", unlinked(cause))));
-    // A squash may copy all of this into a commit, where a block of code hides nothing.
+    if let Some(cause) = cause.filter(|cause| !cause.is_empty()) {
+        parts.push(format!("Cause: {}", unlinked(cause)));
+    }
+    // A squash may copy the description into a commit's message, where `closes #1` acts even in a block of code.
     parts.push(format!(
         "This fails without the change, and passes with it:\n\n{}",
         code_block("sh", &for_commit(command))
@@ -147,6 +170,7 @@ pub fn not_validated(pull: &str, branch: &str, commit: Id, command: &str) -> Str
     )
 }
 
+/// Each row is a name that the parent refers to, and its state.
 pub fn no_open_child(rows: &[(String, String)]) -> String {
     let listed = match rows {
         [] => "It refers to no issue.".to_owned(),
@@ -159,25 +183,36 @@ pub fn no_open_child(rows: &[(String, String)]) -> String {
     )
 }
 
-/// A name on another forge is free text from an address.
+/// Leaves `#12` as a link. Any other name holds text from a URL, which must not act on the forge.
 fn inert_name(name: &str) -> String {
     if name.starts_with('#') { name.to_owned() } else { inert(name) }
 }
 
-/// Each row is a child, its pull requests and its evidence.
-pub fn children_closed(rows: &[(String, Vec<String>, Option<String>)], own: Option<&str>) -> String {
-    let row = |(name, pulls, evidence): &(String, Vec<String>, Option<String>)| {
-        let by = if pulls.is_empty() { String::new() } else { format!("{}; ", pulls.join(", ")) };
-        let proof =
-            evidence.as_ref().map_or("was closed already".to_owned(), |it| format!("validated by {}", inert(it)));
-        format!("{}: {by}{proof}", inert_name(name))
-    };
-    let own = own.map(|evidence| format!("\n\nThis issue itself is validated by {}.", inert(evidence)));
-    format!("Every child is closed.\n\n{}{}", bullets(rows.iter().map(row)), own.unwrap_or_default())
+pub struct ClosedChild {
+    pub name: String,
+    pub pulls: Vec<String>,
+    /// `None` if it was closed before the run.
+    pub evidence: Option<String>,
 }
 
-/// Its title and body, which pass intake if the slice has a check.
-pub fn sub_issue(parent: &Name, slice: &Slice, later: &[Slice]) -> (String, String) {
+pub fn children_closed(children: &[ClosedChild], own_evidence: Option<&str>) -> String {
+    let row = |child: &ClosedChild| {
+        let pulls = if child.pulls.is_empty() { String::new() } else { format!("{}; ", child.pulls.join(", ")) };
+        let proof = match &child.evidence {
+            Some(evidence) => format!("validated by {}", inert(evidence)),
+            None => "was closed already".to_owned(),
+        };
+        format!("{}: {pulls}{proof}", inert_name(&child.name))
+    };
+    let mut text = format!("Every child is closed.\n\n{}", bullets(children.iter().map(row)));
+    if let Some(evidence) = own_evidence {
+        text += &format!("\n\nThis issue itself is validated by {}.", inert(evidence));
+    }
+    text
+}
+
+/// The title and body of a slice's issue. If the slice has a check, the issue is ready to be fixed as it is.
+pub fn sub_issue(parent: &IssueName, slice: &Slice, later: &[Slice]) -> (String, String) {
     let items = if slice.acceptance.is_empty() { std::slice::from_ref(&slice.title) } else { &slice.acceptance };
     let or = |text: String, other: &str| if text.is_empty() { other.to_owned() } else { text };
     let body = format!(
@@ -192,7 +227,7 @@ pub fn sub_issue(parent: &Name, slice: &Slice, later: &[Slice]) -> (String, Stri
     (unlinked(&slice.title), body)
 }
 
-/// What goes in front of the parent's body.
+/// The checklist of slices that goes in front of the parent's body.
 pub fn burn_down(pull: &str, expansion: &Expansion) -> String {
     let items = expansion.filed.iter().zip(&expansion.slices);
     let items = items.map(|(number, slice)| format!("[ ] #{number} {}", unlinked(&slice.title)));
@@ -212,11 +247,11 @@ pub fn parent_title(title: &str, scope: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::read::references::{Promise, Relation, promises, references};
-    use super::super::read::{intake, slices::slices};
     use super::*;
     use crate::forge::{Project, Pull};
     use crate::model::ForgeKind;
+    use crate::workflow::drive::read::references::{Promise, Relation, promises, references};
+    use crate::workflow::drive::read::{intake, slices::slices};
 
     #[test]
     fn a_fixers_words_claim_and_name_nothing_but_come_back_whole() {
@@ -226,12 +261,12 @@ mod tests {
         let slice =
             Slice { title: words.into(), acceptance: vec![words.into()], check: Some(check.into()), files: vec![] };
 
-        let body = pull_body(&Name::here(1), Some(&vec![slice.clone()]), check, Some(words), "green");
+        let body = pull_body(&IssueName::here(1), Some(&vec![slice.clone()]), check, Some(words), "green");
         assert_eq!(slices(&body), std::slice::from_ref(&slice));
         assert!(!body.contains("fixes #") && !body.contains("closes #") && !body.contains("\n/"), "{body}");
         assert_eq!(promises(&Pull { body, ..Pull::default() }, &project), [(1, Promise::Refs)]);
 
-        let (title, body) = sub_issue(&Name::here(1), &slice, std::slice::from_ref(&slice));
+        let (title, body) = sub_issue(&IssueName::here(1), &slice, std::slice::from_ref(&slice));
         let named: Vec<_> = references(&body, &project).into_iter().map(|it| (it.name.number, it.relation)).collect();
         assert_eq!(named, [(1, Some(Relation::Parent))]);
         assert_eq!(intake::reproduction(&body).as_deref(), Some(check));

@@ -1,0 +1,80 @@
+//! A pull request and its review threads, in the same form on every forge.
+
+use super::user::User;
+use crate::model::LineSpan;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Pull {
+    pub number: u64,
+    pub url: String,
+    pub title: String,
+    pub body: String,
+    pub author: User,
+    pub state: PullState,
+    pub is_draft: bool,
+    pub base: String,
+    pub branch: String,
+    /// The head commit's id, which Bitbucket abbreviates.
+    pub head: String,
+    /// The path of the repository that holds `branch`, if that is another one. Empty when it is gone.
+    pub fork: Option<String>,
+    /// Once it is merged, a commit that the merge put on the base, if the forge names one.
+    pub merged_as: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum PullState {
+    #[default]
+    Open,
+    Merged,
+    Closed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Thread {
+    /// What a reply is addressed to.
+    pub id: String,
+    pub path: Option<String>,
+    pub anchor: Anchor,
+    /// The commit that the line numbers in `anchor` refer to.
+    pub commit: Option<String>,
+    /// Oldest first.
+    pub comments: Vec<Comment>,
+}
+
+impl Thread {
+    pub fn has_comment(&self, id: &str) -> bool {
+        self.comments.iter().any(|comment| comment.id == id)
+    }
+}
+
+/// What a thread is attached to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    Lines(LineSpan),
+    /// A line on the old side of the diff.
+    OldLine(usize),
+    /// The whole file, or the whole pull request.
+    Whole,
+}
+
+impl Anchor {
+    /// From the lines on the new side of the diff, or else the line on the old side. Some forges give 0 for none.
+    pub(super) fn new(first: Option<usize>, last: Option<usize>, old: Option<usize>) -> Self {
+        let real = |line: Option<usize>| line.filter(|&line| line > 0);
+        match (real(last), real(old)) {
+            (Some(last), _) => Self::Lines(LineSpan { first: real(first).unwrap_or(last).min(last), last }),
+            (None, Some(old)) => Self::OldLine(old),
+            (None, None) => Self::Whole,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Comment {
+    pub id: String,
+    pub author: User,
+    pub body: String,
+    /// The text that each of its suggestions was written to replace, where the forge keeps that.
+    pub replaces: Vec<String>,
+}

@@ -1,0 +1,22 @@
+//! Takes one issue from open to closed and validated.
+//!
+//! `driver` has the state machine. Each of the other files holds the step for a state, or what the steps share.
+
+mod also_closed;
+mod claims;
+mod decide;
+mod driver;
+mod expand;
+mod family;
+mod fix;
+mod job;
+mod parent;
+mod triage;
+mod validate;
+mod wording;
+
+pub use also_closed::check_may_close;
+pub use driver::IssueDriver;
+pub use job::{Job, State};
+pub use validate::{default_branch_after, evidence};
+pub use wording::{DRIVE_STEPS, VALIDATE_STEPS};

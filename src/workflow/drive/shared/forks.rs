@@ -1,0 +1,188 @@
+//! Runs the pipeline, the tiers and reproductions on a commit. All of it happens in forks.
+
+use anyhow::Result;
+
+use super::narrator::Narrator;
+use crate::forge::text::for_commit;
+use crate::model::text::short;
+use crate::model::{Attempt, Brief, Finding, Header, ModelTier, Scope, Severity, Status};
+use crate::pipeline::report::Commit;
+use crate::pipeline::verify::{self, Subject};
+use crate::pipeline::{self, Context, Ending, OnFailure, Policy, RedBase, Report, Workers};
+use crate::repo::Id;
+use crate::verify::{Check, Tester, log};
+use crate::workflow::drive::ending::blocked;
+use crate::workflow::drive::read::slices::{Slice, slices};
+use crate::workflow::review::{self, ThreadFinding};
+
+pub struct Forks<'a> {
+    context: Context<'a>,
+    narrator: &'a Narrator<'a>,
+    run_id: &'a str,
+}
+
+/// What a pass through the pipeline is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// Fixes on a commit whose suite is green.
+    Fix,
+    /// A fix for a commit whose suite may be red, and must be green afterwards.
+    Repair,
+    /// A repair of which only the tree is wanted, as the caller makes a merge commit from it.
+    ResolveConflicts,
+    /// Only the fixer's answer is wanted, so nothing is tested or committed.
+    Plan,
+}
+
+/// What came of one pass through the pipeline.
+#[derive(Default)]
+pub struct FixResult {
+    /// The commit with the fixes, if any passed.
+    pub tip: Option<Id>,
+    pub commits: Vec<Commit>,
+    /// Why the other fixes did not pass.
+    pub failure: String,
+    /// The fixer's diagnosis.
+    pub cause: Option<String>,
+    /// The work that the fixer says is still to do.
+    pub slices: Vec<Slice>,
+    /// The fixer changed nothing, since there is too much to do.
+    pub is_too_large: bool,
+    /// The status of the tests. It does not name their command, which may be private.
+    pub tests: String,
+}
+
+/// A finding that the fixer may change any file for, with a try on each of these tiers.
+pub fn task(id: String, summary: String, tiers: &[ModelTier]) -> Finding {
+    let brief = Brief {
+        subject: Some(for_commit(&format!("fix: {summary}"))),
+        scope: Scope::Anywhere,
+        attempts: tiers.iter().map(|&tier| Attempt::Fixer { tier, model: None }).collect(),
+        ..Brief::default()
+    };
+    Finding { id: Some(id), summary, severity: Severity::ShouldFix, brief, ..Finding::default() }
+}
+
+impl<'a> Forks<'a> {
+    pub fn new(context: Context<'a>, narrator: &'a Narrator<'a>, run_id: &'a str) -> Self {
+        Self { context, narrator, run_id }
+    }
+
+    pub fn has_fixer(&self) -> bool {
+        self.context.policy.fixing.fixer.is_some()
+    }
+
+    /// Whether there is a fixer that answers in words, which an editor does not.
+    pub fn can_plan(&self) -> bool {
+        self.context.policy.fixing.fixer.as_ref().is_some_and(|fixer| !fixer.is_editor())
+    }
+
+    pub fn shows_prompt(&self) -> bool {
+        self.context.policy.fixing.show_prompt
+    }
+
+    pub fn skips_tests(&self) -> bool {
+        self.context.policy.tests.skip
+    }
+
+    /// Takes findings through the pipeline on top of `start`, a commit that is to be merged into `base`.
+    pub fn fix(&self, start: Id, base: Id, findings: Vec<Finding>, purpose: Purpose) -> Result<FixResult> {
+        let policy = self.policy_for(start, purpose);
+        let header = Header { base: Some(base.to_string()), ..Header::default() };
+        let mut result = FixResult::default();
+        let mut report = pipeline::run(Context { policy: &policy, ..self.context }, "drive", header, |run| {
+            review::take(run, findings.into_iter().map(ThreadFinding::open).collect())?;
+            if let Some(job) = run.fix()?.iter().find_map(|item| item.job.as_ref()) {
+                result.cause = job.work.diagnosis.as_ref().map(|diagnosis| diagnosis.root_cause.clone());
+                result.slices = slices(job.work.follow_up.as_deref().unwrap_or_default());
+                result.is_too_large = matches!(job.ending, Some(Ending::OutOfScope(_)));
+            }
+            run.land()?;
+            result.tip = run.tip().filter(|&tip| tip != start);
+            Ok(())
+        });
+        result.commits = std::mem::take(&mut report.commits);
+        result.tests = report.tests_status.name().replace('_', " ");
+        result.failure = why_unverified(&report);
+        if result.is_too_large && !result.slices.is_empty() {
+            // The work goes on slice by slice, so the report does not list the whole as left undone.
+            report.findings.clear();
+            report.suggested_followups.clear();
+        }
+        self.keep_report(report)?;
+        Ok(result)
+    }
+
+    fn policy_for(&self, start: Id, purpose: Purpose) -> Policy {
+        let mut policy = Policy {
+            beside: Some(start),
+            input_is_fresh: true,
+            on_failure: OnFailure::KeepGoing,
+            ..self.context.policy.clone()
+        };
+        policy.fixing.workers = Workers::One;
+        policy.tests.always_detects = true;
+        if matches!(purpose, Purpose::Repair | Purpose::ResolveConflicts) && policy.tests.red_base == RedBase::Halts {
+            policy.tests.red_base = RedBase::Expected;
+        }
+        if matches!(purpose, Purpose::ResolveConflicts | Purpose::Plan) {
+            policy.dry_run = true;
+            policy.tests.skip_cache = true;
+        }
+        if purpose == Purpose::Plan {
+            policy.tests.skip = true;
+        }
+        policy
+    }
+
+    /// Runs the tiers on `merged`, the tree that `head` and `base` make together. Returns why they fail, if they do.
+    pub fn run_tiers(&self, head: Id, base: Id, merged: Id) -> Result<Option<String>> {
+        let name = short(&head.to_string()).to_owned();
+        let before = self.context.repo.objects().tree_of(base)?;
+        let subject = Subject { name, before, after: merged, head, each: Vec::new() };
+        let mut report = verify::verify(self.context, Some("drive"), &subject);
+        let failure = report.needs_attention().then(|| why_unverified(&report));
+        let ending = report.ending.as_deref().unwrap_or_default();
+        self.narrator.say(format!("local tiers: {ending}; {}", report.tests_line));
+        report.findings.clear();
+        self.keep_report(report)?;
+        Ok(failure)
+    }
+
+    /// Keeps a step's report for the run's own. A halt in it blocks the issue.
+    fn keep_report(&self, mut report: Report) -> Result<()> {
+        let halt = report.halt.take();
+        self.narrator.summary().reports.push(report);
+        match halt {
+            Some(halt) => Err(blocked(halt)),
+            None => Ok(()),
+        }
+    }
+
+    /// Runs the command on `commit`, whatever is cached. Returns its output if it fails.
+    pub fn reproduce(&self, command: &str, commit: Id) -> Result<Option<String>> {
+        self.reproduce_on_tree(command, commit, self.context.repo.objects().tree_of(commit)?)
+    }
+
+    /// Like [`Self::reproduce`], for a tree that is not committed yet and would follow `commit`.
+    pub fn reproduce_on_tree(&self, command: &str, commit: Id, tree: Id) -> Result<Option<String>> {
+        let Context { repo, settings, .. } = self.context;
+        let mut tester = Tester::new(repo, settings, self.narrator.observer, commit, self.run_id, false);
+        let ran = tester.test_today(&Check::Own(command.to_owned()), tree, "reproduction")?;
+        if ran.passed() {
+            return Ok(None);
+        }
+        if settings.setup.is_some() {
+            // If it is the setup command that fails, the failure says nothing about the bug.
+            tester.must_prepare(tree)?;
+        }
+        Ok(Some(log::read(&ran.log)))
+    }
+}
+
+/// The reason of each finding that is not verified, one after the other.
+fn why_unverified(report: &Report) -> String {
+    let unverified = report.findings.iter().filter(|entry| entry.status != Status::Verified);
+    let reasons = unverified.filter_map(|entry| entry.evidence.as_deref().or(entry.deferred_reason.as_deref()));
+    reasons.collect::<Vec<_>>().join("\n")
+}
