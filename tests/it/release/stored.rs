@@ -63,7 +63,7 @@ fn a_landing_is_recognised_and_undone_and_its_passed_tests_still_count() {
 
 /// The fix deletes one of two equal lines, so nothing in the file shows that it has been applied.
 #[test]
-fn an_input_is_recognised_by_the_journal_or_by_its_trailers() {
+fn an_input_is_recognised_with_or_without_its_journal() {
     let patch = "--- a/a.txt\n+++ b/a.txt\n@@ -1 +0,0 @@\n-twice\n";
     let input = list(&[json!({"file": "a.txt", "summary": "drop a line", "patch": patch})]);
     let repo = left_by_release("applied", |repo| {
