@@ -14,11 +14,12 @@ pub enum Encoding {
 }
 
 impl Encoding {
-    /// A byte order mark is kept. A file that only starts as UTF-16 does, such as an image, stays as it is.
+    /// A byte order mark is kept. With no mark, a NUL shows that the file is binary and only starts as UTF-16 does.
     pub fn decode(content: Vec<u8>) -> (Self, Vec<u8>) {
         let detected = detect(&content);
         if detected != UTF_8
             && let Ok(text) = decode_as(detected, &content)
+            && (text.starts_with('\u{feff}') || !text.contains('\0'))
         {
             return (Self::Utf16 { big_endian: detected == UTF_16BE }, text.into_owned().into_bytes());
         }
@@ -45,7 +46,7 @@ mod tests {
         let big = Encoding::Utf16 { big_endian: true };
         for (file, expected) in [
             (wide("\u{feff}中😀\r\n", u16::to_le_bytes), little),
-            (wide("\u{feff}\u{feff}a", u16::to_be_bytes), big),
+            (wide("\u{feff}\u{feff}a\0", u16::to_be_bytes), big),
             (wide("é\n", u16::to_le_bytes), little),
             (wide("a中文\n", u16::to_be_bytes), big),
             (b"\xef\xbb\xbfa\xff".to_vec(), Encoding::Bytes),

@@ -45,20 +45,20 @@ pub fn detect(bytes: &[u8]) -> &'static Encoding {
 
 /// Decodes every byte, so a byte order mark stays in the text as U+FEFF.
 pub fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Result<Cow<'a, str>, NotText> {
-    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(bytes) else {
+    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(|| {
         let flaw = if encoding == UTF_8 { Flaw::InvalidUtf8 } else { Flaw::InvalidUtf16 };
-        return Err(NotText::after(&valid_start(encoding, bytes), flaw));
-    };
-    match text.find('\0') {
-        Some(offset) => Err(NotText::after(&text[..offset], Flaw::NulByte)),
-        None => Ok(text),
-    }
+        NotText::after(&valid_start(encoding, bytes), flaw)
+    })
 }
 
 /// The text of a document in UTF-8 or UTF-16, without its byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     let mark_length = Encoding::for_bom(bytes).map_or(0, |(_, length)| length);
-    decode_as(detect(bytes), &bytes[mark_length..])
+    let text = decode_as(detect(bytes), &bytes[mark_length..])?;
+    match text.find('\0') {
+        Some(offset) => Err(NotText::after(&text[..offset], Flaw::NulByte)),
+        None => Ok(text),
+    }
 }
 
 /// The text ahead of the first invalid sequence, so that an error can name its line.
