@@ -54,11 +54,17 @@ pub fn for_commit(text: &str) -> String {
     let words: Vec<&str> = text.split_inclusive(char::is_whitespace).collect();
     let mut out = String::with_capacity(text.len());
     for (at, word) in words.iter().enumerate() {
+        // What a keyword would act on is in the same word, or in the next that is no filler.
         let mut later = words[at + 1..].iter().map(|word| word.trim()).filter(|word| !word.is_empty());
         let object = later.find(|word| !["issue", "issues", ":"].contains(&word.to_lowercase().as_str()));
-        match closing_stem(word).filter(|_| is_reference(word) || object.is_some_and(is_reference)) {
-            Some(start) => out.extend([&word[..=start], &BREAK.to_string(), &word[start + 1..]]),
-            None => out.push_str(word),
+        if let Some(start) = closing_stem(word)
+            && (is_reference(word) || object.is_some_and(is_reference))
+        {
+            out.push_str(&word[..=start]);
+            out.push(BREAK);
+            out.push_str(&word[start + 1..]);
+        } else {
+            out.push_str(word);
         }
     }
     out
