@@ -8,10 +8,10 @@ use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs, commit_nam
 use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo};
-use crate::model::Source;
-use crate::pipeline::{self, Context, Mode, Policy};
+use crate::model::{Header, Source};
+use crate::pipeline::{Context, Mode, Options};
 use crate::repo::Repo;
-use crate::workflow::cycle;
+use crate::workflow::{apply, cycle};
 
 /// Turn findings into verified commits
 ///
@@ -83,9 +83,9 @@ pub fn run(mut args: Args) -> CommandResult {
     let repo = args.worktree.as_deref().map_or_else(open_repo, open_worktree)?;
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
-    let policy =
-        args.control.resolve(Policy { root: args.root, ..args.landing.resolve(&repo, screen.has_terminal())? });
-    let policy = args.fixing.resolve(&settings, policy)?;
+    let options =
+        args.control.resolve(Options { root: args.root, ..args.landing.resolve(&repo, screen.has_terminal())? });
+    let options = args.fixing.resolve(&settings, options)?;
     let output = Output::new(&repo, args.output)?;
     output.must_spare(args.inputs.iter().chain(&args.findings))?;
     let at = args.at.map(|revision| commit_named(&repo, &revision)).transpose()?;
@@ -97,7 +97,7 @@ pub fn run(mut args: Args) -> CommandResult {
     let pr = args.pr.or(named);
     let paths = args.inputs.into_iter().chain(args.findings).chain(args.findings_inline.then(|| "-".into()));
     let inputs = Inputs::new(paths.collect(), args.input_format)?;
-    if policy.mode == Mode::Approve && inputs.uses_stdin() && !screen.has_terminal() {
+    if options.mode == Mode::Approve && inputs.uses_stdin() && !screen.has_terminal() {
         return Err(Failure::usage(
             "without a terminal, approve mode reads its answers from standard input",
             "give the findings as a file",
@@ -110,13 +110,13 @@ pub fn run(mut args: Args) -> CommandResult {
             .flat_map(|batch| &mut batch.findings)
             .for_each(|finding| finding.at = Some(commit.to_string()));
     }
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     let report = if args.worktree.is_some() {
         Ok(cycle::run(context, batches))
-    } else if pr.is_some() || pipeline::merged_header(&batches).source == Source::Pr {
+    } else if pr.is_some() || Header::merged(&batches).source == Source::Pr {
         super::review::apply_to_pull_request(context, pr.as_deref(), batches)
     } else {
-        Ok(pipeline::apply(context, batches))
+        Ok(apply::apply(context, batches))
     };
     screen.clear();
     output.show(&report?)

@@ -10,7 +10,8 @@ use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo};
 use crate::input;
 use crate::model::Finding;
-use crate::pipeline::{Context, Policy, commit_paths};
+use crate::pipeline::{Context, Options};
+use crate::workflow::commit;
 
 /// Check your own fix for one finding, and commit it
 ///
@@ -56,7 +57,7 @@ pub fn run(args: Args) -> CommandResult {
     let (file, line) = input::split_place(&args.finding);
     let Args { summary, why, reviewer, .. } = args;
     let finding = Finding { file: Some(file.to_owned()), line, summary, why, reviewer, ..Finding::default() };
-    let policy = Policy { skip_hooks: args.no_verify, ..Policy::default() };
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
-    output.show(&commit_paths::commit(context, finding, &files))
+    let options = Options { skip_hooks: args.no_verify, ..Options::default() };
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
+    output.show(&commit::commit(context, finding, &files))
 }

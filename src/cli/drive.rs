@@ -1,17 +1,15 @@
 //! `git fix drive`
 
-use anyhow::Result;
 use clap::ValueEnum;
 
 use super::exit::Failure;
 use super::options::{FixerArgs, Format, ReportArgs, TestArgs};
 use super::render::Output;
 use super::screen::Screen;
-use super::{CommandResult, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo};
 use crate::forge::{Project, Target};
-use crate::model::text::one_line;
-use crate::pipeline::{Context, Mode, Policy};
-use crate::workflow::drive::{self, Desk, Request};
+use crate::pipeline::{Context, Mode, Options};
+use crate::workflow::drive::{self, Request};
 
 /// Take an issue or pull request to merged, closed and validated
 ///
@@ -92,57 +90,22 @@ pub fn run(args: Args) -> CommandResult {
     let settings = load_settings(&repo)?;
     let target: Target = args.target.parse().map_err(Failure::bad_input)?;
     Project::check(&repo.remotes().on_network()?, &settings, &target).map_err(Failure::bad_input)?;
-    let policy = Policy {
+    let options = Options {
         mode: if args.mode == ModeArg::Auto { Mode::Auto } else { Mode::Ack },
         accepts_risk: args.i_understand_the_risk,
         dry_run: args.dry_run,
         skip_hooks: args.no_verify,
         tests: args.tests.resolve(false),
-        ..Policy::default()
+        ..Options::default()
     };
-    let policy = args.fixing.resolve(&settings, policy)?;
-    let screen = Screen::new();
-    let is_text = args.output.format.is_none_or(|format| format == Format::Text) && !policy.fixing.show_prompt;
+    let options = args.fixing.resolve(&settings, options)?;
+    let is_text = args.output.format.is_none_or(|format| format == Format::Text) && !options.fixing.show_prompt;
+    // In other formats a program reads standard output.
+    let screen = Screen::new().printing_steps(is_text);
     let output = Output::new(&repo, args.output)?;
     let request = Request { target, reproduction: args.repro, is_parent: args.meta, is_reachable: args.reachable };
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
-    let report = drive::drive(context, &request, &Console { screen: &screen, is_text });
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
+    let report = drive::drive(context, &request);
     screen.clear();
     output.show(&report?)
-}
-
-struct Console<'a> {
-    screen: &'a Screen,
-    /// Whether the steps go to standard output. In other formats a program reads that, so they go to standard error.
-    is_text: bool,
-}
-
-impl Desk for Console<'_> {
-    fn say(&self, line: &str) {
-        self.screen.clear();
-        // `one_line` trims, but the steps of a dry run are indented.
-        let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
-        let line = format!("{indent}{}\n", one_line(line));
-        if self.is_text { print::out(&line) } else { print::err(&line) }
-    }
-
-    fn can_ask(&self) -> bool {
-        self.screen.has_terminal()
-    }
-
-    fn agrees(&self, question: &str, shown: &str) -> Result<bool> {
-        self.screen.clear();
-        if shown.contains("\ndiff --git ") {
-            print::err(&print::diff(shown));
-        } else {
-            print::err(&print::indented(shown));
-        }
-        loop {
-            match self.screen.ask(&format!("OK to {}? [y/N]", one_line(question)))?.as_deref() {
-                Some("y" | "yes") => return Ok(true),
-                None | Some("" | "n" | "no") => return Ok(false),
-                Some(_) => {}
-            }
-        }
-    }
 }

@@ -11,9 +11,9 @@ use crate::audit::Recorder;
 use crate::model::halt::{SetupHalt, UnsavedWork};
 use crate::model::text::{count, one_line};
 use crate::os;
-use crate::pipeline::pick;
 use crate::repo::{NamedFork, Repo};
 use crate::verify::Tester;
+use crate::workflow::pick;
 
 /// Make, list and remove forks to work in
 ///

@@ -6,7 +6,7 @@ use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo};
 use crate::model::Halt;
-use crate::pipeline::{Context, Grouping, Policy};
+use crate::pipeline::{Context, Grouping, Options};
 use crate::workflow::lint;
 
 /// Run linters and commit their fixes, until none is left
@@ -51,15 +51,15 @@ pub fn run(args: Args) -> CommandResult {
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
     let grouping = if args.control.fixup { Grouping::Finding } else { Grouping::Rule };
-    let policy = args.control.resolve(Policy { grouping, ..args.landing.resolve(&repo, screen.has_terminal())? });
-    let policy = args.fixing.resolve(&settings, policy)?;
+    let options = args.control.resolve(Options { grouping, ..args.landing.resolve(&repo, screen.has_terminal())? });
+    let options = args.fixing.resolve(&settings, options)?;
     let output = Output::new(&repo, args.output)?;
     let linters =
         lint::choose(&repo, &settings, &args.tools, args.extra).map_err(|error| match error.downcast_ref() {
             Some(halt @ Halt::Lint(_)) => Failure::bad_input(halt.clone()),
             _ => error.into(),
         })?;
-    let report = lint::lint(Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen }, &linters);
+    let report = lint::lint(Context { repo: &repo, settings: &settings, options: &options, ui: &screen }, &linters);
     screen.clear();
     output.show(&report)
 }

@@ -3,8 +3,8 @@
 use super::exit::Failure;
 use super::{print, screen};
 use crate::config::Settings;
-use crate::pipeline::history;
 use crate::repo::Repo;
+use crate::workflow::recover;
 
 pub fn find_repo() -> Result<Repo, Failure> {
     Repo::discover().map_err(|error| Failure::usage(format!("{error:#}"), "run git fix inside a git checkout"))
@@ -16,7 +16,7 @@ pub fn open_repo() -> Result<Repo, Failure> {
     // If another process holds the lock, the pending move is its landing in progress, and must be left alone.
     if repo.journal().has_pending_move()
         && repo.locks().lock_worktree().is_ok()
-        && let Some(note) = history::recover(&repo, &screen::Silent)?
+        && let Some(note) = recover::landing(&repo, &screen::Silent)?
     {
         print::note(&note);
     }

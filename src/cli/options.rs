@@ -8,7 +8,7 @@ use super::exit::Failure;
 use crate::config::Settings;
 use crate::fixer::Agent;
 use crate::model::RepoPath;
-use crate::pipeline::{Fixing, Grouping, Mode, OnFailure, Policy, RedBase, Selection, TestPolicy, Workers};
+use crate::pipeline::{Fixing, Grouping, Mode, OnFailure, Options, RedBase, Selection, TestOptions, Workers};
 use crate::repo::{Id, Repo};
 
 #[derive(clap::Args)]
@@ -36,15 +36,15 @@ pub struct TestArgs {
 }
 
 impl TestArgs {
-    pub fn resolve(&self, each_commit: bool) -> TestPolicy {
-        TestPolicy {
+    pub fn resolve(&self, each_commit: bool) -> TestOptions {
+        TestOptions {
             command: self.test.clone(),
             skip: self.no_test,
             required: self.require_test,
             each_commit,
             skip_cache: self.no_cache,
             red_base: if self.allow_red_base { RedBase::Compare } else { RedBase::Halts },
-            ..TestPolicy::default()
+            ..TestOptions::default()
         }
     }
 }
@@ -112,8 +112,8 @@ pub struct LandingArgs {
 }
 
 impl LandingArgs {
-    pub fn resolve(&self, repo: &Repo, has_terminal: bool) -> Result<Policy, Failure> {
-        Ok(Policy {
+    pub fn resolve(&self, repo: &Repo, has_terminal: bool) -> Result<Options, Failure> {
+        Ok(Options {
             mode: match self.mode {
                 ModeArg::Ack => Mode::Ack,
                 ModeArg::Approve => Mode::Approve,
@@ -132,7 +132,7 @@ impl LandingArgs {
             tests: self.tests.resolve(self.test_each),
             // Approve mode asks about a finding before the fixer has made its change.
             fixing: Fixing { confirm: self.mode == ModeArg::Approve && has_terminal && !self.yes, ..Fixing::default() },
-            ..Policy::default()
+            ..Options::default()
         })
     }
 }
@@ -178,9 +178,9 @@ pub struct ControlArgs {
 }
 
 impl ControlArgs {
-    /// Adds these flags to `policy`.
-    pub fn resolve(self, policy: Policy) -> Policy {
-        Policy {
+    /// Adds these flags to `options`.
+    pub fn resolve(self, options: Options) -> Options {
+        Options {
             allow_unsafe: self.allow_unsafe,
             selection: Selection {
                 only: self.only,
@@ -188,14 +188,14 @@ impl ControlArgs {
                 pathspecs: self.path,
                 changed_lines: self.changed,
             },
-            grouping: self.group.map_or(policy.grouping, |group| match group {
+            grouping: self.group.map_or(options.grouping, |group| match group {
                 GroupArg::Finding => Grouping::Finding,
                 GroupArg::Rule => Grouping::Rule,
                 GroupArg::File => Grouping::File,
                 GroupArg::All => Grouping::All,
             }),
             fixup: self.fixup,
-            ..policy
+            ..options
         }
     }
 }
@@ -229,8 +229,8 @@ pub struct FixerArgs {
 }
 
 impl FixerArgs {
-    /// Adds these flags, or else the settings, to `policy`. An empty name turns a setting off.
-    pub fn resolve(self, settings: &Settings, policy: Policy) -> Result<Policy, Failure> {
+    /// Adds these flags, or else the settings, to `options`. An empty name turns a setting off.
+    pub fn resolve(self, settings: &Settings, options: Options) -> Result<Options, Failure> {
         let agent = |flag: &Option<String>, setting: &Option<String>| {
             flag.as_ref().or(setting.as_ref()).filter(|name| !name.trim().is_empty()).map(|name| Agent::new(name))
         };
@@ -249,12 +249,12 @@ impl FixerArgs {
             workers: match self.max_parallel {
                 _ if self.no_parallel => Workers::One,
                 Some(most) => Workers::AtMost(if most == 0 { usize::MAX } else { most }),
-                None => policy.fixing.workers,
+                None => options.fixing.workers,
             },
             show_prompt: self.show_prompt,
-            ..policy.fixing
+            ..options.fixing
         };
-        Ok(Policy { dry_run: policy.dry_run || self.show_prompt, fixing, ..policy })
+        Ok(Options { dry_run: options.dry_run || self.show_prompt, fixing, ..options })
     }
 }
 

@@ -8,8 +8,9 @@ use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo, print};
 use crate::model::text::{list, short};
-use crate::pipeline::{Context, Policy, pick};
+use crate::pipeline::{Context, Options};
 use crate::repo::{Id, NamedFork, Repo, StoredCommit};
+use crate::workflow::pick;
 
 /// Land commits that were made in forks
 ///
@@ -57,14 +58,14 @@ pub fn run(args: Args) -> CommandResult {
     let sequence =
         |source: &String| commits_of(&repo, &forks, source)?.into_iter().map(|id| pickable(&repo, id)).collect();
     let sequences = args.sources.iter().map(sequence).collect::<Result<_, Failure>>()?;
-    let policy = Policy {
+    let options = Options {
         dry_run: args.dry_run,
         branch: new_branch(&repo, args.branch.as_deref())?,
         skip_hooks: args.no_verify,
         tests: args.tests.resolve(false),
-        ..Policy::default()
+        ..Options::default()
     };
-    let report = pick::pick(Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen }, sequences);
+    let report = pick::pick(Context { repo: &repo, settings: &settings, options: &options, ui: &screen }, sequences);
     screen.clear();
     output.show(&report)
 }

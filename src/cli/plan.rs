@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use clap::ValueEnum;
 
 use super::exit::Failure;
@@ -11,9 +10,8 @@ use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo, print};
 use crate::model::Halt;
-use crate::model::text::{one_line, printable};
 use crate::pipeline::Context;
-use crate::workflow::plan::{Choices, Dialogue, Dirty, Plan};
+use crate::workflow::plan::{self, Choices, Dirty, Plan};
 
 /// Work through a folder of fix instructions
 ///
@@ -103,9 +101,9 @@ pub fn run(args: Args) -> CommandResult {
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
     let ItemArgs { order, skip, combine, trivial, standard, no_review, dirty } = args.items;
-    let mut policy = args.fixing.resolve(&settings, args.landing.resolve(&repo, screen.has_terminal())?)?;
-    let fixer = policy.fixing.fixer.clone().filter(|fixer| !fixer.is_editor());
-    policy.fixing.reviewer = policy.fixing.reviewer.or(fixer).filter(|_| !no_review);
+    let mut options = args.fixing.resolve(&settings, args.landing.resolve(&repo, screen.has_terminal())?)?;
+    let fixer = options.fixing.fixer.clone().filter(|fixer| !fixer.is_editor());
+    options.fixing.reviewer = options.fixing.reviewer.or(fixer).filter(|_| !no_review);
     let output = Output::new(&repo, args.output)?;
     let dirty = dirty.map(|dirty| match dirty {
         DirtyArg::Commit => Dirty::Commit,
@@ -114,31 +112,10 @@ pub fn run(args: Args) -> CommandResult {
         DirtyArg::Abort => Dirty::Abort,
     });
 
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     let choices = Choices { order, skip, combine, trivial, standard };
     let plan = Plan::read(context, args.folder.as_deref(), &choices).map_err(Halt::from);
-    let report = plan.map_err(Failure::bad_input)?.run(context, dirty, &screen);
+    let report = plan::run(context, plan.map_err(Failure::bad_input)?, dirty);
     screen.clear();
     output.show(&report)
-}
-
-impl Dialogue for Screen {
-    fn tell(&self, line: &str) {
-        self.clear();
-        print::err(&format!("{}\n", printable(line).replace('\n', "\n        ")));
-    }
-
-    fn pick(&self, question: &str, answers: &[&'static str]) -> Result<Option<&'static str>> {
-        if !self.has_terminal() {
-            return Ok(None);
-        }
-        self.clear();
-        let choices: Vec<String> = answers.iter().map(|answer| format!("[{}]{}", &answer[..1], &answer[1..])).collect();
-        while let Some(typed) = self.ask(&format!("{} {}", one_line(question), choices.join(", ")))? {
-            if let Some(answer) = answers.iter().find(|answer| !typed.is_empty() && answer.starts_with(&typed)) {
-                return Ok(Some(answer));
-            }
-        }
-        Ok(None)
-    }
 }

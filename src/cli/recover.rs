@@ -4,7 +4,7 @@ use super::exit::Exit;
 use super::screen::Silent;
 use super::{CommandResult, find_repo, print};
 use crate::model::text::one_line;
-use crate::pipeline::history;
+use crate::workflow::recover;
 
 /// Settle a run that was killed while it landed
 ///
@@ -20,10 +20,10 @@ pub struct Args {}
 pub fn run(_: &Args) -> CommandResult {
     let repo = find_repo()?;
     repo.forks().forget_half_made()?;
-    let mut said = history::recover(&repo, &Silent)?;
+    let mut said = recover::landing(&repo, &Silent)?;
     if repo.in_place().has_marker() {
         let _lock = repo.locks().lock_worktree()?;
-        said = history::recover_cycle(&repo)?.or(said);
+        said = recover::cycle(&repo)?.or(said);
     }
     print::out(&format!("{}\n", one_line(said.as_deref().unwrap_or("nothing to recover"))));
     Ok(Exit::Done)

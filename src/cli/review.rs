@@ -7,7 +7,8 @@ use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo, print};
 use crate::forge::{Project, Subject, Target};
 use crate::model::Batch;
-use crate::pipeline::{Context, Report};
+use crate::pipeline::Context;
+use crate::workflow::report::Report;
 use crate::workflow::review;
 
 /// Apply a pull request's review comments
@@ -57,9 +58,9 @@ pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
-    let policy = args.control.resolve(args.landing.resolve(&repo, screen.has_terminal())?);
-    let policy = args.fixing.resolve(&settings, policy)?;
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
+    let options = args.control.resolve(args.landing.resolve(&repo, screen.has_terminal())?);
+    let options = args.fixing.resolve(&settings, options)?;
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     let target = args.pr.map(|text| parse_target(context, &text)).transpose()?;
     if args.export {
         return export(context, &screen, target.as_ref(), args.output.format);

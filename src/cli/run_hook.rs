@@ -14,10 +14,10 @@ use crate::fixer::rules::is_empty_subject;
 use crate::model::Halt;
 use crate::model::halt::SetupHalt;
 use crate::model::text::list;
-use crate::pipeline::verify::{Subject, verify};
-use crate::pipeline::{Context, Policy, TestPolicy};
+use crate::pipeline::{Context, Options, TestOptions};
 use crate::repo::Repo;
 use crate::workflow::push::{self, Pushed};
+use crate::workflow::verify::{Caller, Subject, verify};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Hook {
@@ -59,7 +59,7 @@ fn pre_push(remote: Option<&str>) -> CommandResult {
         }
     }
     let subjects: Vec<Subject> = all.into_iter().map(|pushed| pushed.subject).collect();
-    check(&repo, TestPolicy { is_hook: true, ..TestPolicy::default() }, &subjects)
+    check(&repo, TestOptions::default(), &subjects)
 }
 
 /// The pre-commit tool keeps git's input to itself, and passes on its first line in variables.
@@ -82,15 +82,16 @@ fn pushed(repo: &Repo, remote: Option<&str>) -> anyhow::Result<Vec<Pushed>> {
 
 fn pre_commit() -> CommandResult {
     let repo = find_repo()?;
-    check(&repo, TestPolicy { skip: true, is_hook: true, ..TestPolicy::default() }, &[super::verify::staged(&repo)?])
+    check(&repo, TestOptions { skip: true, ..TestOptions::default() }, &[super::verify::staged(&repo)?])
 }
 
 /// Says nothing of a change that passes.
-fn check(repo: &Repo, tests: TestPolicy, subjects: &[Subject]) -> CommandResult {
-    let (screen, policy) = (Screen::new(), Policy { tests, ..Policy::default() });
+fn check(repo: &Repo, tests: TestOptions, subjects: &[Subject]) -> CommandResult {
+    let (screen, options) = (Screen::new(), Options { tests, ..Options::default() });
     for subject in subjects {
         let settings = accept_settings(Settings::at(repo, subject.head))?;
-        let report = verify(Context { repo, settings: &settings, policy: &policy, ui: &screen }, None, subject);
+        let report =
+            verify(Context { repo, settings: &settings, options: &options, ui: &screen }, Caller::Hook, subject);
         screen.clear();
         if report.halt.is_some() || report.needs_attention() {
             print::err(&render::as_text(&report));

@@ -31,6 +31,8 @@ pub struct Screen {
     terminal: Option<RefCell<BufReader<File>>>,
     bar: RefCell<Option<(ProgressBar, String)>>,
     started: OnceCell<Instant>,
+    /// Whether steps go to standard output, as the start of a text report.
+    prints_steps: bool,
 }
 
 impl Screen {
@@ -40,7 +42,12 @@ impl Screen {
             terminal: terminal.map(|tty| RefCell::new(BufReader::new(tty))),
             bar: RefCell::default(),
             started: OnceCell::new(),
+            prints_steps: false,
         }
+    }
+
+    pub fn printing_steps(self, prints_steps: bool) -> Self {
+        Self { prints_steps, ..self }
     }
 
     pub fn has_terminal(&self) -> bool {
@@ -73,7 +80,7 @@ impl Screen {
     }
 
     /// The answer in lower case; `None` at the end of input.
-    pub fn ask(&self, question: &str) -> Result<Option<String>> {
+    fn ask(&self, question: &str) -> Result<Option<String>> {
         print::err(&format!("{} ", question.bold()));
         let mut line = Vec::new();
         let read = match &self.terminal {
@@ -96,13 +103,59 @@ impl Observer for Screen {
 }
 
 impl Ui for Screen {
+    fn tell(&self, line: &str) {
+        self.clear();
+        print::err(&format!("{}\n", printable(line).replace('\n', "\n        ")));
+    }
+
+    fn record_step(&self, line: &str) {
+        self.clear();
+        let indent = &line[..line.len() - line.trim_start_matches(' ').len()];
+        let line = format!("{indent}{}\n", one_line(line));
+        if self.prints_steps { print::out(&line) } else { print::err(&line) }
+    }
+
     fn pause(&self) {
         self.clear();
     }
 
+    fn can_ask(&self) -> bool {
+        self.has_terminal()
+    }
+
+    fn allows(&self, action: &str, shown: &str) -> Result<bool> {
+        self.clear();
+        if shown.contains("\ndiff --git ") {
+            print::err(&print::diff(shown));
+        } else {
+            print::err(&print::indented(shown));
+        }
+        loop {
+            match self.ask(&format!("OK to {}? [y/N]", one_line(action)))?.as_deref() {
+                Some("y" | "yes") => return Ok(true),
+                None | Some("" | "n" | "no") => return Ok(false),
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn pick(&self, question: &str, answers: &[&'static str]) -> Result<Option<&'static str>> {
+        if !self.has_terminal() {
+            return Ok(None);
+        }
+        self.clear();
+        let choices: Vec<String> = answers.iter().map(|answer| format!("[{}]{}", &answer[..1], &answer[1..])).collect();
+        while let Some(typed) = self.ask(&format!("{} {}", one_line(question), choices.join(", ")))? {
+            if let Some(answer) = answers.iter().find(|answer| !typed.is_empty() && answer.starts_with(&typed)) {
+                return Ok(Some(answer));
+            }
+        }
+        Ok(None)
+    }
+
     fn choose(&self, proposal: &Proposal<'_>) -> Result<Option<Choice>> {
         self.clear();
-        let Proposal { number: (number, total), finding, location, change } = proposal;
+        let Proposal { number, total, finding, location, change } = proposal;
         let mut text = format!(
             "\n[{number}/{total}] {} {}  {}\n",
             finding.severity.name(),
@@ -110,9 +163,9 @@ impl Ui for Screen {
             one_line(&finding.summary)
         );
         for (label, value) in [("why: ", &finding.why), ("hint:", &finding.hint), ("check:", &finding.verify_cmd)] {
-            text.extend(value.iter().map(|value| {
-                format!("  {} {}\n", label.style(QUIET), printable(value.trim()).replace('\n', "\n        "))
-            }));
+            if let Some(value) = value {
+                text += &format!("  {} {}\n", label.style(QUIET), printable(value.trim()).replace('\n', "\n        "));
+            }
         }
         text += &match change {
             Ok(diff) => print::diff(diff),
@@ -154,7 +207,9 @@ impl Ui for Screen {
             );
             print::err(&format!("{}\n", format!("this is the start of {whole} of diff; `a` shows all").style(QUIET)));
         }
-        preview.summary.iter().for_each(|line| print::err(&format!("{}\n", one_line(line))));
+        for line in &preview.summary {
+            print::err(&format!("{}\n", one_line(line)));
+        }
         let place = one_line(preview.branch.unwrap_or("the detached HEAD"));
         let question = format!(
             "Land {} on {place}? [y/N{}]",

@@ -4,7 +4,7 @@ use super::exit::Exit;
 use super::screen::Silent;
 use super::{CommandResult, open_repo, print};
 use crate::model::text::{count, one_line, short};
-use crate::pipeline::history::{self, Undone};
+use crate::workflow::undo::{Undone, undo};
 
 /// Take back the last run on this branch
 ///
@@ -19,7 +19,7 @@ use crate::pipeline::history::{self, Undone};
 pub struct Args {}
 
 pub fn run(_: &Args) -> CommandResult {
-    let Some(Undone { landing, branch, was_pushed }) = history::undo(&open_repo()?, &Silent)? else {
+    let Some(Undone { landing, branch, was_pushed }) = undo(&open_repo()?, &Silent)? else {
         print::out("nothing to undo\n");
         return Ok(Exit::Done);
     };

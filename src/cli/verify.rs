@@ -8,10 +8,11 @@ use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo};
 use crate::config::Settings;
+use crate::model::halt::RunHalt;
 use crate::model::text::{list, short};
-use crate::pipeline::verify::{Subject, verify};
-use crate::pipeline::{Context, Policy, fork_point, no_base};
+use crate::pipeline::{Context, Options, fork_point};
 use crate::repo::Repo;
+use crate::workflow::verify::{Caller, Subject, verify};
 
 /// Check changes that exist already
 ///
@@ -59,9 +60,9 @@ pub fn run(args: Args) -> CommandResult {
         (false, paths) => on_disk(&repo, &settings, paths)?,
     };
     let (output, screen) = (Output::new(&repo, args.output)?, Screen::new());
-    let policy = Policy { tests: args.tests.resolve(false), ..Policy::default() };
-    let context = Context { repo: &repo, settings: &settings, policy: &policy, ui: &screen };
-    let mut report = verify(context, Some("verify"), &subject);
+    let options = Options { tests: args.tests.resolve(false), ..Options::default() };
+    let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
+    let mut report = verify(context, Caller::Command("verify"), &subject);
     if !args.staged && args.paths.is_empty() && args.range.is_none() && !repo.worktree().uncommitted_paths()?.is_empty()
     {
         report.notes.push("uncommitted changes were not checked; name their paths, or pass --staged".to_owned());
@@ -82,9 +83,9 @@ fn commits(repo: &Repo, settings: &Settings, named: Option<&str>, each: bool) ->
             range(repo, text)?.ok_or_else(|| Failure::usage(format!("`{text}` is not a range"), "write it as A..B"))?
         }
         None => {
-            let (head, unknown) = (repo.commits().head_or_empty()?, no_base().wording());
-            let next = format!("{}, or pass --range", unknown.next);
-            (fork_point(repo, settings, None, head)?.ok_or_else(|| Failure::usage(unknown.message, next))?, head)
+            let head = repo.commits().head_or_empty()?;
+            let unknown = || Failure::bad_input(RunHalt::NoBase { has_range_flag: true }.into());
+            (fork_point(repo, settings, None, head)?.ok_or_else(unknown)?, head)
         }
     };
     // On the base branch itself, the change is what has not been pushed.

@@ -3,7 +3,7 @@
 use super::Splice;
 use super::miss::{Miss, past_the_end};
 use super::text::{BOM, Text, without_ending};
-use crate::model::text::list;
+use crate::model::deferral::Ambiguity;
 use crate::model::{Hunk, HunkLine};
 
 pub fn locate(text: &Text, hunk: &Hunk) -> Result<Vec<Splice>, Miss> {
@@ -41,7 +41,7 @@ pub fn locate(text: &Text, hunk: &Hunk) -> Result<Vec<Splice>, Miss> {
             [] if places(&new).len() == 1 => return Err(Miss::AlreadyThere),
             [] => return Err(Miss::Gone("hunk does not match the file".into())),
             several => {
-                return Err(Miss::Unclear(format!("hunk matches at lines {}; give it more context", list(several))));
+                return Err(Ambiguity::HunkMatches(several.to_vec()).into());
             }
         },
     };

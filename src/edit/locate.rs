@@ -1,11 +1,12 @@
 //! Finds the bytes that a stated edit means.
 
+use crate::model::deferral::Ambiguity;
 use std::ops::Range;
 
 use super::miss::{Miss, past_the_end};
 use super::text::{Text, lines, without_ending};
 use super::{Splice, hunk, position};
-use crate::model::text::{list, to_lf};
+use crate::model::text::to_lf;
 use crate::model::{LineSpan, Op};
 
 /// Places an edit of a file's content. An operation on the whole file has no splices.
@@ -23,7 +24,7 @@ pub fn locate(text: &Text, op: &Op) -> Result<Vec<Splice>, Miss> {
 fn replace(text: &Text, old: &[u8], new: &[u8], all: bool, near: Option<LineSpan>) -> Result<Vec<Splice>, Miss> {
     let (old, new) = (to_lf(old), to_lf(new));
     if old == new {
-        return Err(Miss::Unclear("old and new text are the same; state the change".into()));
+        return Err(Ambiguity::NoChange.into());
     }
     let mut old_matches = text.find(&old);
     // A YAML block scalar ends in a newline that the file's last line may lack.
@@ -67,11 +68,7 @@ fn replace(text: &Text, old: &[u8], new: &[u8], all: bool, near: Option<LineSpan
     match (on_line.as_slice(), old_matches.as_slice()) {
         ([], _) if fixed_where_cited => Err(Miss::AlreadyThere),
         (&[found], _) | ([], [found]) => Ok(vec![trimmed(text, found.clone(), &new)]),
-        _ => Err(Miss::Unclear(format!(
-            "old text matches {} times (lines {}); cite one line, quote more, or set replace_all",
-            old_matches.len(),
-            list(old_matches.iter().map(|found| text.line_at(found.start)))
-        ))),
+        _ => Err(Ambiguity::TextMatches(old_matches.iter().map(|found| text.line_at(found.start)).collect()).into()),
     }
 }
 
@@ -110,10 +107,7 @@ fn token(text: &Text, old: &str, new: &str, cited: LineSpan) -> Result<Splice, M
         &[found] => Ok(Splice::new(found.clone(), text.in_local_endings(new.as_bytes(), found.start))),
         [] if new_matches.iter().any(on_lines) && !old.contains(new) => Err(Miss::AlreadyThere),
         [] if text.find(old.as_bytes()).is_empty() => Err(Miss::Gone(format!("`{old}` not found"))),
-        _ => Err(Miss::Unclear(format!(
-            "`{old}` is on line {cited} {} times as a whole token, not once; give old and new",
-            matches.len()
-        ))),
+        _ => Err(Ambiguity::TokenMatches { token: old.to_owned(), lines: cited, times: matches.len() }.into()),
     }
 }
 

@@ -1,6 +1,8 @@
 //! Why an edit has no place in a file.
 
 use super::text::Text;
+use crate::model::Deferral;
+use crate::model::deferral::Ambiguity;
 use crate::model::text::count;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,7 +11,13 @@ pub enum Miss {
     /// The code no longer matches.
     Gone(String),
     /// Placing it would be a guess.
-    Unclear(String),
+    Unclear(Deferral),
+}
+
+impl From<Ambiguity> for Miss {
+    fn from(ambiguity: Ambiguity) -> Self {
+        Self::Unclear(Deferral::Ambiguous(ambiguity))
+    }
 }
 
 pub fn past_the_end(text: &Text, line: usize) -> Miss {

@@ -3,6 +3,7 @@
 use super::miss::Miss;
 use super::text::{BOM, Text};
 use super::{Encoding, Splice};
+use crate::model::deferral::Ambiguity;
 use crate::model::text::to_lf;
 use crate::model::{Counting, Linted, Position, Range, Unit};
 
@@ -21,7 +22,7 @@ pub fn locate(text: &Text, range: &Range) -> Result<Splice, Miss> {
 fn place(text: &Text, range: &Range, counting: Counting) -> Result<ByteRange, Miss> {
     let is_offset = matches!(range.start, Position::Offset(_));
     if is_offset && counting.unit == Unit::Utf8 && text.encoding() != Encoding::Bytes {
-        return Err(Miss::Unclear("the edit is for UTF-8 and the file is UTF-16; change it by hand".into()));
+        return Err(Ambiguity::Utf8OffsetInUtf16.into());
     }
     let (start, end) = (offset(text, range.start, counting), offset(text, range.end, counting));
     if range.linted.as_ref().is_some_and(|linted| !still_holds(text, linted, start)) {
@@ -29,7 +30,7 @@ fn place(text: &Text, range: &Range, counting: Counting) -> Result<ByteRange, Mi
     }
     match start.zip(end) {
         None => Err(Miss::Gone("position is not in the file; run the linter again".into())),
-        Some((start, end)) if end < start => Err(Miss::Unclear("edit ends before it starts".into())),
+        Some((start, end)) if end < start => Err(Ambiguity::EndsBeforeStart.into()),
         Some((start, end)) => Ok(start..end),
     }
 }
@@ -49,10 +50,7 @@ fn in_any_unit(text: &Text, range: &Range) -> Result<ByteRange, Miss> {
     readings.dedup();
     match readings.as_slice() {
         &[only] => only.clone(),
-        _ => Err(Miss::Unclear(
-            "the report does not say how it counts columns, and here it matters; set columnKind, or fix it by hand"
-                .into(),
-        )),
+        _ => Err(Ambiguity::ColumnUnit.into()),
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::LineSpan;
+use super::deferral::Deferral;
 use super::text::digest;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
@@ -14,8 +15,8 @@ pub enum Fix {
     Edits(Vec<Edit>),
     /// Edits that their own tool does not call safe.
     Unsafe(Vec<Edit>),
-    /// The input has an edit that must not be made; this is the reason to show.
-    Withheld(String),
+    /// The input has an edit that must not be made, for this reason.
+    Withheld(Deferral),
 }
 
 impl Fix {

@@ -1,11 +1,10 @@
 //! A finding as its input stated it, before any look at the repository.
 
-use std::fmt;
 use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::{Brief, Fix};
+use super::{Brief, Fix, LineSpan};
 
 /// Everything that one input holds.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -26,6 +25,20 @@ pub struct Header {
     pub url: Option<String>,
     pub base: Option<String>,
     pub cycle: Option<Cycle>,
+}
+
+impl Header {
+    /// What several inputs say together. The first to state a thing is believed.
+    pub fn merged(batches: &[Batch]) -> Self {
+        let headers = || batches.iter().map(|batch| &batch.header);
+        Self {
+            source: if headers().any(|header| header.source == Source::Pr) { Source::Pr } else { Source::Local },
+            pr: headers().find_map(|header| header.pr),
+            url: headers().find_map(|header| header.url.clone()),
+            base: headers().find_map(|header| header.base.clone()),
+            cycle: headers().find_map(|header| header.cycle.clone()),
+        }
+    }
 }
 
 /// The round of a build's fix cycle that an input belongs to, as far as it says.
@@ -74,26 +87,6 @@ pub struct Finding {
     /// The commit that its positions count in, when that is known.
     pub at: Option<String>,
     pub brief: Brief,
-}
-
-/// Lines `first..=last`, counted from 1.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct LineSpan {
-    pub first: usize,
-    pub last: usize,
-}
-
-#[cfg(test)]
-impl LineSpan {
-    pub fn one(line: usize) -> Self {
-        Self { first: line, last: line }
-    }
-}
-
-impl fmt::Display for LineSpan {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.first == self.last { write!(f, "{}", self.first) } else { write!(f, "{}-{}", self.first, self.last) }
-    }
 }
 
 /// A packet's section or a finding list's severity, most pressing first.

@@ -1,6 +1,7 @@
 //! The data that every layer shares. Nothing here does I/O.
 
 mod brief;
+pub mod deferral;
 mod edit;
 pub mod encoding;
 mod event;
@@ -9,15 +10,20 @@ mod forge;
 pub mod halt;
 mod hooks;
 mod path;
+mod span;
+mod testing;
 pub mod text;
 mod verdict;
 
 pub use brief::{Attempt, Brief, ModelTier, Review, Scope};
+pub use deferral::Deferral;
 pub use edit::{Counting, Edit, Fix, Hunk, HunkLine, Linted, Op, Position, Range, Unit};
 pub use event::{Event, Observer};
-pub use finding::{Batch, Category, Cycle, Finding, Header, LineSpan, Severity, Source};
+pub use finding::{Batch, Category, Cycle, Finding, Header, Severity, Source};
 pub use forge::{ForgeKind, MergeMethod};
 pub use halt::Halt;
 pub use hooks::HookOwner;
 pub use path::RepoPath;
-pub use verdict::{Status, TestsStatus, Tier, Verdict};
+pub use span::LineSpan;
+pub use testing::{TestSummary, TestsStatus};
+pub use verdict::{Failure, Inspected, Status, Tier, Verdict};

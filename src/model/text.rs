@@ -51,6 +51,11 @@ pub fn truncate(text: &str, most: usize) -> String {
     format!("{}…", kept.trim_end())
 }
 
+/// By git's rule: a zero among the first 8,000 bytes.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_some()
+}
+
 /// The bytes with every CRLF as LF.
 pub fn to_lf(bytes: &[u8]) -> Vec<u8> {
     let (mut out, mut from) = (Vec::with_capacity(bytes.len()), 0);

@@ -1,8 +1,10 @@
-//! What became of a finding, and of a run.
+//! What became of a finding.
 
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+
+use super::deferral::Deferral;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -39,78 +41,123 @@ pub enum Tier {
     Tests = 3,
 }
 
+/// What tiers 1 and 2 have established about a change that failed neither.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Verdict {
-    pub status: Status,
+pub enum Inspected {
+    /// Every file that it writes still parses.
+    Parses,
+    /// Tier 2 could not judge it, for this reason.
+    Unchecked(String),
+}
+
+impl Inspected {
+    pub fn tier(&self) -> Tier {
+        match self {
+            Self::Parses => Tier::Syntax,
+            Self::Unchecked(_) => Tier::Reread,
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Verdict {
+    Verified {
+        /// The highest tier that really passed.
+        tier: Tier,
+        inspected: Inspected,
+    },
+    Deferred(Deferral),
+    /// The code has the fix already.
+    AlreadyThere,
+    /// The code that the finding is about is gone, as this evidence shows.
+    Stale(String),
+    Failed(Failure),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure {
+    pub failed: Tier,
     /// The highest tier that really passed.
-    pub tier: Option<Tier>,
-    /// The reason for a deferral, or the evidence of a failure or of staleness.
-    pub detail: Option<String>,
+    pub passed: Option<Tier>,
+    pub evidence: String,
     /// The full output behind the evidence.
     pub log: Option<PathBuf>,
-    /// Why tier 2 could not judge this fix.
-    pub unchecked: Option<String>,
-    /// Nothing is left to do: the fix is in, or the user skipped it.
-    pub settled: bool,
+}
+
+impl Failure {
+    pub fn reread(evidence: impl Into<String>) -> Self {
+        Self { failed: Tier::Reread, passed: None, evidence: evidence.into(), log: None }
+    }
+
+    pub fn syntax(evidence: impl Into<String>) -> Self {
+        Self { failed: Tier::Syntax, passed: Some(Tier::Reread), evidence: evidence.into(), log: None }
+    }
+
+    pub fn tests(passed: Tier, evidence: impl Into<String>, log: PathBuf) -> Self {
+        Self { failed: Tier::Tests, passed: Some(passed), evidence: evidence.into(), log: Some(log) }
+    }
+
+    pub fn status(&self) -> Status {
+        match self.failed {
+            Tier::Reread => Status::VerifyFail,
+            Tier::Syntax => Status::SyntaxFail,
+            Tier::Tests => Status::FallbackFail,
+        }
+    }
 }
 
 impl Verdict {
-    fn new(status: Status, tier: Option<Tier>, detail: Option<String>) -> Self {
-        Self { status, tier, detail, log: None, unchecked: None, settled: false }
+    /// For a change that no test has run.
+    pub fn untested(inspected: Inspected) -> Self {
+        Self::Verified { tier: inspected.tier(), inspected }
     }
 
-    pub fn verified(tier: Tier) -> Self {
-        Self::new(Status::Verified, Some(tier), None).settled()
-    }
-
-    pub fn deferred(reason: impl Into<String>) -> Self {
-        Self::new(Status::Deferred, None, Some(reason.into()))
-    }
-
-    pub fn stale(evidence: impl Into<String>) -> Self {
-        Self::new(Status::Stale, None, Some(evidence.into()))
-    }
-
-    pub fn already_there() -> Self {
-        Self::stale("fix already there").settled()
-    }
-
-    pub fn verify_fail(evidence: impl Into<String>) -> Self {
-        Self::new(Status::VerifyFail, None, Some(evidence.into()))
-    }
-
-    pub fn syntax_fail(evidence: impl Into<String>) -> Self {
-        Self::new(Status::SyntaxFail, Some(Tier::Reread), Some(evidence.into()))
-    }
-
-    pub fn tests_fail(passed: Tier, evidence: impl Into<String>, log: PathBuf) -> Self {
-        Self { log: Some(log), ..Self::new(Status::FallbackFail, Some(passed), Some(evidence.into())) }
-    }
-
-    pub fn settled(self) -> Self {
-        Self { settled: true, ..self }
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TestsStatus {
-    Green,
-    Red,
-    #[default]
-    NotRun,
-    NotExercised,
-    NoNewFailures,
-}
-
-impl TestsStatus {
-    pub fn name(self) -> &'static str {
+    pub fn status(&self) -> Status {
         match self {
-            Self::Green => "green",
-            Self::Red => "red",
-            Self::NotRun => "not_run",
-            Self::NotExercised => "not_exercised",
-            Self::NoNewFailures => "no_new_failures",
+            Self::Verified { .. } => Status::Verified,
+            Self::Deferred(_) => Status::Deferred,
+            Self::AlreadyThere | Self::Stale(_) => Status::Stale,
+            Self::Failed(failure) => failure.status(),
         }
+    }
+
+    /// The highest tier that really passed.
+    pub fn tier(&self) -> Option<Tier> {
+        match self {
+            Self::Verified { tier, .. } => Some(*tier),
+            Self::Failed(failure) => failure.passed,
+            Self::Deferred(_) | Self::AlreadyThere | Self::Stale(_) => None,
+        }
+    }
+
+    /// The reason for a deferral, or the evidence of a failure or of staleness.
+    pub fn detail(&self) -> Option<String> {
+        match self {
+            Self::Verified { .. } => None,
+            Self::Deferred(reason) => Some(reason.to_string()),
+            Self::AlreadyThere => Some(Deferral::AlreadyThere.to_string()),
+            Self::Stale(evidence) | Self::Failed(Failure { evidence, .. }) => Some(evidence.clone()),
+        }
+    }
+
+    /// Whether nothing is left to do: the fix is in, or the user does not want it.
+    pub fn is_settled(&self) -> bool {
+        match self {
+            Self::Verified { .. } | Self::AlreadyThere => true,
+            Self::Deferred(reason) => reason.is_settled(),
+            Self::Stale(_) | Self::Failed(_) => false,
+        }
+    }
+}
+
+impl From<Deferral> for Verdict {
+    fn from(reason: Deferral) -> Self {
+        Self::Deferred(reason)
+    }
+}
+
+impl From<Failure> for Verdict {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
     }
 }

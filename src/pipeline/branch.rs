@@ -1,15 +1,8 @@
-//! The branch that is being fixed: its base, and which of its commits touched which lines.
-
-use std::collections::HashMap;
+//! The base of the branch that is being fixed.
 
 use anyhow::Result;
-use similar::{DiffTag, TextDiff};
 
-use super::item::Item;
-use super::sources::Sources;
 use crate::config::Settings;
-use crate::edit::{Atom, Text, locate};
-use crate::model::{Halt, LineSpan, RepoPath};
 use crate::repo::{Id, Repo};
 
 /// The name of the branch that changes are meant to be merged into.
@@ -42,102 +35,4 @@ pub fn fork_point(repo: &Repo, settings: &Settings, stated: Option<&str>, tip: I
         bases.extend(repo.refs().commit_named(revision)?);
     }
     repo.history().merge_base(tip, &bases)
-}
-
-pub fn no_base() -> Halt {
-    Halt::new("cannot tell the base branch", "name it with `git config fix.base NAME`")
-}
-
-/// Which of the branch's own commits last touched each line.
-pub struct Blame<'a> {
-    repo: &'a Repo,
-    base: Id,
-    /// The branch's tip, and the same with the run's fixes so far.
-    start: Id,
-    tip: Id,
-    files: HashMap<(Id, RepoPath), Vec<Option<Id>>>,
-    changes: HashMap<(Id, RepoPath), (Text, Vec<usize>)>,
-}
-
-impl<'a> Blame<'a> {
-    pub fn new(repo: &'a Repo, base: Id, start: Id, tip: Id) -> Self {
-        Self { repo, base, start, tip, files: HashMap::new(), changes: HashMap::new() }
-    }
-
-    /// The branch's commit behind each line of `path` as `commit` has it.
-    fn owners(&mut self, commit: Id, path: &RepoPath) -> Result<&[Option<Id>]> {
-        let key = (commit, path.clone());
-        if !self.files.contains_key(&key) {
-            let entry = |commit: Id| self.repo.objects().entry(self.repo.objects().tree_of(commit)?, path);
-            let is_changed = entry(commit)?.is_some() && entry(commit)? != entry(self.base)?;
-            let ignored = Some(self.tip).filter(|&tip| tip != self.start);
-            let owners =
-                if is_changed { self.repo.history().blame(self.base, commit, ignored, path)? } else { Vec::new() };
-            self.files.insert(key.clone(), owners);
-        }
-        Ok(self.files.get(&key).map_or(&[], Vec::as_slice))
-    }
-
-    /// Whether the branch changed a line that the finding cites, or else one that it edits.
-    pub fn touches(&mut self, item: &Item) -> Result<bool> {
-        let Some(path) = item.finding.file.as_deref().and_then(|file| item.path(file).ok()) else { return Ok(false) };
-        let at =
-            item.finding.at.as_deref().map(|revision| self.repo.refs().commit_named(revision)).transpose()?.flatten();
-        let key = (at.unwrap_or(self.tip), path.clone());
-        if !self.changes.contains_key(&key) {
-            let changes = self.changed_lines(key.0, path)?;
-            self.changes.insert(key.clone(), changes);
-        }
-        let Some((text, changed)) = self.changes.get(&key) else { return Ok(false) };
-        let mut spans: Vec<LineSpan> = item.finding.line.into_iter().collect();
-        if spans.is_empty() {
-            let edits = item.finding.fix.edits().iter().filter(|edit| item.path(&edit.file) == Ok(path));
-            let splices = edits.filter_map(|edit| locate(text, &edit.op).ok()).flatten();
-            spans.extend(splices.map(|splice| text.lines_of(&splice.range())));
-        }
-        let is_cited = |line: &usize| spans.is_empty() || spans.iter().any(|at| (at.first..=at.last).contains(line));
-        Ok(changed.iter().any(is_cited))
-    }
-
-    /// The file as `commit` has it, and the lines that the base lacks.
-    fn changed_lines(&mut self, commit: Id, path: &RepoPath) -> Result<(Text, Vec<usize>)> {
-        let read = |commit: Id| -> Result<Option<Vec<u8>>> {
-            let entry = self.repo.objects().entry(self.repo.objects().tree_of(commit)?, path)?;
-            entry.filter(|entry| entry.kind.is_file()).map(|entry| self.repo.objects().read(entry.id)).transpose()
-        };
-        let (old, new) = (read(self.base)?, read(commit)?.unwrap_or_default());
-        let changed = match old {
-            // Unlike blame, this leaves out a line that was changed back.
-            Some(old) => {
-                let diff = TextDiff::from_lines(old.as_slice(), new.as_slice());
-                let runs = diff.ops().iter().filter(|run| run.tag() != DiffTag::Equal);
-                runs.flat_map(|run| run.new_range()).map(|index| index + 1).collect()
-            }
-            // Blame follows a rename.
-            None => (1..).zip(self.owners(commit, path)?).filter_map(|(line, owner)| owner.map(|_| line)).collect(),
-        };
-        Ok((Text::new(new), changed))
-    }
-
-    /// Gives each fix the newest commit that touched its lines, by a name that `rebase --autosquash` finds.
-    pub fn aim_fixups(&mut self, items: &mut [Item], sources: &Sources) -> Result<()> {
-        let subjects = self.repo.history().subjects(self.base, self.start)?;
-        for item in items {
-            let mut commits = Vec::<Id>::new();
-            for (path, atom) in item.candidate().into_iter().flat_map(|change| change.atoms()) {
-                let lines = match (atom, sources.file(path)) {
-                    (Atom::Splice(splice), Some(file)) => Some(file.text.lines_of(&splice.range())),
-                    _ => None,
-                };
-                let (first, last) = lines.map_or((1, usize::MAX), |lines| (lines.first, lines.last));
-                commits.extend(self.owners(self.tip, path)?.iter().take(last).skip(first - 1).flatten().copied());
-            }
-            item.fixes_up = subjects.iter().find(|(id, _)| commits.contains(id)).map(|(id, subject)| {
-                let original = subject.trim_start_matches("fixup! ");
-                let is_unique = subjects.iter().filter(|(_, other)| other == original).count() == 1;
-                if is_unique && !original.is_empty() { original.to_owned() } else { id.to_string() }
-            });
-        }
-        Ok(())
-    }
 }

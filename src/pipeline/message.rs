@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::item::Item;
-use super::policy::Grouping;
+use super::options::Grouping;
 use crate::fixer::rules::is_empty_subject;
 use crate::model::text::{count, one_line, truncate};
 
@@ -13,7 +13,7 @@ const SUBJECT_WIDTH: usize = 100;
 /// The message for one commit. `is_one_change` says that the items all made the same edit.
 pub fn for_items(items: &[&Item], is_one_change: bool, grouping: Grouping) -> String {
     let Some(first) = items.first() else { return String::new() };
-    let rule = first.finding.rule.as_deref().filter(|_| grouping == Grouping::Rule);
+    let rule = if grouping == Grouping::Rule { first.finding.rule.as_deref() } else { None };
     let place = || rule.map_or_else(|| scope(file(first)), tidy_scope);
     let whole = match &first.finding.brief.subject {
         Some(subject) if is_one_change => one_line(subject),
@@ -23,7 +23,7 @@ pub fn for_items(items: &[&Item], is_one_change: bool, grouping: Grouping) -> St
     let subject = first.fixes_up.as_ref().map_or(truncate(&whole, SUBJECT_WIDTH), |target| format!("fixup! {target}"));
     let in_full = if subject == whole { String::new() } else { format!("{whole}\n\n") };
     let sentences: String = items.iter().map(|item| sentence(item) + "\n").collect();
-    let trailers: String = items.iter().map(|item| format!("{TRAILER}{}\n", item.id)).collect();
+    let trailers: String = items.iter().map(|item| format!("{TRAILER}{}\n", item.finding_id)).collect();
     let authors: BTreeSet<&str> = items.iter().filter_map(|item| item.finding.co_author.as_deref()).collect();
     let credits: String = authors.into_iter().map(|author| format!("Co-authored-by: {}\n", one_line(author))).collect();
     format!("{subject}\n\n{in_full}{sentences}\n{trailers}{credits}")
@@ -31,21 +31,27 @@ pub fn for_items(items: &[&Item], is_one_change: bool, grouping: Grouping) -> St
 
 /// The fixer's own words for its change, unless they say nothing; else the finding's.
 fn summary(item: &Item) -> String {
-    let offered = item.job.as_ref().and_then(|job| job.work.subject.as_deref()).filter(|text| !is_empty_subject(text));
-    let is_prefix = |text: &str| !text.split('(').next().unwrap_or(text).contains(' ');
-    let offered =
-        offered.map(|text| text.split_once(": ").filter(|(start, _)| is_prefix(start)).map_or(text, |(_, rest)| rest));
-    one_line(offered.unwrap_or(&item.finding.summary))
+    let offered = item.job.as_ref().and_then(|job| job.work.subject.as_deref());
+    match offered {
+        Some(subject) if !is_empty_subject(subject) => one_line(without_type(subject)),
+        _ => one_line(&item.finding.summary),
+    }
+}
+
+/// A subject without a leading `type: ` or `type(scope): `.
+fn without_type(subject: &str) -> &str {
+    let Some((start, rest)) = subject.split_once(": ") else { return subject };
+    let kind = start.split('(').next().unwrap_or(start);
+    if kind.contains(' ') { subject } else { rest }
 }
 
 /// Names what the items have in common.
 fn group_subject(first: &Item, items: &[&Item]) -> String {
     let files: BTreeSet<&str> = items.iter().map(|item| file(item)).collect();
-    let rule =
-        first.finding.rule.as_deref().filter(|_| items.iter().all(|item| item.finding.rule == first.finding.rule));
-    let place = match rule {
-        Some(rule) => tidy_scope(rule),
-        None => scope(if files.len() == 1 { file(first) } else { "" }),
+    let is_one_rule = items.iter().all(|item| item.finding.rule == first.finding.rule);
+    let place = match &first.finding.rule {
+        Some(rule) if is_one_rule => tidy_scope(rule),
+        _ => scope(if files.len() == 1 { file(first) } else { "" }),
     };
     let amount = format!("{} in {}", count(items.len(), "finding"), count(files.len(), "file"));
     if items.iter().all(|item| item.finding.summary == first.finding.summary) {
@@ -74,9 +80,8 @@ fn sentence(item: &Item) -> String {
 fn scope(file: &str) -> String {
     let mut names = file.rsplit('/').map(|name| name.trim_start_matches('.').split('.').next().unwrap_or_default());
     let stem = names.next().unwrap_or_default();
-    let parent = names
-        .next()
-        .filter(|dir| !matches!(*dir, "" | "src") && matches!(stem, "__init__" | "index" | "mod" | "lib" | "main"));
+    let says_nothing = matches!(stem, "__init__" | "index" | "mod" | "lib" | "main");
+    let parent = names.next().filter(|dir| says_nothing && !matches!(*dir, "" | "src"));
     tidy_scope(parent.unwrap_or(stem))
 }
 

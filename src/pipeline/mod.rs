@@ -1,42 +1,35 @@
-//! The one path from findings to commits:
-//! intake, triage, stack (tiers 1 and 2), test (tier 3), land, report.
+//! The one path from findings to commits. Each stage is a folder, and takes the output of the one before:
+//!
+//! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `land`
+//!
+//! `session` calls them in that order. The files beside the folders hold what the stages share.
 
-mod approval;
+mod agents;
 mod branch;
-mod commit;
-pub mod commit_paths;
-mod crew;
+mod context;
 mod gates;
-pub mod history;
-mod inspect;
+pub mod inspect;
 mod intake;
 mod item;
 mod land;
 pub mod message;
-mod overlap;
-mod paths;
-pub mod pick;
-mod policy;
-mod replay;
-pub mod report;
-mod reread;
-mod reshape;
-mod round;
+mod options;
+mod place;
+mod result;
 mod run;
-mod select;
+mod session;
 mod sources;
 mod stack;
-mod suite;
-mod syntax;
-mod test;
-mod triage;
-pub mod verify;
+pub mod test;
+mod ui;
 
-pub use approval::{Choice, Preview, Proposal, Ui};
-pub use branch::{base_branch, fork_point, no_base};
-pub use crew::Ending;
-pub use gates::{auto_mode_allowed, ready_to_land};
-pub use item::Item;
-pub use policy::{CycleRound, Fixing, Grouping, Mode, OnFailure, Policy, RedBase, Selection, TestPolicy, Workers};
-pub use report::Report;
-pub use run::{Context, Run, apply, merged_header, run};
+pub use branch::{base_branch, fork_point};
+pub use context::{Context, Destination, Goal, Purpose, Rework};
+pub use gates::{auto_mode_allowed, no_unfinished_operation, ready_to_land};
+pub use item::{FailedRound, Item, ItemId, State};
+pub use land::recover_landing;
+pub use options::{Fixing, Grouping, Mode, OnFailure, Options, RedBase, Selection, TestOptions, Workers};
+pub use result::{LandedCommit, RunResult};
+pub use run::{Run, run};
+pub use session::{Session, fix_and_land};
+pub use ui::{Choice, Preview, Proposal, Ui};

@@ -62,15 +62,20 @@ impl Sources {
         head: Id,
         paths: &[RepoPath],
     ) -> Result<HashMap<RepoPath, CheckedOut>> {
-        let (mut files, head_tree) = (repo.checkout().read_from_disk(head, paths)?, repo.objects().tree_of(head)?);
+        let mut files = repo.checkout().read_from_disk(head, paths)?;
+        let head_tree = repo.objects().tree_of(head)?;
+        // Changed files that git converts on checkout, so that their blobs cannot be used as they are.
         let mut converted = Vec::new();
         for (path, file) in &mut files {
             let entry = repo.objects().entry(self.tree, path)?;
+            if entry == repo.objects().entry(head_tree, path)? {
+                continue;
+            }
             match (file, entry) {
-                _ if entry == repo.objects().entry(head_tree, path)? => {}
                 (CheckedOut::Uncommitted, _) => {}
                 (CheckedOut::Clean { content, executable, storage: Storage::Verbatim }, Some(entry)) => {
-                    (*content, *executable) = (repo.objects().read(entry.id)?, entry.kind == EntryKind::Executable);
+                    *content = repo.objects().read(entry.id)?;
+                    *executable = entry.kind == EntryKind::Executable;
                 }
                 _ => converted.push(path.clone()),
             }
@@ -122,13 +127,14 @@ impl Sources {
         repo.objects().edit_tree(self.tree, &[removed, written].concat())
     }
 
-    /// `None` if git would not give the content back.
+    /// Stores the new content of the file that was at `original`. `None` if git would not give that content back.
     pub fn store(&self, repo: &Repo, original: &RepoPath, file: &Rendered) -> Result<Option<TreeEntry>> {
         let source = self.file(original);
         // Only git knows how a path that is new to it is to be stored.
-        let storage = source
-            .filter(|_| *original == file.path)
-            .map_or(Storage::Filtered { reversible: false }, |source| source.storage);
+        let storage = match source {
+            Some(source) if *original == file.path => source.storage,
+            _ => Storage::Filtered { reversible: false },
+        };
         let Some(content) = source.map_or(Encoding::Bytes, |source| source.text.encoding()).encode(&file.content)
         else {
             return Ok(None);

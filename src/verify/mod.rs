@@ -1,6 +1,6 @@
 //! Tiers 2 and 3: syntax checkers, and the project's tests in a fork.
 
-pub mod canary;
+mod canary;
 pub mod detect;
 pub mod log;
 mod mark;
@@ -8,11 +8,12 @@ mod mentions;
 mod place;
 mod results;
 mod sandbox;
-pub mod search;
 pub mod syntax;
+mod testbed;
 mod tester;
 
 pub use mark::Mark;
 pub use mentions::Mentions;
 pub use results::Results;
-pub use tester::{Check, Outcome, Ran, Tester};
+pub use testbed::{Check, TestOutcome, TestRun, Testbed};
+pub use tester::Tester;

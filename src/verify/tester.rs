@@ -9,71 +9,20 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
+use super::detect::{self, Detection};
 use super::mark::Mark;
 use super::place::Place;
-use super::{Results, log};
+use super::results::Results;
+use super::testbed::{Check, TestOutcome, TestRun, Testbed};
+use super::{canary, log};
 use crate::config::Settings;
-use crate::model::{Event, Halt, Observer, RepoPath};
+use crate::model::halt::RunHalt;
+use crate::model::{Event, Observer, RepoPath};
 use crate::os::{Cmd, Exit};
 use crate::repo::{Fork, Id, Repo, remove};
 
 /// The number of runs whose logs are kept.
 const LOGS_KEPT: usize = 50;
-
-/// A command that judges a tree.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Check {
-    Suite {
-        command: String,
-        detected: bool,
-    },
-    /// One finding's `verify_cmd`.
-    Own(String),
-}
-
-impl Check {
-    pub fn command(&self) -> &str {
-        match self {
-            Self::Suite { command, .. } | Self::Own(command) => command,
-        }
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outcome {
-    Passed,
-    Failed,
-    TimedOut,
-    /// With the exit status, since a later stage of the command may have failed.
-    NoTests(i32),
-    RunnerMissing,
-}
-
-#[derive(Debug, Clone)]
-pub struct Ran {
-    pub outcome: Outcome,
-    /// Empty for a pass that an earlier run cached.
-    pub log: PathBuf,
-    /// Which tests failed, if a failed suite tells.
-    pub results: Option<Results>,
-}
-
-impl Outcome {
-    pub fn is_red(self) -> bool {
-        matches!(self, Self::Failed | Self::TimedOut)
-    }
-}
-
-impl Ran {
-    pub fn passed(&self) -> bool {
-        self.outcome == Outcome::Passed
-    }
-
-    pub fn evidence(&self) -> String {
-        let text = log::read(&self.log);
-        if self.outcome == Outcome::TimedOut { log::tail(&text) } else { log::evidence(&text) }
-    }
-}
 
 pub struct Tester<'a> {
     repo: &'a Repo,
@@ -85,7 +34,7 @@ pub struct Tester<'a> {
     use_cache: bool,
     place: Option<Place<'a>>,
     /// What did not fail in this run. Failures are always tried again.
-    known: HashMap<Mark, Ran>,
+    known: HashMap<Mark, TestRun>,
     suite_runs: usize,
 }
 
@@ -102,54 +51,16 @@ impl<'a> Tester<'a> {
         Self { repo, settings, observer, head, logs, use_cache, place: None, known: HashMap::new(), suite_runs: 0 }
     }
 
-    /// How often the project's test command has run.
-    pub fn suite_runs(&self) -> usize {
-        self.suite_runs
-    }
-
     /// What the user should know about how the fork was prepared.
     pub fn notes(&self) -> &[String] {
         self.place.as_ref().map_or(&[], Place::notes)
     }
 
-    /// Runs `check` on `tree`, unless that has passed before.
-    pub fn test(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Ran> {
-        let mark = self.mark("passed", check, tree);
-        match self.known.get(&mark) {
-            Some(ran) => Ok(ran.clone()),
-            None if self.use_cache && mark.is_set() => {
-                Ok(Ran { outcome: Outcome::Passed, log: PathBuf::new(), results: None })
-            }
-            None => self.run(check, tree, purpose),
-        }
-    }
-
-    /// Like [`Self::test`], but trusts no earlier run: the machine may have changed since.
-    pub fn test_today(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Ran> {
-        match self.known.get(&self.mark("passed", check, tree)) {
-            Some(ran) => Ok(ran.clone()),
-            None => self.run(check, tree, purpose),
-        }
-    }
-
-    /// Whether `check` notices that `broken` is broken.
-    pub fn notices(&mut self, check: &Check, broken: Id) -> Result<bool> {
-        let mark = self.mark("noticed", check, broken);
-        if self.use_cache && mark.is_set() {
-            return Ok(true);
-        }
-        let noticed = !self.test(check, broken, "canary")?.passed();
-        if noticed {
-            mark.set();
-        }
-        Ok(noticed)
-    }
-
-    fn run(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Ran> {
+    fn run(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
         self.observer.progress(&format!("{}: {purpose}", check.command()), None);
         let started = Instant::now();
         let (path, file) = self.new_log()?;
-        let (mut outcome, mut results) = (Outcome::Failed, None);
+        let (mut outcome, mut results) = (TestOutcome::Failed, None);
         if self.prepare(tree, &file)? {
             // A copy of the user's own report must not pass for this run's.
             let junit = self.settings.junit.as_ref().and_then(|name| RepoPath::new(name.trim_start_matches("./")));
@@ -160,31 +71,31 @@ impl<'a> Tester<'a> {
             self.suite_runs += usize::from(matches!(check, Check::Suite { .. }));
             outcome = classify(check, exit, &path);
             results = match junit {
-                _ if outcome != Outcome::Failed || !matches!(exit, Exit::Code(..124)) => None,
+                _ if outcome != TestOutcome::Failed || !matches!(exit, Exit::Code(..124)) => None,
                 Some(file) if written(&file) == before => None,
                 Some(file) => fs::read_to_string(file).ok().and_then(|xml| Results::from_junit(&xml)),
                 None => Results::from_output(&log::read(&path)),
             };
         }
-        let ran = Ran { outcome, log: path, results };
+        let run = TestRun { outcome, log: path, results };
         self.observer.observe(&Event::TestRun {
             command: check.command().to_owned(),
             purpose: purpose.to_owned(),
             tree: tree.to_string(),
-            passed: ran.passed(),
+            passed: run.passed(),
             seconds: started.elapsed().as_secs(),
-            log: ran.log.display().to_string(),
+            log: run.log.display().to_string(),
         });
         let mark = self.mark("passed", check, tree);
-        if ran.passed() {
+        if run.passed() {
             mark.set()
         } else {
             mark.clear()?
         }
         if !outcome.is_red() {
-            self.known.insert(mark, ran.clone());
+            self.known.insert(mark, run.clone());
         }
-        Ok(ran)
+        Ok(run)
     }
 
     /// Puts `tree` in the fork and runs `fix.setup`. False if that failed, as `log` then shows.
@@ -213,12 +124,23 @@ impl<'a> Tester<'a> {
 
     /// Runs a command in the prepared fork, under the test timeout.
     pub fn in_fork(&mut self, cmd: Cmd, log: &File) -> Result<Exit> {
-        let cmd = self.place()?.entrance()?(cmd);
-        self.supervise(cmd, log)
+        let exit = self.in_fork_quietly(cmd, log)?;
+        self.explain(exit, log)
     }
 
-    pub fn supervise(&self, cmd: Cmd, mut log: &File) -> Result<Exit> {
-        let exit = cmd.supervise(log, self.settings.test_timeout)?;
+    /// Like [`Self::in_fork`], but the log gets only what the command writes.
+    pub fn in_fork_quietly(&mut self, cmd: Cmd, log: &File) -> Result<Exit> {
+        let cmd = self.place()?.entrance()?(cmd);
+        cmd.supervise(log, self.settings.test_timeout)
+    }
+
+    /// Runs a command wherever it is set to run, under the test timeout.
+    pub fn supervise(&self, cmd: Cmd, log: &File) -> Result<Exit> {
+        self.explain(cmd.supervise(log, self.settings.test_timeout)?, log)
+    }
+
+    /// Adds to the log how the command ended, where its own output does not tell.
+    pub fn explain(&self, exit: Exit, mut log: &File) -> Result<Exit> {
         match exit {
             Exit::TimedOut => {
                 writeln!(log, "\ngit fix: timed out after {:?} (fix.testTimeout), killed", self.settings.test_timeout)?
@@ -267,8 +189,7 @@ impl<'a> Tester<'a> {
         if self.prepare(tree, &file)? {
             return Ok(());
         }
-        let halt = Halt::new(format!("fix.setup failed, see {}", path.display()), "correct fix.setup");
-        Err(halt.showing(log::tail(&log::read(&path))).into())
+        Err(RunHalt::SetupFailed { output: log::tail(&log::read(&path)), log: path }.into())
     }
 
     pub fn place(&mut self) -> Result<&Place<'a>> {
@@ -286,14 +207,58 @@ impl<'a> Tester<'a> {
     }
 }
 
-fn classify(check: &Check, exit: Exit, log: &Path) -> Outcome {
-    let plain = if exit.success() { Outcome::Passed } else { Outcome::Failed };
+impl Testbed for Tester<'_> {
+    fn detect(&self, tree: Id) -> Result<Detection> {
+        detect::test_command(self.repo, tree)
+    }
+
+    fn test(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
+        let mark = self.mark("passed", check, tree);
+        match self.known.get(&mark) {
+            Some(run) => Ok(run.clone()),
+            None if self.use_cache && mark.is_set() => {
+                Ok(TestRun { outcome: TestOutcome::Passed, log: PathBuf::new(), results: None })
+            }
+            None => self.run(check, tree, purpose),
+        }
+    }
+
+    fn test_today(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
+        match self.known.get(&self.mark("passed", check, tree)) {
+            Some(run) => Ok(run.clone()),
+            None => self.run(check, tree, purpose),
+        }
+    }
+
+    fn notices(&mut self, check: &Check, broken: Id) -> Result<bool> {
+        let mark = self.mark("noticed", check, broken);
+        if self.use_cache && mark.is_set() {
+            return Ok(true);
+        }
+        let noticed = !self.test(check, broken, "canary")?.passed();
+        if noticed {
+            mark.set();
+        }
+        Ok(noticed)
+    }
+
+    fn break_changes(&self, before: Id, after: Id) -> Result<Option<Id>> {
+        canary::broken_tree(self.repo, after, &self.repo.trees().changed_paths(before, after)?)
+    }
+
+    fn suite_runs(&self) -> usize {
+        self.suite_runs
+    }
+}
+
+fn classify(check: &Check, exit: Exit, log: &Path) -> TestOutcome {
+    let plain = if exit.success() { TestOutcome::Passed } else { TestOutcome::Failed };
     match (check, exit) {
-        (_, Exit::TimedOut) => Outcome::TimedOut,
+        (_, Exit::TimedOut) => TestOutcome::TimedOut,
         (Check::Suite { detected, .. }, Exit::Code(code)) => match log::read(log) {
-            text if log::shows_no_tests(&text) => Outcome::NoTests(code),
+            text if log::shows_no_tests(&text) => TestOutcome::NoTests(code),
             text if *detected && code != 0 && (code == 127 || log::shows_missing_runner(&text)) => {
-                Outcome::RunnerMissing
+                TestOutcome::RunnerMissing
             }
             _ => plain,
         },

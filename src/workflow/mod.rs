@@ -1,8 +1,15 @@
-//! Commands that take the pipeline through several steps.
+//! What each command does: steers the pipeline's stages, and makes the report.
 
+pub mod apply;
+pub mod commit;
 pub mod cycle;
 pub mod drive;
 pub mod lint;
+pub mod pick;
 pub mod plan;
 pub mod push;
+pub mod recover;
+pub mod report;
 pub mod review;
+pub mod undo;
+pub mod verify;

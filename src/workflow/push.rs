@@ -1,8 +1,10 @@
 //! What a push sends, read from the input of git's pre-push hook.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 
-use crate::pipeline::verify::Subject;
+use super::verify::Subject;
 use crate::repo::{Id, Repo};
 
 pub struct Pushed {
@@ -61,13 +63,17 @@ pub fn tip(
 
 /// The latest commit under `head` that the remote is known to have. A remote given by its address may be any.
 fn last_shared(repo: &Repo, head: Id, remote: Option<&str>) -> Result<Option<Id>> {
-    let is_named = remote.is_some_and(|remote| !remote.contains([':', '/']));
-    let theirs = remote.filter(|_| is_named).map_or("--remotes".to_owned(), |remote| format!("--remotes={remote}"));
+    let theirs = match remote {
+        Some(name) if !name.contains([':', '/']) => format!("--remotes={name}"),
+        _ => "--remotes".to_owned(),
+    };
     let new = repo.history().commits(&[head.to_string(), "--not".to_owned(), theirs])?;
     if new.is_empty() {
         return Ok(Some(head));
     }
-    let (all, mut edge) = (new.iter().collect::<std::collections::HashSet<_>>(), Vec::new());
+    let all: HashSet<&Id> = new.iter().collect();
+    // The commits that the remote has, and that new ones are made on.
+    let mut edge = Vec::new();
     for &commit in &new {
         edge.extend(repo.history().read_commit(commit)?.parents.into_iter().filter(|parent| !all.contains(parent)));
     }

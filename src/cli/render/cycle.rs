@@ -3,10 +3,10 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::ending;
 use super::markdown::{escaped, findings, halt, suggestions};
-use crate::pipeline::Report;
-use crate::pipeline::report::Cycle;
+use super::phrases::ending;
+use crate::workflow::report::Cycle;
+use crate::workflow::report::Report;
 
 pub fn render(report: &Report, cycle: &Cycle) -> Result<String> {
     let Cycle { task_id, verdict, round, timestamp, .. } = cycle;
@@ -22,12 +22,12 @@ pub fn render(report: &Report, cycle: &Cycle) -> Result<String> {
         ]
     });
     let checks = cycle.checks_passed.iter().map(|command| format!("passed: {command}"));
-    let commits = report.commits.iter().map(|commit| format!("{} {}", commit.sha, commit.msg));
+    let commits = report.commits.iter().map(|commit| format!("{} {}", commit.sha, commit.subject));
     let sections = [
         ("Diagnosis", bullets(diagnoses)),
         ("Findings Addressed", findings(report)),
         ("Files Changed", bullets(cycle.files_changed.iter().cloned())),
-        ("Verification Run", bullets(std::iter::once(report.tests_line.clone()).chain(checks))),
+        ("Verification Run", bullets(std::iter::once(report.tests.describe()).chain(checks))),
         ("Commit", bullets(commits.chain([ending(report)]).chain(report.notes.iter().cloned()))),
     ];
     let body = sections.map(|(heading, text)| format!("## {heading}\n\n{text}")).join("\n");

@@ -1,14 +1,14 @@
 //! The report for a pull request or a CI summary.
 
-use super::{ending, label, rounds};
+use super::phrases::{ending, label, rounds};
 use crate::model::text::{fence_for, one_line, printable, short};
-use crate::pipeline::Report;
+use crate::workflow::report::Report;
 
 pub fn render(report: &Report) -> String {
     let mut out = format!("# git fix: {}\n\n", report.severity);
     out += &halt(report);
     let steps = report.drive.iter().flat_map(|drive| &drive.steps);
-    for line in steps.chain(&[ending(report), report.tests_line.clone()]).chain(&report.notes).chain(&report.terminal) {
+    for line in steps.chain(&[ending(report), report.tests.describe()]).chain(&report.notes).chain(&report.terminal) {
         out += &format!("- {}\n", escaped(line));
     }
     if !report.findings.is_empty() {
@@ -29,14 +29,8 @@ pub fn findings(report: &Report) -> String {
     let mut out = "| Status | Where | Finding | Commit | Note |\n|---|---|---|---|---|\n".to_owned();
     let (failures, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|entry| entry.status.is_failure());
     for entry in failures.iter().chain(&others) {
-        let stale = entry.evidence.as_ref().filter(|_| !entry.status.is_failure());
-        let note = entry
-            .deferred_reason
-            .as_ref()
-            .or(stale)
-            .or(entry.syntax_unchecked.as_ref())
-            .map(|note| escaped(note))
-            .unwrap_or_default();
+        let reason = if entry.status.is_failure() { None } else { entry.detail() };
+        let note = reason.as_ref().or(entry.syntax_unchecked.as_ref()).map(|note| escaped(note)).unwrap_or_default();
         let commit = entry.commit.as_deref().map(short).unwrap_or_default();
         out += &format!(
             "| {} | {} | {} | {commit} | {note} |\n",

@@ -2,6 +2,7 @@
 
 mod cycle;
 mod markdown;
+mod phrases;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -12,12 +13,11 @@ use serde::Serialize;
 use super::exit::{Exit, Failure};
 use super::options::{Format, ReportArgs};
 use super::{CommandResult, print};
-use crate::model::text::{count, inert_json, one_line, printable};
-use crate::model::{Status, Tier};
+use crate::model::text::{inert_json, printable};
 use crate::os;
-use crate::pipeline::Report;
-use crate::pipeline::report::{self, Drive, Entry};
 use crate::repo::Repo;
+use crate::workflow::report::Report;
+use crate::workflow::report::{self, Drive};
 
 pub struct Output {
     format: Format,
@@ -128,54 +128,4 @@ pub fn as_text(report: &Report) -> String {
 
 pub fn json(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok((inert_json(serde_json::to_string_pretty(value)?) + "\n").into_bytes())
-}
-
-/// The status, which for a verified fix always says how far.
-fn label(entry: &Entry) -> String {
-    match (entry.status, entry.tier_reached) {
-        (Status::Verified, Some(Tier::Tests)) => "VERIFIED (tests)".to_owned(),
-        (Status::Verified, Some(Tier::Syntax)) => "VERIFIED (syntax only)".to_owned(),
-        (Status::Verified, _) => "VERIFIED (re-read only)".to_owned(),
-        (status, _) => status.name().to_owned(),
-    }
-}
-
-/// One line for each of a fixer's failed rounds.
-fn rounds(entry: &Entry) -> impl Iterator<Item = String> {
-    entry.rounds.iter().map(|round| {
-        format!("round {}: {} {}", round.round, round.status.name(), round.evidence.lines().next().unwrap_or_default())
-    })
-}
-
-/// How often each key occurs, the commonest first.
-fn tally(keys: impl IntoIterator<Item = String>) -> Vec<(String, usize)> {
-    let mut counts = std::collections::BTreeMap::<String, usize>::new();
-    keys.into_iter().for_each(|key| *counts.entry(key).or_default() += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, seen)| std::cmp::Reverse(*seen));
-    counts
-}
-
-/// What became of the branch, as one line.
-fn ending(report: &Report) -> String {
-    if let Some(ending) = &report.ending {
-        return one_line(ending);
-    }
-    let branch = one_line(report.branch.as_deref().unwrap_or("the detached HEAD"));
-    match (report.commits.len(), report.planned_commits.len()) {
-        _ if report.uncommitted > 0 => {
-            format!("left {} uncommitted in the working tree", count(report.uncommitted, "fix"))
-        }
-        (0, _) if report.halt.is_some() => "halted, nothing landed".to_owned(),
-        (0, 0) if report.pushed => format!("pushed {branch}"),
-        (0, 0) if report.findings.is_empty() => "nothing to fix".to_owned(),
-        (0, 0) => "nothing landed".to_owned(),
-        (0, planned) => format!("dry run: would land {}", count(planned, "commit")),
-        (landed, _) if report.pushed => format!("landed {} on {branch}, and pushed", count(landed, "commit")),
-        (landed, _) => format!(
-            "landed {} on {branch}; `git fix undo` takes {} back",
-            count(landed, "commit"),
-            if landed == 1 { "it" } else { "them" }
-        ),
-    }
 }

@@ -2,12 +2,12 @@
 
 use owo_colors::{OwoColorize, Style};
 
-use super::{ending, label, rounds, tally};
+use super::phrases::{ending, label, rounds, tally};
 use crate::cli::print::{self, BAD, GOOD, QUIET, WARN};
 use crate::model::text::{count, list, one_line, short, truncate};
-use crate::model::{Status, TestsStatus};
-use crate::pipeline::Report;
-use crate::pipeline::report::Entry;
+use crate::model::{Deferral, Status, TestsStatus};
+use crate::workflow::report::FindingReport;
+use crate::workflow::report::Report;
 
 /// A longer list of one kind is summarised.
 const MOST_LISTED: usize = 15;
@@ -23,7 +23,7 @@ struct Row {
 }
 
 pub fn render(report: &Report, verbose: bool) -> String {
-    let of = |wanted: fn(Status) -> bool| -> Vec<&Entry> {
+    let of = |wanted: fn(Status) -> bool| -> Vec<&FindingReport> {
         report.findings.iter().filter(|entry| wanted(entry.status)).collect()
     };
     let mut rows = Vec::new();
@@ -46,7 +46,7 @@ pub fn render(report: &Report, verbose: bool) -> String {
     }
     let kinds: [fn(Status) -> bool; 3] = [|s| s == Status::Verified, |s| s == Status::Stale, |s| s == Status::Deferred];
     for entries in kinds.map(of) {
-        let (listed, rest): (Vec<&Entry>, Vec<&Entry>) =
+        let (listed, rest): (Vec<&FindingReport>, Vec<&FindingReport>) =
             entries.iter().partition(|entry| verbose || entries.len() <= MOST_LISTED || entry.open);
         is_cut |= !rest.is_empty();
         rows.extend(listed.into_iter().map(row).chain(summarised(&rest)));
@@ -66,13 +66,13 @@ pub fn render(report: &Report, verbose: bool) -> String {
             if is_cut { "; --verbose lists all" } else { "" }
         );
     }
-    if report.tests_line != "tests not run" {
+    if !report.tests.is_blank() {
         let style = match report.tests_status {
             TestsStatus::Green => GOOD,
             TestsStatus::Red => BAD,
             _ => WARN,
         };
-        out += &format!("{}\n", one_line(&report.tests_line).style(style));
+        out += &format!("{}\n", one_line(&report.tests.describe()).style(style));
     }
     out += &format!("{}\n", ending(report).bold());
     out.extend(report.halt.as_ref().map(|halt| print::halt(&halt.wording())));
@@ -88,17 +88,19 @@ fn style(status: Status) -> Style {
     }
 }
 
-fn reason(entry: &Entry) -> Option<&str> {
-    entry.deferred_reason.as_deref().or(entry.evidence.as_deref().filter(|_| entry.status == Status::Stale))
+/// Why a finding that has not failed did not land.
+fn reason(entry: &FindingReport) -> Option<String> {
+    if entry.status.is_failure() { None } else { entry.detail() }
 }
 
-fn row(entry: &Entry) -> Row {
+fn row(entry: &FindingReport) -> Row {
     let words = [entry.commit.as_deref().map(short), entry.rule.as_deref(), Some(&entry.summary)];
     let text = truncate(&one_line(&words.into_iter().flatten().collect::<Vec<_>>().join(" ")), 100);
-    // The halt itself is shown once, at the end.
-    let below = reason(entry)
-        .filter(|reason| !reason.starts_with("run halted"))
-        .map(|reason| format!("    {}\n", one_line(reason).style(QUIET)));
+    let below = match entry.deferred_reason {
+        // The halt itself is shown once, at the end.
+        Some(Deferral::Halted(_)) => None,
+        _ => reason(entry).map(|reason| format!("    {}\n", one_line(&reason).style(QUIET))),
+    };
     Row {
         label: label(entry),
         style: style(entry.status),
@@ -109,18 +111,16 @@ fn row(entry: &Entry) -> Row {
 }
 
 /// One row for each label and kind of reason.
-fn summarised(entries: &[&Entry]) -> Vec<Row> {
+fn summarised(entries: &[&FindingReport]) -> Vec<Row> {
     const MOST_KINDS: usize = 8;
-    let kind = |entry: &Entry| match reason(entry) {
-        Some(reason) if reason.starts_with("overlaps ") => {
-            "overlaps another fix; review again once that has landed".to_owned()
-        }
-        reason => reason.unwrap_or_default().to_owned(),
+    let kind = |entry: &FindingReport| match &entry.deferred_reason {
+        Some(reason) => reason.in_general(),
+        None => reason(entry).unwrap_or_default(),
     };
-    let key = |entry: &&Entry| format!("{}\n{}", label(entry), kind(entry));
+    let key = |entry: &&FindingReport| format!("{}\n{}", label(entry), kind(entry));
     let mut rows = Vec::new();
     for (at, (wanted, seen)) in tally(entries.iter().map(key)).into_iter().enumerate().take(MOST_KINDS + 1) {
-        let group: Vec<&&Entry> = entries.iter().filter(|entry| key(entry) == wanted).collect();
+        let group: Vec<&&FindingReport> = entries.iter().filter(|entry| key(entry) == wanted).collect();
         let Some(first) = group.first() else { continue };
         let rules = tally(group.iter().filter_map(|entry| entry.rule.clone()))
             .into_iter()

@@ -1,5 +1,6 @@
 //! A diff as an input of its own: a finding for each hunk.
 
+use crate::model::deferral::Unusable;
 use std::borrow::Cow;
 use std::collections::HashSet;
 
@@ -11,7 +12,7 @@ use crate::input::format::{Format, Reader};
 use crate::input::limits::{self, MAX_FINDINGS};
 use crate::input::location::Location;
 use crate::input::{keys, normalize};
-use crate::model::{Batch, Edit, Finding, Fix, Hunk, HunkLine, LineSpan, Op};
+use crate::model::{Batch, Deferral, Edit, Finding, Fix, Hunk, HunkLine, LineSpan, Op};
 
 pub const FORMAT: Format = Format { aliases: &["patch"], may_be_blank: true, ..Format::new("diff", Reader::Diff) };
 
@@ -99,7 +100,7 @@ fn of_section(section: Section, mail: &Mail, changed: &mut HashSet<String>) -> R
         ..Finding::default()
     };
     if let Some(what) = section.unsupported {
-        let fix = Fix::Withheld(format!("{what}; apply it with git apply"));
+        let fix = Fix::Withheld(Deferral::Unusable(what));
         return Ok(vec![finding(section.names.path(None).ok(), None, "apply patch".into(), fix)]);
     }
     let edits = section.edits(&Location::default())?;
@@ -114,7 +115,12 @@ fn of_section(section: Section, mail: &Mail, changed: &mut HashSet<String>) -> R
         };
         let doubt = doubt(&edit, is_repeat);
         let file = Some(notebook(&edit.file).unwrap_or(&edit.file).to_owned());
-        finding(file, line, summary, doubt.map_or(Fix::Edits(vec![edit]), |reason| Fix::Withheld(reason.to_owned())))
+        finding(
+            file,
+            line,
+            summary,
+            doubt.map_or(Fix::Edits(vec![edit]), |reason| Fix::Withheld(Deferral::Unusable(reason))),
+        )
     };
     Ok(edits.into_iter().map(of_edit).collect())
 }
@@ -125,7 +131,7 @@ fn notebook(name: &str) -> Option<&str> {
 }
 
 /// Why a hunk must not be applied. `is_repeat` says that an earlier section has changed the same file.
-fn doubt(edit: &Edit, is_repeat: bool) -> Option<&'static str> {
+fn doubt(edit: &Edit, is_repeat: bool) -> Option<Unusable> {
     let Op::Hunk(hunk) = &edit.op else { return None };
     let side = |is_new: bool| {
         hunk.lines.iter().filter_map(move |line| match line {
@@ -135,11 +141,11 @@ fn doubt(edit: &Edit, is_repeat: bool) -> Option<&'static str> {
         })
     };
     if notebook(&edit.file).is_some() {
-        Some("notebook cell; run the tool's own fixer on the notebook")
+        Some(Unusable::PatchOfNotebook)
     } else if is_repeat && edit.op.is_positional() {
-        Some("no context, and its line counts after an earlier patch of the file; apply the patches one by one")
+        Some(Unusable::PatchAfterPatch)
     } else if side(true).eq(side(false)) {
-        Some("hunk changes only line endings; apply it with git apply")
+        Some(Unusable::PatchOfLineEndings)
     } else {
         None
     }

@@ -5,7 +5,8 @@ use super::names::{self, Names};
 use crate::input::error::{Error, Result, excerpt};
 use crate::input::limits::{self, MAX_FINDINGS, MAX_NAME_BYTES};
 use crate::input::location::Location;
-use crate::model::{Edit, Fix, Hunk, HunkLine, Op};
+use crate::model::deferral::Unusable;
+use crate::model::{Deferral, Edit, Fix, Hunk, HunkLine, Op};
 
 /// The fix that a finding's `patch` states. Hunks without a file header belong to `at`.
 /// An error's line is a line of the diff.
@@ -15,7 +16,7 @@ pub fn parse(text: &str, at: &Location) -> Result<Fix> {
     let mut edits = Vec::new();
     for section in sections(&lines)? {
         if let Some(what) = section.unsupported {
-            return Ok(Fix::Withheld(format!("{what}; apply it with git apply")));
+            return Ok(Fix::Withheld(Deferral::Unusable(what)));
         }
         let line = section.line;
         edits.extend(section.edits(at).map_err(|error| error.on_line(line))?);
@@ -39,7 +40,7 @@ pub struct Section<'a> {
     deleted: bool,
     executable: Option<bool>,
     /// What it does that cannot be made into edits.
-    pub unsupported: Option<&'static str>,
+    pub unsupported: Option<Unusable>,
     hunks: Vec<Hunk>,
 }
 
@@ -102,17 +103,17 @@ impl<'a> Section<'a> {
         let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
         if starts(&["index ", "old mode ", "new mode ", "new file mode ", "deleted file mode "]) {
             match mode {
-                "120000" => self.unsupported = Some("patch changes a symbolic link"),
-                "160000" => self.unsupported = Some("patch changes a submodule"),
+                "120000" => self.unsupported = Some(Unusable::PatchOfLink),
+                "160000" => self.unsupported = Some(Unusable::PatchOfSubmodule),
                 _ if starts(&["new "]) => self.executable = Some(mode.ends_with("755")),
                 _ => {}
             }
             self.created |= starts(&["new file"]);
             self.deleted |= starts(&["deleted file"]);
         } else if starts(&["Binary files ", "GIT binary patch"]) {
-            self.unsupported = Some("binary patch");
+            self.unsupported = Some(Unusable::PatchOfBinary);
         } else if starts(&["copy from ", "copy to "]) {
-            self.unsupported = Some("patch copies a file");
+            self.unsupported = Some(Unusable::PatchCopies);
         } else if let Some(from) = line.strip_prefix("rename from ") {
             self.names.rename_from = Some(from);
         } else if let Some(to) = line.strip_prefix("rename to ") {

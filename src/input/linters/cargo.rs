@@ -1,5 +1,6 @@
 //! `cargo clippy --message-format json`, and `rustc --error-format json`.
 
+use crate::model::deferral::Unusable;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -163,7 +164,7 @@ fn suggestion(message: &Message, path: &dyn Fn(&str) -> String) -> (Option<Strin
     let mut complete = offers(|level| level != Some("HasPlaceholders"));
     match (complete.next(), offers(has_placeholders).next()) {
         (Some((hint, ranges)), _) => (hint, unambiguous_fix(ranges, false)),
-        (None, Some((hint, _))) => (hint, withheld("the suggestion has placeholders; fill them in by hand")),
+        (None, Some((hint, _))) => (hint, withheld(Unusable::CargoPlaceholders)),
         (None, None) => (None, Fix::Prose),
     }
 }
@@ -179,7 +180,7 @@ fn unambiguous_fix(mut ranges: Ranges, is_safe: bool) -> Fix {
     // `cargo fix` makes both of two insertions at one place.
     let replaced = ranges.iter().filter(|(_, range)| !is_safe || range.start != range.end).cloned().collect();
     if edits::compete(&replaced) {
-        return withheld("the suggestion mixes several alternatives; pick one by hand");
+        return withheld(Unusable::CargoAlternatives);
     }
     edits::nest_brackets(&mut ranges);
     edits::fix(ranges, is_safe)

@@ -8,6 +8,7 @@ use crate::input::limits::{self, MAX_FINDINGS};
 use crate::input::node::{Node, Value};
 use crate::input::report::{Diagnostic, LinterReport};
 use crate::input::yaml;
+use crate::model::deferral::Unusable;
 use crate::model::{Batch, Counting, Fix, Position, Range, Unit};
 
 pub const FORMAT: Format =
@@ -84,7 +85,7 @@ fn diagnostic(item: &Node, compiles: bool) -> Result<Diagnostic<'static>> {
 fn fix(rule: &str, mut ranges: Ranges, is_safe: bool) -> Fix {
     let deletes = ranges.iter().any(|(_, range)| range.new.is_empty());
     if deletes && LEAVE_PUNCTUATION.iter().any(|check| rule.contains(check)) {
-        return withheld("the exported fix leaves a stray comma or colon; run clang-tidy --fix for this check");
+        return withheld(Unusable::ClangTidyPunctuation);
     }
     edits::nest_brackets(&mut ranges);
     edits::fix(ranges, is_safe)

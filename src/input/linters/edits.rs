@@ -1,6 +1,7 @@
 //! Turns a tool's replacements into a fix.
 
-use crate::model::{Edit, Fix, Op, Position, Range};
+use crate::model::deferral::Unusable;
+use crate::model::{Deferral, Edit, Fix, Op, Position, Range};
 
 /// Replacements, each with its file.
 pub type Ranges = Vec<(String, Range)>;
@@ -19,8 +20,8 @@ pub fn in_file(file: &str, ranges: impl IntoIterator<Item = Range>) -> Ranges {
     ranges.into_iter().map(|range| (file.to_owned(), range)).collect()
 }
 
-pub fn withheld(reason: &str) -> Fix {
-    Fix::Withheld(reason.to_owned())
+pub fn withheld(reason: Unusable) -> Fix {
+    Fix::Withheld(Deferral::Unusable(reason))
 }
 
 pub fn at(line: u32, column: u32) -> Position {
@@ -31,8 +32,6 @@ pub fn at(line: u32, column: u32) -> Position {
 pub fn is_notebook(path: &str) -> bool {
     path.to_ascii_lowercase().ends_with(".ipynb")
 }
-
-pub const IN_NOTEBOOK: &str = "notebook cell; run the linter's own fixer on the notebook";
 
 /// Whether two of the replacements are for the same text or the same gap, as alternatives are.
 pub fn compete(ranges: &Ranges) -> bool {

@@ -1,5 +1,6 @@
 //! `eslint --format json`, and `json-with-metadata`.
 
+use crate::model::deferral::Unusable;
 use serde::Deserialize;
 
 use super::edits::{self, withheld};
@@ -74,13 +75,13 @@ fn read_file(item: &Node, report: &mut LinterReport) -> Result<()> {
     }
     let edit = |stated: Replacement, is_safe| match range(stated) {
         Some(range) => edits::fix(edits::in_file(&file_path, [Range { linted: linted.clone(), ..range }]), is_safe),
-        None => withheld("the fix's range is outside the file; fix it by hand"),
+        None => withheld(Unusable::EslintRange),
     };
     for Message { rule_id, message, line, end_line, column, fatal, fix, suggestions } in messages {
         let (hint, fix) = match (fix, suggestions.into_iter().flatten().next()) {
             _ if fatal == Some(true) => {
                 report.failed("eslint", &format!("{file_path}: {message}"));
-                (None, withheld("eslint could not parse the file, so no rule ran on it; mend it and lint again"))
+                (None, withheld(Unusable::EslintUnparsed))
             }
             (Some(fix), _) => (None, edit(fix, true)),
             (None, Some(first)) => (first.desc, edit(first.fix, false)),

@@ -1,8 +1,9 @@
 //! reviewdog's diagnostic format: `rdjson`, and `rdjsonl` with one diagnostic a line.
 
+use crate::model::deferral::Unusable;
 use serde::Deserialize;
 
-use super::edits::{self, IN_NOTEBOOK, withheld};
+use super::edits::{self, withheld};
 use super::ruff;
 use super::structure::{lacks, list};
 use crate::input::error::Result;
@@ -115,9 +116,9 @@ fn read_diagnostic(item: &Node, tool: &str, report: &mut LinterReport) -> Result
     }
     let fix = match path.as_deref().filter(|path| !path.is_empty()) {
         _ if suggestions.is_empty() => Fix::Prose,
-        Some(path) if edits::is_notebook(path) => withheld(IN_NOTEBOOK),
+        Some(path) if edits::is_notebook(path) => withheld(Unusable::Notebook),
         Some(path) => fix(path, suggestions, is_ruff),
-        None => withheld("the suggestion names no file; make it by hand"),
+        None => withheld(Unusable::RdjsonNoFile),
     };
     let diagnostic = Diagnostic {
         tool,
@@ -140,9 +141,9 @@ fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
     for Suggestion { range, text } in suggestions {
         let (start, end, new) = (range.start, range.end(), text.unwrap_or_default());
         let whole_lines = match (start.column, end.column) {
-            _ if start.line == 0 || end.line < start.line => return withheld("the suggestion's lines are not valid"),
+            _ if start.line == 0 || end.line < start.line => return withheld(Unusable::RdjsonLines),
             (0, 0) => Some(LineSpan { first: start.line as usize, last: end.line as usize }),
-            (_, 0) => return withheld("the suggestion has a start column and no end column; make it by hand"),
+            (_, 0) => return withheld(Unusable::RdjsonNoEndColumn),
             _ => None,
         };
         let end = match whole_lines {
@@ -164,7 +165,7 @@ fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
             (start, end) == (other_start, other_end) || start < other_end && other_start < end
         };
         if !places.iter().all(competes_with_first) {
-            return withheld("the suggestions mix several alternatives; pick one by hand");
+            return withheld(Unusable::RdjsonAlternatives);
         }
         ops.truncate(1);
     }

@@ -1,5 +1,6 @@
 //! `ruff check --output-format json`, and `json-lines`.
 
+use crate::model::deferral::Unusable;
 use serde::Deserialize;
 
 use super::edits::{self, withheld};
@@ -78,10 +79,10 @@ fn read(item: &Node, report: &mut LinterReport) -> Result<()> {
 fn convert_fix(fix: RuffFix, file: &str, in_notebook: bool) -> Fix {
     let is_safe = match fix.applicability.map(|level| level.to_ascii_lowercase()).as_deref() {
         _ if fix.edits.is_empty() => return Fix::Prose,
-        _ if in_notebook => return withheld("notebook cell; run ruff check --fix on the notebook"),
+        _ if in_notebook => return withheld(Unusable::RuffNotebook),
         Some("safe" | "automatic") => true,
         Some("unsafe" | "suggested" | "unspecified") | None => false,
-        Some(_) => return withheld("display-only fix; make it by hand"),
+        Some(_) => return withheld(Unusable::RuffDisplayOnly),
     };
     let range = |RuffEdit { content, location: start, end_location: end }| {
         Range::new(edits::at(start.row, start.column), edits::at(end.row, end.column), COUNTING, content)

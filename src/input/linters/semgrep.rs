@@ -1,5 +1,6 @@
 //! `semgrep scan --json`
 
+use crate::model::deferral::Unusable;
 use serde::Deserialize;
 
 use super::edits::{self, withheld};
@@ -89,11 +90,7 @@ fn read(root: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {
 fn fix(Match { path, start, end, extra, .. }: &Match) -> Fix {
     let Some(new) = &extra.fix else {
         let has_other_fix = extra.fix_regex.is_some() || extra.fixed_lines.is_some();
-        return if has_other_fix {
-            withheld("the report lacks the fix's text; use a newer semgrep")
-        } else {
-            Fix::Prose
-        };
+        return if has_other_fix { withheld(Unusable::SemgrepNoText) } else { Fix::Prose };
     };
     let has_offsets = start.offset.is_some() && end.offset.is_some();
     let position = |point: &Point| match point.offset {

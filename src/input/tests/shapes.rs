@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::deferral::Unusable;
 use crate::model::{Category, Counting, Cycle, Header, Position, Range, Severity, Source, Unit};
 
 #[test]
@@ -192,11 +193,11 @@ fn ruff_reads() {
         ..Finding::default()
     };
     assert_eq!(one(&ruff("\"F1\"", "null", &fix("safe"))), expected);
-    let withheld = |reason: &str| Fix::Withheld(reason.into());
+    let withheld = |reason| Fix::Withheld(crate::model::Deferral::Unusable(reason));
     for (cell, fix, expected) in [
         ("null", fix("unsafe"), Fix::Unsafe(range.edits().to_vec())),
-        ("null", fix("display-only"), withheld("display-only fix; make it by hand")),
-        ("2", fix("safe"), withheld("notebook cell; run ruff check --fix on the notebook")),
+        ("null", fix("display-only"), withheld(Unusable::RuffDisplayOnly)),
+        ("2", fix("safe"), withheld(Unusable::RuffNotebook)),
         ("null", "null".into(), Fix::Prose),
     ] {
         assert_eq!(read(ruff("null", cell, &fix).as_bytes()).unwrap().findings[0].fix, expected);

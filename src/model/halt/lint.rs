@@ -54,8 +54,7 @@ impl LintHalt {
                 "name the one that they are for: git fix lint TOOL -- ARGS",
             ),
             Self::SetupFailed { log, output } => {
-                Wording::new(format!("fix.setup failed, see {}", log.display()), "mend it, then lint again")
-                    .showing(output)
+                Wording::new("fix.setup failed", "mend it, then lint again").see(log).showing(output)
             }
             Self::NothingCommitted { dir } => Wording::new(
                 format!("nothing is committed in {}", dir.display()),
@@ -66,14 +65,16 @@ impl LintHalt {
                 "make it only report: drop its --fix or the like",
             ),
             Self::LinterFailed { linter, failure, pass: 1, log, output } => Wording::new(
-                format!("{linter} failed: {failure}, see {}", log.display()),
+                format!("{linter} failed: {failure}"),
                 "make it run on the committed files; fix.copy and fix.setup prepare its fork",
             )
+            .see(log)
             .showing(output),
             Self::LinterFailed { linter, failure, pass, log, output } => Wording::new(
-                format!("{linter} failed after the fixes of pass {}: {failure}, see {}", pass - 1, log.display()),
+                format!("{linter} failed after the fixes of pass {}: {failure}", pass - 1),
                 "let the tests find the fix at fault, or --skip it",
             )
+            .see(log)
             .showing(output),
         }
     }

@@ -24,7 +24,7 @@ pub use lint::{LintHalt, LinterFailure};
 pub use plan::{CodeListError, CombConfigError, PlanHalt};
 pub use repo::RepoHalt;
 pub use review::{Distrust, ReviewHalt};
-pub use run::RunHalt;
+pub use run::{FixFault, Rejection, RunHalt, WayOn};
 pub use setup::{SetupHalt, UnsavedWork};
 pub use wording::Wording;
 
@@ -43,7 +43,6 @@ pub enum Halt {
     Setup(Box<SetupHalt>),
     /// An error that nobody foresaw, such as a full disk, with its chain of causes.
     Error(String),
-    Worded(Wording),
 }
 
 impl Halt {
@@ -63,16 +62,7 @@ impl Halt {
                 let (message, output) = text.split_once('\n').unwrap_or((text, ""));
                 Wording::new(message, "mend the cause, then run the command again").showing(output)
             }
-            Self::Worded(wording) => wording.clone(),
         }
-    }
-
-    pub fn new(message: impl Into<String>, next: impl Into<String>) -> Self {
-        Self::Worded(Wording::new(message, next))
-    }
-
-    pub fn showing(self, output: impl Into<String>) -> Self {
-        Self::Worded(self.wording().showing(output))
     }
 }
 

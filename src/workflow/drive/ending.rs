@@ -2,7 +2,7 @@
 
 use super::read::references::IssueName;
 use crate::model::Halt;
-use crate::pipeline::report::Outcome;
+use crate::workflow::report::Outcome;
 
 #[derive(Debug)]
 pub enum Ending {

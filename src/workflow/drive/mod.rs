@@ -5,7 +5,6 @@
 //! learn what an issue's text says from `read`.
 
 mod command;
-mod desk;
 mod ending;
 mod issue;
 mod pull;
@@ -15,5 +14,4 @@ mod shared;
 mod target;
 
 pub use command::drive;
-pub use desk::Desk;
 pub use request::Request;

@@ -10,11 +10,12 @@ use anyhow::Result;
 use super::choose::{Kind, Linter, Linters};
 use super::rehome::Rehomer;
 use crate::input;
+use crate::model::deferral::LintDeferral;
 use crate::model::halt::{LintHalt, LinterFailure};
 use crate::model::text::{one_line, truncate};
-use crate::model::{Batch, Fix, Observer};
+use crate::model::{Batch, Deferral, Fix, Observer};
 use crate::os::{self, Cmd, Exit};
-use crate::pipeline::Run;
+use crate::pipeline::Session;
 use crate::verify::log;
 
 /// Takes a directory, a file for standard output, and the command.
@@ -23,27 +24,29 @@ const REDIRECT: &str = r#"cd "./$1" && out=$2 && shift 2 && exec "$@" >"$out""#;
 const FIRST_ABNORMAL_STATUS: i32 = 124;
 
 /// Every linter's findings, with paths from the repository's root.
-pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> {
-    let (repo, tree) = (run.context.repo, run.tree()?);
-    let tester = run.tester()?;
+pub fn lint(session: &mut Session<'_, '_>, linters: &Linters, pass: usize) -> Result<Batch> {
+    let repo = session.run.context().repo;
+    let tree = session.run.tree()?;
+    let tester = session.tester();
     let (log_path, log) = tester.new_log()?;
     if !tester.prepare(tree, &log)? {
         let output = log::tail(&log::read(&log_path));
         return Err(LintHalt::SetupFailed { log: log_path, output }.into());
     }
-    let (fork, changed_by_setup) = (tester.fork()?.path().to_owned(), tester.fork()?.paths_unlike(tree)?);
+    let fork = tester.fork()?.path().to_owned();
+    let changed_by_setup = tester.fork()?.paths_unlike(tree)?;
     let rehomer = Rehomer::new(repo, tester.fork()?, tree);
     let mut all = Batch::default();
     for linter in &linters.all {
-        run.progress(&format!("pass {pass}: {}", linter.name), None);
+        session.run.progress(&format!("pass {pass}: {}", linter.name), None);
         // A command from the settings is written for the root.
         let dir = if matches!(linter.kind, Kind::Known(_)) { repo.prefix() } else { Path::new("") };
         if !fork.join(dir).is_dir() {
             return Err(LintHalt::NothingCommitted { dir: dir.to_owned() }.into());
         }
         for command in commands(linter, linters, &[&fork, repo.root()], dir)? {
-            let call = Call::new(run, dir, command)?;
-            let mut edited = run.tester()?.fork()?.paths_unlike(tree)?;
+            let call = Call::new(session, dir, command)?;
+            let mut edited = session.tester().fork()?.paths_unlike(tree)?;
             // Cargo brings its lock file up to date by itself.
             edited.retain(|path| !changed_by_setup.contains(path) && path.name() != "Cargo.lock");
             if !edited.is_empty() {
@@ -53,10 +56,11 @@ pub fn lint(run: &mut Run<'_>, linters: &Linters, pass: usize) -> Result<Batch> 
             rehomer.add(batch, dir, &mut all)?;
         }
     }
-    for path in changed_by_setup.iter().map(ToString::to_string) {
-        let is_on_it = |fix: &Fix| fix.edits().iter().any(|edit| edit.file == path);
+    for path in changed_by_setup {
+        let name = path.to_string();
+        let is_on_it = |fix: &Fix| fix.edits().iter().any(|edit| edit.file == name);
         for finding in all.findings.iter_mut().filter(|finding| is_on_it(&finding.fix)) {
-            finding.fix = Fix::Withheld(format!("fix.setup changes {path}; commit what it writes, then lint again"));
+            finding.fix = Fix::Withheld(Deferral::Lint(LintDeferral::ChangedBySetup(path.clone())));
         }
     }
     Ok(all)
@@ -91,19 +95,23 @@ struct Call {
     output: Vec<u8>,
     /// Holds its standard error.
     log: (PathBuf, File),
+    /// Whether it wrote anything to standard error.
+    has_complained: bool,
 }
 
 impl Call {
-    fn new(run: &mut Run<'_>, dir: &Path, command: Vec<OsString>) -> Result<Self> {
-        let tester = run.tester()?;
+    fn new(session: &mut Session<'_, '_>, dir: &Path, command: Vec<OsString>) -> Result<Self> {
+        let tester = session.tester();
         let (log, printed) = (tester.new_log()?, tempfile::NamedTempFile::new()?);
         // A project may keep ruff's cache anywhere, also among the user's files.
         let for_ruff = [("RUFF_NO_CACHE", Some("true".into())), ("RUFF_OUTPUT_FILE", None)];
         let cmd = Cmd::shell(REDIRECT).arg(dir).arg(std::path::absolute(printed.path())?).args(command);
-        let exit = tester.in_fork(cmd.envs(&for_ruff), &log.1)?;
+        let exit = tester.in_fork_quietly(cmd.envs(&for_ruff), &log.1)?;
+        let has_complained = !log::read(&log.0).trim().is_empty();
+        tester.explain(exit, &log.1)?;
         let mut output = Vec::new();
         printed.take(input::MAX_BYTES as u64 + 1).read_to_end(&mut output)?;
-        Ok(Self { exit, output, log })
+        Ok(Self { exit, output, log, has_complained })
     }
 
     /// Its findings, or how it failed.
@@ -139,10 +147,10 @@ impl Call {
     fn halt(&self, linter: &Linter, failure: LinterFailure, pass: usize, rehomer: &Rehomer<'_>) -> LintHalt {
         let (path, file) = &self.log;
         let mut shown = log::read(path);
-        if self.exit != Exit::TimedOut && (shown.trim().is_empty() || shown.starts_with("git fix: exit status")) {
+        if matches!(self.exit, Exit::Code(_)) && !self.has_complained {
             shown = String::from_utf8_lossy(&self.output).into_owned();
         }
-        // The halt is of use without it.
+        // The log gets the output too, if it can. The halt is of use without that.
         let _ = (&*file).write_all(&self.output);
         let output = log::evidence(&rehomer.plain(&shown));
         LintHalt::LinterFailed { linter: linter.name.clone(), failure, pass, log: path.clone(), output }

@@ -7,10 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 
 use crate::edit::{Text, locate};
-use crate::model::{Batch, Counting, Edit, Fix, Op, Position, Range, RepoPath, Unit};
+use crate::model::deferral::LintDeferral;
+use crate::model::{Batch, Counting, Deferral, Edit, Fix, Op, Position, Range, RepoPath, Unit};
 use crate::repo::{Fork, Id, Repo};
-
-const READ_IN_CHECKOUT: &str = "the linter read your checkout instead of the fork; give it relative paths";
 
 pub struct Rehomer<'a> {
     repo: &'a Repo,
@@ -41,7 +40,7 @@ impl<'a> Rehomer<'a> {
                 *cache.in_checkout.entry(edit.file.clone()).or_insert_with(|| self.is_in_checkout(&edit.file, dir))
             });
             if was_read_in_checkout {
-                finding.fix = Fix::Withheld(READ_IN_CHECKOUT.to_owned());
+                finding.fix = Fix::Withheld(Deferral::Lint(LintDeferral::ReadInCheckout));
             }
             if let Some(file) = &mut finding.file {
                 self.rename(file, dir, &mut cache);

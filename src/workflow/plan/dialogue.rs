@@ -1,23 +1,26 @@
-//! How a plan talks to the user.
+//! The lines and questions of a plan.
 
 use anyhow::Result;
 
-/// The lines and questions of a plan.
-pub trait Dialogue {
-    fn tell(&self, line: &str);
-    /// One of `answers`, which may be typed by its first letter. `None` when nobody answers.
-    fn pick(&self, question: &str, answers: &[&'static str]) -> Result<Option<&'static str>>;
+use crate::pipeline::{Context, Mode, Ui};
+
+pub struct Dialogue<'a> {
+    ui: &'a dyn Ui,
+    /// Auto mode asks nothing.
+    asks: bool,
 }
 
-/// Passes lines on, and leaves every question unanswered, as auto mode must.
-pub struct Unattended<'a>(pub &'a dyn Dialogue);
-
-impl Dialogue for Unattended<'_> {
-    fn tell(&self, line: &str) {
-        self.0.tell(line);
+impl<'a> Dialogue<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Self { ui: context.ui, asks: context.options.mode != Mode::Auto }
     }
 
-    fn pick(&self, _: &str, _: &[&'static str]) -> Result<Option<&'static str>> {
-        Ok(None)
+    pub fn tell(&self, line: &str) {
+        self.ui.tell(line);
+    }
+
+    /// One of `answers`. `None` when nobody answers.
+    pub fn pick(&self, question: &str, answers: &[&'static str]) -> Result<Option<&'static str>> {
+        if self.asks { self.ui.pick(question, answers) } else { Ok(None) }
     }
 }

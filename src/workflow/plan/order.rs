@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::code::{self, Code};
 use super::folder::Folder;
 use super::instruction::Instruction;
+use crate::model::deferral::PlanDeferral;
 use crate::model::halt::PlanHalt;
 
 /// The user's lists of codes, as typed.
@@ -65,7 +66,7 @@ impl Unit {
 pub struct Schedule {
     pub queue: VecDeque<Unit>,
     /// The items that do not run, each with the reason.
-    pub left_out: Vec<(Instruction, String)>,
+    pub left_out: Vec<(Instruction, PlanDeferral)>,
     /// Those that an earlier run has finished.
     pub done: Vec<Code>,
 }
@@ -92,11 +93,16 @@ impl Schedule {
         }
         items.sort_by_key(|item| order.iter().position(|&code| code == item.code).unwrap_or(order.len()));
 
-        let left_out = |item: &Instruction| match () {
-            () if skip.contains(&item.code) => Some("skipped by --skip".to_owned()),
-            () if order.contains(&item.code) => None,
-            () if item.class == 'D' => Some("deferred by the plan; name it in --order to run it".to_owned()),
-            () => (!order.is_empty()).then(|| "not in --order".to_owned()),
+        let left_out = |item: &Instruction| {
+            if skip.contains(&item.code) {
+                Some(PlanDeferral::Skipped)
+            } else if order.contains(&item.code) {
+                None
+            } else if item.class == 'D' {
+                Some(PlanDeferral::ByPlan)
+            } else {
+                (!order.is_empty()).then_some(PlanDeferral::NotInOrder)
+            }
         };
         // A group does the work of its members, unless --order says exactly what runs.
         let group_of = |item: &Instruction| {
@@ -108,7 +114,7 @@ impl Schedule {
         let mut schedule = Self { queue: VecDeque::new(), left_out: Vec::new(), done };
         for mut item in items.into_iter().filter(|item| !schedule.done.contains(&item.code)) {
             item.is_trivial = (item.is_trivial || trivial.contains(&item.code)) && !standard.contains(&item.code);
-            match left_out(&item).or_else(|| Some(format!("consolidated in {}", group_of(&item)?.code))) {
+            match left_out(&item).or_else(|| Some(PlanDeferral::Consolidated(group_of(&item)?.code.to_string()))) {
                 Some(reason) => schedule.left_out.push((item, reason)),
                 None => schedule.queue.push_back(Unit::of(item)),
             }

@@ -8,7 +8,7 @@ use super::order::Schedule;
 use super::read::Plan;
 use crate::model::halt::PlanHalt;
 use crate::model::text::list;
-use crate::pipeline::{Context, Policy, auto_mode_allowed, ready_to_land};
+use crate::pipeline::{Context, Destination, Options, auto_mode_allowed, ready_to_land};
 use crate::repo::{Id, Lock};
 
 /// What to do about uncommitted work.
@@ -30,39 +30,38 @@ pub enum Start {
 }
 
 impl Start {
-    pub fn policy(&self, policy: Policy) -> Policy {
+    pub fn destination(&self) -> Destination {
         match self {
-            Self::Head => policy,
-            Self::Stashing => Policy { ignores_checkout: true, ..policy },
-            Self::WorkingTree(snapshot, _) => Policy { beside: Some(*snapshot), skip_hooks: true, ..policy },
+            Self::Head => Destination::Branch,
+            Self::Stashing => Destination::BranchUnderStash,
+            Self::WorkingTree(snapshot, _) => Destination::WorkingTree(*snapshot),
         }
     }
 }
 
-pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dialogue: &dyn Dialogue) -> Result<Start> {
-    let Context { repo, settings, policy, .. } = context;
+pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dialogue: &Dialogue<'_>) -> Result<Start> {
+    let Context { repo, options, .. } = context;
     introduce(plan, dialogue);
     let head = repo.refs().head()?;
-    let Some(commit) = head.commit.filter(|_| !plan.schedule.queue.is_empty() && !policy.fixing.show_prompt) else {
-        return Ok(Start::Head);
-    };
-    auto_mode_allowed(repo, policy)?;
-    let dirty = about_dirt(context, plan, given, dialogue)?;
-    match (dirty, &policy.branch) {
+    let has_work = !plan.schedule.queue.is_empty() && !options.fixing.show_prompt;
+    let (Some(commit), true) = (head.commit, has_work) else { return Ok(Start::Head) };
+    auto_mode_allowed(repo, options)?;
+    let dirty = about_uncommitted_work(context, plan, given, dialogue)?;
+    match (dirty, &options.branch) {
         (Some(Dirty::NoCommits), Some(_)) => {
             return Err(PlanHalt::BranchWithoutCommits.into());
         }
         (Some(Dirty::NoCommits), None) => {}
-        _ => drop(ready_to_land(repo, settings, policy, &head, None)?),
+        _ => drop(ready_to_land(context, &head, None)?),
     }
-    agree_on_order(&mut plan.schedule, policy, dialogue)?;
+    agree_on_order(&mut plan.schedule, options, dialogue)?;
 
     let own = &plan.folder.own_paths;
     Ok(match dirty {
-        Some(Dirty::Commit) if !policy.dry_run => {
-            let (_lock, branch) =
-                (repo.locks().lock_worktree()?, policy.branch.as_deref().filter(|_| policy.branch != head.branch));
-            repo.uncommitted_work().commit(commit, own, branch, !policy.skip_hooks)?;
+        Some(Dirty::Commit) if !options.dry_run => {
+            let _lock = repo.locks().lock_worktree()?;
+            let branch = if options.branch == head.branch { None } else { options.branch.as_deref() };
+            repo.uncommitted_work().commit(commit, own, branch, !options.skip_hooks)?;
             dialogue.tell("Committed your changes.");
             Start::Head
         }
@@ -74,7 +73,7 @@ pub fn prepare(context: Context<'_>, plan: &mut Plan, given: Option<Dirty>, dial
     })
 }
 
-fn introduce(Plan { folder, schedule, .. }: &Plan, dialogue: &dyn Dialogue) {
+fn introduce(Plan { folder, schedule, .. }: &Plan, dialogue: &Dialogue<'_>) {
     dialogue.tell(&format!("Plan {}: {}", folder.name, folder.shape()));
     if !folder.ignored.is_empty() {
         dialogue.tell(&format!("Ignored: {}", folder.ignored.join(", ")));
@@ -88,7 +87,7 @@ fn introduce(Plan { folder, schedule, .. }: &Plan, dialogue: &dyn Dialogue) {
     show_order(schedule, dialogue);
 }
 
-fn show_order(schedule: &Schedule, dialogue: &dyn Dialogue) {
+fn show_order(schedule: &Schedule, dialogue: &Dialogue<'_>) {
     let names: Vec<String> = schedule.queue.iter().map(|unit| unit.name()).collect();
     if !names.is_empty() {
         dialogue.tell(&format!("Order: {}", names.join(", ")));
@@ -105,8 +104,8 @@ fn show_order(schedule: &Schedule, dialogue: &dyn Dialogue) {
     }
 }
 
-fn agree_on_order(schedule: &mut Schedule, policy: &Policy, dialogue: &dyn Dialogue) -> Result<()> {
-    let (asks, units) = (policy.confirm || policy.fixing.confirm, schedule.queue.len());
+fn agree_on_order(schedule: &mut Schedule, options: &Options, dialogue: &Dialogue<'_>) -> Result<()> {
+    let (asks, units) = (options.confirm || options.fixing.confirm, schedule.queue.len());
     for (file, codes) in schedule.combinable() {
         let suggestion = format!("{} are trivial and all in {file}", joined(codes.clone(), ", "));
         if !asks {
@@ -125,11 +124,11 @@ fn agree_on_order(schedule: &mut Schedule, policy: &Policy, dialogue: &dyn Dialo
 }
 
 /// `None` leaves the work where it is, since no item touches it.
-fn about_dirt(
+fn about_uncommitted_work(
     context: Context<'_>,
     plan: &Plan,
     given: Option<Dirty>,
-    dialogue: &dyn Dialogue,
+    dialogue: &Dialogue<'_>,
 ) -> Result<Option<Dirty>> {
     if !plan.comb.commit_per_item || given == Some(Dirty::NoCommits) {
         return Ok(Some(Dirty::NoCommits));

@@ -22,16 +22,16 @@ pub struct Plan {
 impl Plan {
     /// With no folder given, takes the newest plan. Every error here counts as bad input.
     pub fn read(context: Context<'_>, folder: Option<&Path>, choices: &Choices) -> Result<Self> {
-        let Context { repo, policy, .. } = context;
+        let Context { repo, options, .. } = context;
         let comb = Comb::load(repo.root())?;
         let folder = match (folder, &comb.plans) {
             (Some(given), _) => Folder::read(repo, given)?,
             (None, Some(plans)) => Folder::read(repo, &folder::newest(plans)?)?,
             (None, None) => return Err(PlanHalt::NoPlansPath.into()),
         };
-        let guidance = Guidance::load(repo, &comb, policy.fixing.focus.as_deref().unwrap_or_default())?;
+        let guidance = Guidance::load(repo, &comb, options.fixing.focus.as_deref().unwrap_or_default())?;
         let schedule = Schedule::new(&folder, choices, &resume::done(repo, &folder)?)?;
-        if policy.fixing.reviewer.is_some() {
+        if options.fixing.reviewer.is_some() {
             // An item that has no reviewer would otherwise stop the run halfway.
             for item in schedule.queue.iter().flat_map(|unit| &unit.items) {
                 comb.reviewer(item)?;

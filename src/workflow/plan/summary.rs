@@ -3,8 +3,7 @@
 use super::code::{Code, joined};
 use super::resume;
 use crate::model::Status;
-use crate::pipeline::Report;
-use crate::pipeline::report::Entry;
+use crate::workflow::report::{FindingReport, Report};
 
 #[derive(Default)]
 pub struct Summary {
@@ -19,13 +18,14 @@ pub struct Summary {
 impl Summary {
     pub fn add_to(mut self, report: &mut Report, folder: &str) {
         let prefix = resume::id(folder, "");
-        let name = |entry: &Entry| entry.finding_id.strip_prefix(&prefix).unwrap_or(&entry.finding_id).to_owned();
-        let with_retries = |entry: &Entry| match entry.rounds.len() {
+        let name =
+            |entry: &FindingReport| entry.finding_id.strip_prefix(&prefix).unwrap_or(&entry.finding_id).to_owned();
+        let with_retries = |entry: &FindingReport| match entry.rounds.len() {
             0 => name(entry),
             1 => format!("{} (1 retry)", name(entry)),
             retries => format!("{} ({retries} retries)", name(entry)),
         };
-        let those = |is_one: fn(&Entry) -> bool, show: &dyn Fn(&Entry) -> String| {
+        let those = |is_one: fn(&FindingReport) -> bool, show: &dyn Fn(&FindingReport) -> String| {
             report.findings.iter().filter(|entry| is_one(entry)).map(show).collect::<Vec<_>>().join(", ")
         };
         let lists = [

@@ -1,6 +1,6 @@
 //! The order of a run on a pull request: gates, pipeline and, in auto mode, one push and the replies.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 
 use super::gates::{self, AutoMode};
 use super::history::FixCommits;
@@ -14,30 +14,58 @@ use crate::forge::text::for_commit;
 use crate::model::halt::ReviewHalt;
 use crate::model::text::short;
 use crate::model::{Batch, Event, Header, Observer, Source};
-use crate::pipeline::{self, Context, Mode, Report, Run};
+use crate::pipeline::{self, Context, Goal, Mode, Run, RunResult, Session};
 use crate::repo::Id;
+use crate::workflow::report::{Reply, Report};
+
+/// The part of the report that is about the pull request.
+struct PullReport {
+    header: Header,
+    pushed: bool,
+    replied: Vec<Reply>,
+    /// Every fix is pushed, and its thread answered.
+    is_published: bool,
+}
+
+impl PullReport {
+    fn new(header: Header) -> Self {
+        Self { header, pushed: false, replied: Vec::new(), is_published: false }
+    }
+
+    fn with(self, result: RunResult) -> Report {
+        let mut report = Report::new(result, self.header);
+        report.pushed = self.pushed;
+        report.set_replied(self.replied);
+        if self.is_published {
+            report.set_published();
+        }
+        report
+    }
+}
 
 /// Takes the unresolved threads of a pull request, by default the current branch's, as the findings.
 pub fn review(context: Context<'_>, target: Option<&Target>) -> Report {
-    let Context { repo, settings, policy, ui } = context;
+    let Context { repo, settings, options, ui } = context;
     let header = Header { source: Source::Pr, pr: target.map(|target| target.number), ..Header::default() };
-    pipeline::run(context, "review", header, |run| {
-        pipeline::auto_mode_allowed(repo, policy)?;
+    let mut report = PullReport::new(header);
+    let result = pipeline::run(context, Goal::of("review"), |run| {
+        pipeline::auto_mode_allowed(repo, options)?;
         let pr = ForgePull::find(repo, settings, ui, target).map_err(LookupError::into_halt)?;
-        let auto = pass_gates(run, &pr)?;
+        let (mut session, auto) = pass_gates(run, &pr, &mut report.header)?;
 
-        run.progress(&format!("reading the comments on {}", pr.name()), None);
+        session.run.progress(&format!("reading the comments on {}", pr.name()), None);
         let trust = auto.as_ref().map(|auto| Trust::new(&*pr.forge, settings, &auto.me));
-        let findings = read_threads(repo, &pr, run.tip().context("no commit to build on")?, trust)?;
-        items::take(run, findings)?;
-        fix_and_publish(run, &pr, auto)
-    })
+        let findings = read_threads(repo, &pr, session.tip(), trust)?;
+        session.run.add_with_verdicts(findings.into_iter().map(|read| (read.finding, read.verdict)).collect())?;
+        fix_and_publish(&mut session, &pr, auto, &mut report)
+    });
+    report.with(result)
 }
 
 /// Applies findings that belong to a pull request. `target` overrides the one that they name.
 pub fn apply(context: Context<'_>, target: Option<&Target>, mut batches: Vec<Batch>) -> Report {
-    let Context { repo, settings, policy, ui } = context;
-    let mut header = Header { source: Source::Pr, ..pipeline::merged_header(&batches) };
+    let Context { repo, settings, options, ui } = context;
+    let mut header = Header { source: Source::Pr, ..Header::merged(&batches) };
     if let Some(target) = target
         && header.pr != Some(target.number)
     {
@@ -50,22 +78,23 @@ pub fn apply(context: Context<'_>, target: Option<&Target>, mut batches: Vec<Bat
         finding.why = finding.why.as_deref().map(for_commit);
         finding.reviewer = finding.reviewer.as_deref().map(for_commit);
     }
-    pipeline::run(context, "apply", header, |run| {
-        run.take(batches)?;
-        pipeline::auto_mode_allowed(repo, policy)?;
+    let mut report = PullReport::new(header);
+    let result = pipeline::run(context, Goal::of("apply"), |run| {
+        run.add(batches)?;
+        pipeline::auto_mode_allowed(repo, options)?;
         match ForgePull::find(repo, settings, ui, target.as_ref()) {
             Ok(pr) => {
-                let auto = pass_gates(run, &pr)?;
-                fix_and_publish(run, &pr, auto)
+                let (mut session, auto) = pass_gates(run, &pr, &mut report.header)?;
+                fix_and_publish(&mut session, &pr, auto, &mut report)
             }
-            Err(LookupError::Unreachable(cause)) if policy.mode != Mode::Auto => {
-                run.facts.notes.push(format!("pull request not checked: {cause}"));
-                run.fix()?;
-                run.land()
+            Err(LookupError::Unreachable(cause)) if options.mode != Mode::Auto => {
+                run.note(format!("pull request not checked: {cause}"));
+                pipeline::fix_and_land(run, report.header.base.as_deref())
             }
             Err(error) => Err(error.into_halt().into()),
         }
-    })
+    });
+    report.with(result)
 }
 
 /// The pull request that the input names. Its URL also tells the repository, but counts only if the numbers agree.
@@ -79,30 +108,44 @@ fn target_in(header: &Header) -> Option<Target> {
     header.pr.map(Target::pull)
 }
 
-/// Names the pull request in the report, begins the run, and checks every gate. Returns `Some` in auto mode.
-fn pass_gates(run: &mut Run<'_>, pr: &ForgePull<'_>) -> Result<Option<AutoMode>> {
-    let Context { repo, settings, policy, .. } = run.context;
-    run.facts.header.pr = Some(pr.pull.number);
-    run.facts.header.url = Some(pr.pull.url.clone());
-    run.facts.header.base = Some(pr.pull.base.clone());
+/// Names the pull request in the report, begins the session, and checks every gate.
+fn pass_gates<'r, 'a>(
+    run: &'r mut Run<'a>,
+    pr: &ForgePull<'_>,
+    header: &mut Header,
+) -> Result<(Session<'r, 'a>, Option<AutoMode>)> {
+    let Context { repo, settings, options, .. } = run.context();
+    header.pr = Some(pr.pull.number);
+    header.url = Some(pr.pull.url.clone());
     gates::check_open(pr, &pr.pull)?;
-    run.begin()?;
-    gates::check_checked_out(repo, settings, pr, run.facts.branch.as_deref())?;
+    let session = Session::begin(run, Some(&pr.pull.base))?;
+    gates::check_checked_out(repo, settings, pr, session.run.branch())?;
 
-    let head = run.tip().context("no commit to build on")?;
-    run.progress(&format!("comparing with {}", pr.pull.base), None);
-    if policy.mode == Mode::Auto {
-        return gates::check_auto_mode(repo, settings, pr, head, policy.branch.as_deref()).map(Some);
+    session.run.progress(&format!("comparing with {}", pr.pull.base), None);
+    if options.mode == Mode::Auto {
+        let auto = gates::check_auto_mode(repo, settings, pr, session.tip(), options.branch.as_deref())?;
+        return Ok((session, Some(auto)));
     }
-    gates::check_attended(repo, pr, head, &mut run.facts.notes)?;
-    Ok(None)
+    let mut notes = Vec::new();
+    let checked = gates::check_attended(repo, pr, session.tip(), &mut notes);
+    for note in notes {
+        session.run.note(note);
+    }
+    checked.map(|()| (session, None))
 }
 
-fn fix_and_publish(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: Option<AutoMode>) -> Result<()> {
-    run.fix()?;
-    run.land()?;
-    let (Some(auto), Some(tip)) = (auto, run.tip()) else { return Ok(()) };
-    if run.context.policy.dry_run {
+fn fix_and_publish(
+    session: &mut Session<'_, '_>,
+    pr: &ForgePull<'_>,
+    auto: Option<AutoMode>,
+    report: &mut PullReport,
+) -> Result<()> {
+    session.fix()?;
+    session.land()?;
+    let tip = session.tip();
+    let run = &mut *session.run;
+    let Some(auto) = auto else { return Ok(()) };
+    if run.context().options.dry_run {
         return Ok(());
     }
     if crate::os::was_interrupted() {
@@ -111,30 +154,30 @@ fn fix_and_publish(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: Option<AutoMode>
     // The tests may have taken long, so the pull request is read again.
     gates::check_may_write(pr, &pr.forge.pull(pr.pull.number)?, &auto.me)?;
     if tip != auto.remote_tip {
-        push(run, pr, &auto, tip)?;
+        push(run, pr, &auto, tip, report)?;
     }
-    reply(run, pr, &auto, tip)?;
-    run.facts.ready_to_merge = true;
+    reply(run, pr, &auto, tip, report)?;
+    report.is_published = true;
     Ok(())
 }
 
-fn push(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: &AutoMode, tip: Id) -> Result<()> {
-    let Context { repo, policy, .. } = run.context;
+fn push(run: &Run<'_>, pr: &ForgePull<'_>, auto: &AutoMode, tip: Id, report: &mut PullReport) -> Result<()> {
+    let Context { repo, options, .. } = run.context();
     let remote = &auto.remote;
     let branch = &pr.pull.branch;
     run.progress("pushing", None);
-    if !push_forward(repo, remote, branch, Some(auto.remote_tip), tip, policy.skip_hooks)? {
+    if !push_forward(repo, remote, branch, Some(auto.remote_tip), tip, options.skip_hooks)? {
         return Err(ReviewHalt::RemoteMoved { remote: remote.name.clone(), branch: branch.clone() }.into());
     }
-    run.facts.pushed = true;
+    report.pushed = true;
     let range = format!("{}..{}", short(&auto.remote_tip.to_string()), short(&tip.to_string()));
     record(run, auto, "push", vec![format!("{range} to {branch} on {}", remote.name)])
 }
 
 /// Replies once on the thread of each fixed finding.
 /// What is left to do is read from the branch and from the forge, so a second run finishes a first.
-fn reply(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: &AutoMode, tip: Id) -> Result<()> {
-    let Context { repo, settings, .. } = run.context;
+fn reply(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: &AutoMode, tip: Id, report: &mut PullReport) -> Result<()> {
+    let Context { repo, settings, .. } = run.context();
     let threads = replies::threads_without_forged_replies(pr, settings, &auto.me)?;
     let fixes = FixCommits::read(repo, tip)?;
     let fixed = items::fixed_findings(run, &fixes, pr.pull.number)?;
@@ -147,7 +190,7 @@ fn reply(run: &mut Run<'_>, pr: &ForgePull<'_>, auto: &AutoMode, tip: Id) -> Res
         replies::post_reply(pr, &auto.me, &threads[index], &replies)
             .map_err(|cause| ReviewHalt::ReplyFailed { cause, threads_left: total - done })?;
         let details = replies.iter().map(|reply| format!("{} {}: {}", pr.name(), reply.finding, reply.reply)).collect();
-        run.facts.threads_replied.extend(replies);
+        report.replied.extend(replies);
         record(run, auto, "reply", details)?;
     }
     Ok(())

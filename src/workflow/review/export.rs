@@ -50,8 +50,8 @@ pub fn export(context: Context<'_>, target: Option<&Target>) -> Result<FindingLi
     let mut findings = Vec::new();
     let mut left_out = Vec::new();
     for ThreadFinding { finding, verdict } in read_threads(repo, &pr, head, None)? {
-        let withheld = if let Fix::Withheld(reason) = &finding.fix { Some(reason.clone()) } else { None };
-        if let Some(reason) = verdict.and_then(|verdict| verdict.detail).or(withheld) {
+        let withheld = if let Fix::Withheld(reason) = &finding.fix { Some(reason.to_string()) } else { None };
+        if let Some(reason) = verdict.and_then(|verdict| verdict.detail()).or(withheld) {
             let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
             left_out.push(format!("left out {}{line}: {reason}", finding.file.or(finding.id).unwrap_or_default()));
         } else {

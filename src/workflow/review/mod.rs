@@ -17,7 +17,7 @@ mod trust;
 pub use command::{apply, review};
 pub use export::export;
 pub(super) use history::FixCommits;
-pub(super) use items::{location_of, reply_for, take};
+pub(super) use items::{location_of, reply_for};
 pub(super) use pull::{ForgePull, source_remote};
 pub(super) use push::push_forward;
 pub(super) use replies::post_reply;

@@ -12,13 +12,14 @@ use crate::config::Settings;
 use crate::forge::text::inert;
 use crate::forge::{self, Anchor, Thread, User};
 use crate::model::Finding;
-use crate::pipeline::report::Reply;
+use crate::pipeline::ItemId;
 use crate::repo::{Id, Repo};
+use crate::workflow::report::Reply;
 
 /// A finding whose fix is on the branch.
 pub struct FixedFinding {
     /// Its place among the run's findings.
-    pub index: usize,
+    pub item: ItemId,
     pub finding: Finding,
     pub commit: Id,
     pub reply: Reply,

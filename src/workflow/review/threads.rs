@@ -10,9 +10,10 @@ use super::pull::ForgePull;
 use super::trust::Trust;
 use crate::forge::text::for_commit;
 use crate::forge::{Anchor, Comment, Thread};
+use crate::model::deferral::Unusable;
 use crate::model::halt::Distrust;
 use crate::model::text::{one_line, short, to_lf, truncate};
-use crate::model::{Edit, Finding, Fix, LineSpan, Op, Verdict};
+use crate::model::{Deferral, Edit, Finding, Fix, LineSpan, Op, Verdict};
 use crate::repo::{Id, Repo};
 
 const SUMMARY_WIDTH: usize = 72;
@@ -57,7 +58,7 @@ pub fn read_threads(
         if !open.is_empty() {
             findings.extend(reader.findings_in(&thread, open)?);
         } else if let (Some(comment), Some(distrust)) = (latest, distrust) {
-            let fix = Fix::Withheld(distrust.to_string());
+            let fix = Fix::Withheld(Deferral::Untrusted(distrust));
             findings.push(ThreadFinding::open(Finding { fix, ..reader.finding(&thread, &comment, &comment) }));
         }
     }
@@ -65,7 +66,7 @@ pub fn read_threads(
     let fixes = FixCommits::read(repo, head)?;
     for ThreadFinding { finding, verdict } in &mut findings {
         if fixes.find(repo, finding.id.as_deref().unwrap_or_default())?.is_some() {
-            *verdict = Some(Verdict::already_there());
+            *verdict = Some(Verdict::AlreadyThere);
         }
     }
     Ok(findings)
@@ -103,7 +104,7 @@ impl Reader<'_> {
         };
         let finding = self.finding(thread, comment, &open[0]);
         let (Some(path), Anchor::Lines(anchor)) = (&thread.path, thread.anchor) else {
-            let reason = "the suggestion is on no line of the new code; make the change by hand".to_owned();
+            let reason = Deferral::Unusable(Unusable::SuggestionOnNoLine);
             return Ok(vec![ThreadFinding::open(Finding { fix: Fix::Withheld(reason), ..finding })]);
         };
         if self.pr.project.platform.suggests_for_last_line {
@@ -135,7 +136,7 @@ impl Reader<'_> {
             let verdict = match at {
                 None => Some(commit_unknown(thread)),
                 Some(_) if comment.replaces.get(index).is_some_and(differs) => {
-                    Some(Verdict::stale("its lines have changed since the suggestion was made"))
+                    Some(Verdict::Stale("its lines have changed since the suggestion was made".to_owned()))
                 }
                 Some(_) => None,
             };
@@ -161,7 +162,7 @@ impl Reader<'_> {
         };
         let Some(now) = carry(self.repo, path, lines, at, self.head)? else {
             let evidence = format!("code has changed since {}, where this comment was written", short(&at.to_string()));
-            return Ok(ThreadFinding { finding, verdict: Some(Verdict::stale(evidence)) });
+            return Ok(ThreadFinding { finding, verdict: Some(Verdict::Stale(evidence)) });
         };
         finding.line = Some(now);
         Ok(ThreadFinding::open(finding))
@@ -199,7 +200,7 @@ impl Reader<'_> {
 
 /// The verdict for a thread whose lines cannot be placed, for want of the commit that they refer to.
 fn commit_unknown(thread: &Thread) -> Verdict {
-    Verdict::stale(match &thread.commit {
+    Verdict::Stale(match &thread.commit {
         Some(commit) => format!("written on {}, which cannot be fetched", short(commit)),
         None => "the forge does not say which commit it was written on".to_owned(),
     })

@@ -1,12 +1,13 @@
 //! A SARIF fix, read the way its producer meant it.
 
+use crate::model::deferral::Unusable;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::log::{self, ColumnKind, PhysicalLocation, Region, Replacement, Run, SarifFix};
 use super::producer::Producer;
 use super::uri;
-use crate::input::linters::edits::{self, IN_NOTEBOOK, Ranges};
+use crate::input::linters::edits::{self, Ranges};
 use crate::input::linters::{ruff, semgrep};
 use crate::input::report;
 use crate::model::{Counting, Linted, Position, Range, Unit};
@@ -30,7 +31,7 @@ pub fn ranges(
     producer: Producer,
     sarif_fix: &SarifFix,
     place: Option<&PhysicalLocation>,
-) -> Result<Ranges, &'static str> {
+) -> Result<Ranges, Unusable> {
     let counting = counting(run, producer);
     let own_file = place.and_then(|place| uri::path(run, place.artifact_location.as_ref()?));
     // The first replacement in the result's own file carries the snippet, by which a changed file is noticed.
@@ -38,17 +39,15 @@ pub fn ranges(
         place.and_then(|place| [&place.region, &place.context_region].into_iter().flatten().find_map(on_lines));
     let mut ranges = Ranges::new();
     for change in &sarif_fix.artifact_changes {
-        let file = uri::path(run, &change.artifact_location).ok_or("the fix names no file; make it by hand")?;
+        let file = uri::path(run, &change.artifact_location).ok_or(Unusable::SarifNoFile)?;
         if edits::is_notebook(&file) {
-            return Err(IN_NOTEBOOK);
+            return Err(Unusable::Notebook);
         }
         for replacement in &change.replacements {
             let mut range = range(replacement, counting)?;
             if producer == Producer::Semgrep {
                 let lines = place.and_then(|place| place.region.as_ref()?.snippet());
-                range = lines
-                    .and_then(|lines| semgrep::of_whole_lines(range, lines))
-                    .ok_or("semgrep's SARIF does not say which text this replaces; use semgrep --json")?;
+                range = lines.and_then(|lines| semgrep::of_whole_lines(range, lines)).ok_or(Unusable::SemgrepSarif)?;
             } else if range.linted.is_none() && own_file.as_ref() == Some(&file) {
                 range.linted = snippet.take();
             }
@@ -67,17 +66,13 @@ fn on_lines(region: &Region) -> Option<Linted> {
     })
 }
 
-fn range(replacement: &Replacement, counting: Counting) -> Result<Range, &'static str> {
+fn range(replacement: &Replacement, counting: Counting) -> Result<Range, Unusable> {
     let Replacement { deleted_region: region, inserted_content: content } = replacement;
     let (new, bytes) = match content.as_ref().map(|content| (&content.text, &content.binary)) {
         Some((Some(text), _)) => (text.clone(), Unit::Byte),
         Some((None, Some(binary))) => {
             let text = STANDARD.decode(binary).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-            (
-                text.filter(|text| !text.contains('\0'))
-                    .ok_or("the new content is not UTF-8 text; change it by hand")?,
-                Unit::Utf8,
-            )
+            (text.filter(|text| !text.contains('\0')).ok_or(Unusable::SarifNotText)?, Unit::Utf8)
         }
         _ => (String::new(), Unit::Byte),
     };
@@ -97,7 +92,7 @@ fn range(replacement: &Replacement, counting: Counting) -> Result<Range, &'stati
                 let end = region.end_column.map_or(Position::LineEnd(last as usize), |column| edits::at(last, column));
                 ((edits::at(first, region.start_column.unwrap_or(1)), end), counting)
             }
-            (None, _, None) => return Err("the fix has no position; make it by hand"),
+            (None, _, None) => return Err(Unusable::SarifNoPosition),
         };
     let linted = region.snippet().map(|old| Linted::Around { before: String::new(), after: old.to_owned() });
     Ok(Range { linted, ..Range::new(start, end, counting, new) })

@@ -7,11 +7,11 @@ use anyhow::Result;
 
 use super::job::{Job, State};
 use super::{also_closed, claims, expand, fix, parent, triage, validate, wording};
-use crate::pipeline::report::IssueStatus;
 use crate::workflow::drive::ending::{Blocked, ClosedMeanwhile, Ending, halt_of};
 use crate::workflow::drive::pull::{Goal, PullDriver};
 use crate::workflow::drive::read::references::Promise;
 use crate::workflow::drive::shared::Services;
+use crate::workflow::report::IssueStatus;
 
 pub struct IssueDriver<'a> {
     services: Services<'a>,

@@ -11,7 +11,7 @@ use crate::model::halt::{DriveHalt, ForeignCommand, Leftover};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::intake::unticked_acceptance;
 use crate::workflow::drive::read::slices::{Slice, slices};
-use crate::workflow::drive::shared::{Expansion, IssueEdit, Purpose, Services, marker, task};
+use crate::workflow::drive::shared::{Expansion, IssueEdit, Pass, Services, marker, task};
 
 pub fn expand(services: Services<'_>, job: &Job, pull: u64) -> Result<State> {
     let Services { connection, narrator, writer, ledger, .. } = services;
@@ -72,7 +72,7 @@ fn slices_for_items(services: Services<'_>, job: &Job, items: Vec<String>) -> Re
         finding.brief.context = Some(format!("{issue}\n\nStill to do:\n{}", items.join("\n")));
         finding.brief.standards = Some(wording::PLAN_SLICES.to_owned());
         let base = services.connection.fetch_default()?;
-        let planned = services.forks.fix(base, base, vec![finding], Purpose::Plan)?.slices;
+        let planned = services.forks.fix(base, base, vec![finding], Pass::Plan)?.slices;
         if !planned.is_empty() {
             return Ok(planned);
         }

@@ -15,7 +15,7 @@ use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::intake::Gap;
 use crate::workflow::drive::read::references::{Promise, promise_for};
 use crate::workflow::drive::read::slices::Slice;
-use crate::workflow::drive::shared::{Connection, PlannedPull, Purpose, Push, Services, task};
+use crate::workflow::drive::shared::{Connection, Pass, PlannedPull, Push, Services, task};
 
 const SUMMARY_WIDTH: usize = 90;
 
@@ -38,12 +38,12 @@ pub fn fix(services: Services<'_>, job: &Job) -> Result<State> {
     }
 
     let mut finding = issue_task(job, &command, output);
-    let mut result = forks.fix(base, base, vec![finding.clone()], Purpose::Fix)?;
+    let mut result = forks.fix(base, base, vec![finding.clone()], Pass::Fix)?;
     let mut later_slices = std::mem::take(&mut result.slices);
     let is_partial = !later_slices.is_empty();
     if result.is_too_large && is_partial {
         (finding, command) = slice_task(services, job, &later_slices.remove(0), base)?;
-        result = forks.fix(base, base, vec![finding.clone()], Purpose::Fix)?;
+        result = forks.fix(base, base, vec![finding.clone()], Pass::Fix)?;
     }
     let Some(tip) = result.tip else {
         return Err(blocked(DriveHalt::FixerFailed { issue, output: result.failure }));
@@ -80,7 +80,7 @@ pub fn fix(services: Services<'_>, job: &Job) -> Result<State> {
 pub fn show_prompt(services: Services<'_>, job: &Job) -> Result<()> {
     let base = services.connection.fetch_default()?;
     let finding = issue_task(job, job.admitted_reproduction(services)?, String::new());
-    services.forks.fix(base, base, vec![finding], Purpose::Fix)?;
+    services.forks.fix(base, base, vec![finding], Pass::Fix)?;
     Ok(())
 }
 

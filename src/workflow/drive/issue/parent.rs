@@ -11,10 +11,10 @@ use super::validate;
 use super::wording::{self, ClosedChild};
 use crate::forge::Issue;
 use crate::model::text::{count, digest, list};
-use crate::pipeline::report::IssueStatus;
 use crate::workflow::drive::ending::{Blocked, ClosedMeanwhile, Ending};
 use crate::workflow::drive::read::references::{Home, IssueName, ticked};
 use crate::workflow::drive::shared::{IssueEdit, Services};
+use crate::workflow::report::IssueStatus;
 
 /// Takes a child to its ending. The child may be a parent itself.
 type DriveChild<'a> = &'a dyn Fn(Job) -> Result<Ending>;

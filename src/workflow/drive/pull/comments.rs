@@ -10,8 +10,8 @@ use crate::forge::Objection;
 use crate::forge::text::for_commit;
 use crate::model::text::{one_line, truncate};
 use crate::model::{Finding, Fix, ModelTier, Severity};
-use crate::pipeline::report::Reply;
 use crate::workflow::drive::shared::{Services, task};
+use crate::workflow::report::Reply;
 use crate::workflow::review::{self, FixCommits, ThreadFinding, Trust};
 
 const SUMMARY_WIDTH: usize = 72;

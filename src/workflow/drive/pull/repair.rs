@@ -10,10 +10,10 @@ use crate::forge::text::for_commit;
 use crate::model::halt::{DriveHalt, PullProblem};
 use crate::model::text::{list, one_line, truncate};
 use crate::model::{Finding, ModelTier, RepoPath};
-use crate::pipeline::report::Commit;
+use crate::pipeline::LandedCommit;
 use crate::repo::{Id, Remote, Repo};
 use crate::workflow::drive::ending::blocked;
-use crate::workflow::drive::shared::{FixResult, Purpose, Push, Services, task};
+use crate::workflow::drive::shared::{FixResult, Pass, Push, Services, task};
 
 /// How much of the end of a check's log a fixer gets.
 const LOG_LINES: usize = 300;
@@ -64,7 +64,7 @@ impl<'a> Repairer<'a> {
                 finding.verify_cmd = Some(command);
                 self.fix_merged_tree(snapshot, finding)?
             }
-            PullProblem::Comments => forks.fix(snapshot.head, snapshot.base, comments, Purpose::Fix)?,
+            PullProblem::Comments => forks.fix(snapshot.head, snapshot.base, comments, Pass::Fix)?,
         };
 
         let Some(new_tip) = result.tip else {
@@ -127,17 +127,17 @@ impl<'a> Repairer<'a> {
         }
         let names = list(snapshot.checks_that(CheckState::Failed).map(|check| &check.name));
         let finding = self.finding(snapshot, "checks", &format!("make {names} pass"), output);
-        forks.fix(snapshot.head, snapshot.base, vec![finding], Purpose::Repair)
+        forks.fix(snapshot.head, snapshot.base, vec![finding], Pass::Repair)
     }
 
     /// The failure was seen on the merge with the base, so the base is merged in first if it adds anything.
     fn fix_merged_tree(&self, snapshot: &PullSnapshot, finding: Finding) -> Result<FixResult> {
         let Services { repo, forks, .. } = self.services;
         if repo.objects().tree_of(snapshot.head)? == snapshot.merged.tree {
-            return forks.fix(snapshot.head, snapshot.base, vec![finding], Purpose::Repair);
+            return forks.fix(snapshot.head, snapshot.base, vec![finding], Pass::Repair);
         }
         let (start, merge) = commit_merge(repo, snapshot, snapshot.merged.tree)?;
-        let mut result = forks.fix(start, snapshot.base, vec![finding], Purpose::Repair)?;
+        let mut result = forks.fix(start, snapshot.base, vec![finding], Pass::Repair)?;
         result.commits.insert(0, merge);
         Ok(result)
     }
@@ -164,7 +164,7 @@ impl<'a> Repairer<'a> {
         finding.verify_cmd = Some(format!("! grep -qs -e '^{opening}' -e '^{closing}' -- {quoted}"));
 
         let start = repo.commits().scratch_commit(merged.tree, snapshot.head)?;
-        let result = forks.fix(start, snapshot.base, vec![finding], Purpose::ResolveConflicts)?;
+        let result = forks.fix(start, snapshot.base, vec![finding], Pass::ResolveConflicts)?;
         let Some(resolved) = result.tip else { return Ok(result) };
         // The pipeline's commit has only one parent, so a merge commit is made from its tree.
         let tree = repo.objects().tree_of(resolved)?;
@@ -180,10 +180,10 @@ impl<'a> Repairer<'a> {
 }
 
 /// Commits `tree` as a merge of the base into the head, so that the push needs no force.
-fn commit_merge(repo: &Repo, snapshot: &PullSnapshot, tree: Id) -> Result<(Id, Commit)> {
+fn commit_merge(repo: &Repo, snapshot: &PullSnapshot, tree: Id) -> Result<(Id, LandedCommit)> {
     let subject = for_commit(&format!("Merge {} into {}", snapshot.pull.base, snapshot.pull.branch));
     let commit = repo.commits().commit_merge(tree, [snapshot.head, snapshot.base], &format!("{subject}\n"))?;
-    Ok((commit, Commit { sha: commit.to_string(), msg: subject }))
+    Ok((commit, LandedCommit { sha: commit.to_string(), subject }))
 }
 
 fn has_conflict_markers(repo: &Repo, tree: Id, path: &RepoPath) -> Result<bool> {

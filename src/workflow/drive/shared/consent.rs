@@ -9,11 +9,11 @@ use super::connection::Connection;
 use crate::forge::{Issue, User};
 use crate::model::Halt;
 use crate::model::halt::{DriveHalt, ForeignCommand};
-use crate::workflow::drive::desk::Desk;
+use crate::pipeline::Ui;
 use crate::workflow::drive::ending::blocked;
 
 pub struct Consent<'a> {
-    desk: &'a dyn Desk,
+    ui: &'a dyn Ui,
     connection: &'a Connection<'a>,
     is_auto: bool,
     auto_mode_gate: &'a dyn Fn() -> Result<(), Halt>,
@@ -23,12 +23,12 @@ pub struct Consent<'a> {
 
 impl<'a> Consent<'a> {
     pub fn new(
-        desk: &'a dyn Desk,
+        ui: &'a dyn Ui,
         connection: &'a Connection<'a>,
         is_auto: bool,
         auto_mode_gate: &'a dyn Fn() -> Result<(), Halt>,
     ) -> Self {
-        Self { desk, connection, is_auto, auto_mode_gate, trusted_commands: RefCell::default() }
+        Self { ui, connection, is_auto, auto_mode_gate, trusted_commands: RefCell::default() }
     }
 
     /// Fails in auto mode if a veto file has appeared since the run began.
@@ -38,7 +38,7 @@ impl<'a> Consent<'a> {
 
     /// Shows `details`, and asks the user about `action`.
     pub fn ask(&self, action: &str, details: &str) -> Result<bool> {
-        self.desk.agrees(action, details)
+        self.ui.allows(action, details)
     }
 
     /// Fails unless the user agrees to `action`. Auto mode asks nobody, and only a veto file stops it.

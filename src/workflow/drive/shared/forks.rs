@@ -5,15 +5,15 @@ use anyhow::Result;
 use super::narrator::Narrator;
 use crate::forge::text::for_commit;
 use crate::model::text::short;
-use crate::model::{Attempt, Brief, Finding, Header, ModelTier, Scope, Severity, Status};
-use crate::pipeline::report::Commit;
-use crate::pipeline::verify::{self, Subject};
-use crate::pipeline::{self, Context, Ending, OnFailure, Policy, RedBase, Report, Workers};
+use crate::model::{Attempt, Batch, Brief, Deferral, Finding, Header, ModelTier, Scope, Severity, Status};
+use crate::pipeline::LandedCommit;
+use crate::pipeline::{self, Context, Destination, Goal, OnFailure, Options, RedBase, Session, Workers};
 use crate::repo::Id;
-use crate::verify::{Check, Tester, log};
+use crate::verify::{Check, Testbed, Tester, log};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::slices::{Slice, slices};
-use crate::workflow::review::{self, ThreadFinding};
+use crate::workflow::report::Report;
+use crate::workflow::verify::{self, Caller, Subject};
 
 pub struct Forks<'a> {
     context: Context<'a>,
@@ -23,7 +23,7 @@ pub struct Forks<'a> {
 
 /// What a pass through the pipeline is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum Pass {
     /// Fixes on a commit whose suite is green.
     Fix,
     /// A fix for a commit whose suite may be red, and must be green afterwards.
@@ -39,7 +39,7 @@ pub enum Purpose {
 pub struct FixResult {
     /// The commit with the fixes, if any passed.
     pub tip: Option<Id>,
-    pub commits: Vec<Commit>,
+    pub commits: Vec<LandedCommit>,
     /// Why the other fixes did not pass.
     pub failure: String,
     /// The fixer's diagnosis.
@@ -69,40 +69,46 @@ impl<'a> Forks<'a> {
     }
 
     pub fn has_fixer(&self) -> bool {
-        self.context.policy.fixing.fixer.is_some()
+        self.context.options.fixing.fixer.is_some()
     }
 
     /// Whether there is a fixer that answers in words, which an editor does not.
     pub fn can_plan(&self) -> bool {
-        self.context.policy.fixing.fixer.as_ref().is_some_and(|fixer| !fixer.is_editor())
+        self.context.options.fixing.fixer.as_ref().is_some_and(|fixer| !fixer.is_editor())
     }
 
     pub fn shows_prompt(&self) -> bool {
-        self.context.policy.fixing.show_prompt
+        self.context.options.fixing.show_prompt
     }
 
     pub fn skips_tests(&self) -> bool {
-        self.context.policy.tests.skip
+        self.context.options.tests.skip
     }
 
     /// Takes findings through the pipeline on top of `start`, a commit that is to be merged into `base`.
-    pub fn fix(&self, start: Id, base: Id, findings: Vec<Finding>, purpose: Purpose) -> Result<FixResult> {
-        let policy = self.policy_for(start, purpose);
-        let header = Header { base: Some(base.to_string()), ..Header::default() };
+    pub fn fix(&self, start: Id, base: Id, findings: Vec<Finding>, pass: Pass) -> Result<FixResult> {
+        let options = self.options_for(pass);
+        let destination = match pass {
+            Pass::Fix | Pass::Repair => Destination::Detached(start),
+            Pass::ResolveConflicts | Pass::Plan => Destination::Preview(start),
+        };
+        let goal = Goal { command: "drive", purpose: pipeline::Purpose::Tasks, destination };
         let mut result = FixResult::default();
-        let mut report = pipeline::run(Context { policy: &policy, ..self.context }, "drive", header, |run| {
-            review::take(run, findings.into_iter().map(ThreadFinding::open).collect())?;
-            if let Some(job) = run.fix()?.iter().find_map(|item| item.job.as_ref()) {
+        let ended = pipeline::run(Context { options: &options, ..self.context }, goal, |run| {
+            run.add(vec![Batch { findings, ..Batch::default() }])?;
+            let mut session = Session::begin(run, Some(&base.to_string()))?;
+            if let Some((item, job)) = session.fix()?.iter().find_map(|item| Some((item, item.job.as_ref()?))) {
                 result.cause = job.work.diagnosis.as_ref().map(|diagnosis| diagnosis.root_cause.clone());
                 result.slices = slices(job.work.follow_up.as_deref().unwrap_or_default());
-                result.is_too_large = matches!(job.ending, Some(Ending::OutOfScope(_)));
+                result.is_too_large = matches!(item.deferral(), Some(Deferral::OutOfScope(_)));
             }
-            run.land()?;
-            result.tip = run.tip().filter(|&tip| tip != start);
+            session.land()?;
+            result.tip = (session.tip() != start).then_some(session.tip());
             Ok(())
         });
+        let mut report = Report::new(ended, Header::default());
         result.commits = std::mem::take(&mut report.commits);
-        result.tests = report.tests_status.name().replace('_', " ");
+        result.tests = report.tests_status.words().to_owned();
         result.failure = why_unverified(&report);
         if result.is_too_large && !result.slices.is_empty() {
             // The work goes on slice by slice, so the report does not list the whole as left undone.
@@ -113,26 +119,19 @@ impl<'a> Forks<'a> {
         Ok(result)
     }
 
-    fn policy_for(&self, start: Id, purpose: Purpose) -> Policy {
-        let mut policy = Policy {
-            beside: Some(start),
-            input_is_fresh: true,
-            on_failure: OnFailure::KeepGoing,
-            ..self.context.policy.clone()
-        };
-        policy.fixing.workers = Workers::One;
-        policy.tests.always_detects = true;
-        if matches!(purpose, Purpose::Repair | Purpose::ResolveConflicts) && policy.tests.red_base == RedBase::Halts {
-            policy.tests.red_base = RedBase::Expected;
+    fn options_for(&self, pass: Pass) -> Options {
+        let mut options = Options { on_failure: OnFailure::KeepGoing, ..self.context.options.clone() };
+        options.fixing.workers = Workers::One;
+        if matches!(pass, Pass::Repair | Pass::ResolveConflicts) && options.tests.red_base == RedBase::Halts {
+            options.tests.red_base = RedBase::Expected;
         }
-        if matches!(purpose, Purpose::ResolveConflicts | Purpose::Plan) {
-            policy.dry_run = true;
-            policy.tests.skip_cache = true;
+        if matches!(pass, Pass::ResolveConflicts | Pass::Plan) {
+            options.tests.skip_cache = true;
         }
-        if purpose == Purpose::Plan {
-            policy.tests.skip = true;
+        if pass == Pass::Plan {
+            options.tests.skip = true;
         }
-        policy
+        options
     }
 
     /// Runs the tiers on `merged`, the tree that `head` and `base` make together. Returns why they fail, if they do.
@@ -140,10 +139,10 @@ impl<'a> Forks<'a> {
         let name = short(&head.to_string()).to_owned();
         let before = self.context.repo.objects().tree_of(base)?;
         let subject = Subject { name, before, after: merged, head, each: Vec::new() };
-        let mut report = verify::verify(self.context, Some("drive"), &subject);
+        let mut report = verify::verify(self.context, Caller::Command("drive"), &subject);
         let failure = report.needs_attention().then(|| why_unverified(&report));
         let ending = report.ending.as_deref().unwrap_or_default();
-        self.narrator.say(format!("local tiers: {ending}; {}", report.tests_line));
+        self.narrator.say(format!("local tiers: {ending}; {}", report.tests.describe()));
         report.findings.clear();
         self.keep_report(report)?;
         Ok(failure)
@@ -183,6 +182,6 @@ impl<'a> Forks<'a> {
 /// The reason of each finding that is not verified, one after the other.
 fn why_unverified(report: &Report) -> String {
     let unverified = report.findings.iter().filter(|entry| entry.status != Status::Verified);
-    let reasons = unverified.filter_map(|entry| entry.evidence.as_deref().or(entry.deferred_reason.as_deref()));
+    let reasons = unverified.filter_map(|entry| entry.detail());
     reasons.collect::<Vec<_>>().join("\n")
 }

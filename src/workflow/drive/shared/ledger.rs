@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::narrator::Narrator;
 use crate::model::halt::DriveHalt;
-use crate::pipeline::report::{IssueStatus, Progress};
 use crate::repo::{Lock, Repo};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::references::IssueName;
 use crate::workflow::drive::read::slices::Slice;
+use crate::workflow::report::{IssueStatus, Progress};
 
 const VERSION: u32 = 1;
 

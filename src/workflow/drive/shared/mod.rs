@@ -11,7 +11,7 @@ mod writer;
 
 pub use connection::Connection;
 pub use consent::Consent;
-pub use forks::{FixResult, Forks, Purpose, task};
+pub use forks::{FixResult, Forks, Pass, task};
 pub use ledger::{Expansion, Ledger, PlannedPull};
 pub use narrator::{Narrator, Summary};
 pub use services::Services;

@@ -3,9 +3,10 @@
 use std::cell::{RefCell, RefMut};
 
 use crate::model::Observer;
-use crate::pipeline::Report;
-use crate::pipeline::report::{Commit, Drive, Reply};
-use crate::workflow::drive::desk::Desk;
+use crate::pipeline::LandedCommit;
+use crate::pipeline::Ui;
+use crate::workflow::report::Report;
+use crate::workflow::report::{Drive, Reply};
 
 /// What the report will say, however the run ends.
 #[derive(Default)]
@@ -17,26 +18,26 @@ pub struct Summary {
     pub pull: Option<u64>,
     /// One for each pass through the pipeline.
     pub reports: Vec<Report>,
-    pub pushed_commits: Vec<Commit>,
+    pub pushed_commits: Vec<LandedCommit>,
     pub has_pushed: bool,
     pub replies: Vec<Reply>,
 }
 
 pub struct Narrator<'a> {
-    desk: &'a dyn Desk,
+    ui: &'a dyn Ui,
     /// Shows progress, and writes events to the run's audit log.
     pub observer: &'a dyn Observer,
     summary: RefCell<Summary>,
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(desk: &'a dyn Desk, observer: &'a dyn Observer) -> Self {
-        Self { desk, observer, summary: RefCell::default() }
+    pub fn new(ui: &'a dyn Ui, observer: &'a dyn Observer) -> Self {
+        Self { ui, observer, summary: RefCell::default() }
     }
 
     pub fn say(&self, line: impl Into<String>) {
         let line = line.into();
-        self.desk.say(&line);
+        self.ui.record_step(&line);
         self.summary().drive.steps.push(line);
     }
 

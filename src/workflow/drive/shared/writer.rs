@@ -9,7 +9,7 @@ use crate::audit::auto_mode;
 use crate::forge::{self, Change, Issue, IssueComment};
 use crate::model::Event;
 use crate::model::text::{count, short};
-use crate::pipeline::report::Commit;
+use crate::pipeline::LandedCommit;
 use crate::repo::{Id, Remote, Repo};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::review::push_forward;
@@ -31,7 +31,7 @@ pub struct Push<'a> {
     /// The commit that `new_tip` was built on. The user is shown the diff between the two.
     pub built_on: Id,
     pub new_tip: Id,
-    pub commits: Vec<Commit>,
+    pub commits: Vec<LandedCommit>,
 }
 
 pub struct IssueEdit {
@@ -137,7 +137,7 @@ impl<'a> Writer<'a> {
     pub fn push(&self, push: Push<'_>) -> Result<bool> {
         let Push { remote, branch, expected_tip, built_on, new_tip, commits } = push;
         let subjects: String =
-            commits.iter().map(|commit| format!("{} {}\n", short(&commit.sha), commit.msg)).collect();
+            commits.iter().map(|commit| format!("{} {}\n", short(&commit.sha), commit.subject)).collect();
         let what = format!("{} to {branch} on {}", count(commits.len(), "commit"), remote.name);
         let diff = self.repo.trees().diff(built_on, new_tip)?;
         self.consent.require(&format!("push {what}"), &format!("{subjects}\n{diff}"))?;

@@ -1,0 +1,57 @@
+//! The pieces of text that the formats share.
+
+use crate::model::text::{count, one_line};
+use crate::model::{Status, Tier};
+use crate::workflow::report::{FindingReport, Report};
+
+/// The status, which for a verified fix always says how far.
+pub fn label(entry: &FindingReport) -> String {
+    match (entry.status, entry.tier_reached) {
+        (Status::Verified, Some(Tier::Tests)) => "VERIFIED (tests)".to_owned(),
+        (Status::Verified, Some(Tier::Syntax)) => "VERIFIED (syntax only)".to_owned(),
+        (Status::Verified, _) => "VERIFIED (re-read only)".to_owned(),
+        (status, _) => status.name().to_owned(),
+    }
+}
+
+/// One line for each of a fixer's failed rounds.
+pub fn rounds(entry: &FindingReport) -> impl Iterator<Item = String> {
+    entry.rounds.iter().map(|round| {
+        format!("round {}: {} {}", round.round, round.status.name(), round.evidence.lines().next().unwrap_or_default())
+    })
+}
+
+/// How often each key occurs, the commonest first.
+pub fn tally(keys: impl IntoIterator<Item = String>) -> Vec<(String, usize)> {
+    let mut counts = std::collections::BTreeMap::<String, usize>::new();
+    for key in keys {
+        *counts.entry(key).or_default() += 1;
+    }
+    let mut counts: Vec<_> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, seen)| std::cmp::Reverse(*seen));
+    counts
+}
+
+/// What became of the branch, as one line.
+pub fn ending(report: &Report) -> String {
+    if let Some(ending) = &report.ending {
+        return one_line(ending);
+    }
+    let branch = one_line(report.branch.as_deref().unwrap_or("the detached HEAD"));
+    match (report.commits.len(), report.planned_commits.len()) {
+        _ if report.uncommitted > 0 => {
+            format!("left {} uncommitted in the working tree", count(report.uncommitted, "fix"))
+        }
+        (0, _) if report.halt.is_some() => "halted, nothing landed".to_owned(),
+        (0, 0) if report.pushed => format!("pushed {branch}"),
+        (0, 0) if report.findings.is_empty() => "nothing to fix".to_owned(),
+        (0, 0) => "nothing landed".to_owned(),
+        (0, planned) => format!("dry run: would land {}", count(planned, "commit")),
+        (landed, _) if report.pushed => format!("landed {} on {branch}, and pushed", count(landed, "commit")),
+        (landed, _) => format!(
+            "landed {} on {branch}; `git fix undo` takes {} back",
+            count(landed, "commit"),
+            if landed == 1 { "it" } else { "them" }
+        ),
+    }
+}

@@ -1,0 +1,172 @@
+//! Every reason to leave a finding for later, and its wording.
+//!
+//! The rest of the code builds and matches variants. It never reads or edits the words.
+
+mod edit;
+mod path;
+mod workflow;
+
+use std::fmt;
+
+pub use edit::{Ambiguity, Hazard, Unusable};
+pub use path::{BadPath, PathFault};
+use serde::{Serialize, Serializer};
+pub use workflow::{LintDeferral, PlanDeferral};
+
+use super::halt::{Distrust, Halt};
+use super::path::RepoPath;
+use super::text::short;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Deferral {
+    LeftOut(Filter),
+    ByUser,
+    ForFollowUp,
+    Skipped,
+    NoAnswer,
+
+    LogicBug,
+    LongNit,
+    Unsafe,
+    /// `fixers` are those that `--fixer` could name on this machine.
+    NoEdit {
+        kind: Prose,
+        fixers: Vec<&'static str>,
+    },
+    BadPath(BadPath),
+    Uncommitted(RepoPath),
+    Unusable(Unusable),
+    Ambiguous(Ambiguity),
+    Hazard(Hazard),
+
+    Overlaps {
+        winner: String,
+        location: String,
+    },
+    OverlapsEarlier,
+    OverlapsLanded,
+    /// Other findings of its input were applied on this commit, and it is not known which version its line counts in.
+    TwoVersions {
+        commit: String,
+    },
+
+    FixerDeclined(String),
+    OutOfScope(String),
+    UnchangedInEditor,
+
+    Lint(LintDeferral),
+    Plan(PlanDeferral),
+    Untrusted(Distrust),
+
+    Halted(Halt),
+    /// A halted run reports what it found stale as deferred.
+    Stale(String),
+    AlreadyThere,
+    NotReached,
+}
+
+/// A flag that chooses among the findings.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filter {
+    Only,
+    Skip,
+    Path,
+    Changed,
+}
+
+/// What kind of finding came without an edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Prose {
+    FromLinter,
+    MissingAwait,
+    Other,
+}
+
+impl Deferral {
+    /// Whether nobody needs to come back to the finding.
+    pub fn is_settled(&self) -> bool {
+        matches!(self, Self::LeftOut(_) | Self::Skipped | Self::AlreadyThere)
+    }
+
+    /// The reason without its particulars, so that a long list can be counted by kind.
+    pub fn in_general(&self) -> String {
+        match self {
+            Self::Overlaps { .. } | Self::OverlapsEarlier | Self::OverlapsLanded => {
+                "overlaps another fix; review again once that has landed".to_owned()
+            }
+            other => other.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Deferral {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LeftOut(filter) => {
+                let flag = match filter {
+                    Filter::Only => "--only",
+                    Filter::Skip => "--skip",
+                    Filter::Path => "--path",
+                    Filter::Changed => "--changed",
+                };
+                write!(f, "left out by {flag}")
+            }
+            Self::ByUser => f.write_str("deferred by user"),
+            Self::ForFollowUp => f.write_str("left for a follow-up by user"),
+            Self::Skipped => f.write_str("skipped by user"),
+            Self::NoAnswer => f.write_str("no answer given; apply again to be asked"),
+
+            Self::LogicBug => f.write_str("logic bug, never patched automatically; review it and fix it by hand"),
+            Self::LongNit => f.write_str("nit is not a one-line edit; list it under consider to apply it"),
+            Self::Unsafe => f.write_str("unsafe fix; pass --unsafe to try it"),
+            Self::NoEdit { kind, fixers } => {
+                let start = match kind {
+                    Prose::FromLinter => "the linter offers no fix; fix it by hand",
+                    Prose::MissingAwait => {
+                        "missing await with no exact edit; check that the caller is async, then give old and new"
+                    }
+                    Prose::Other => "no exact edit; give old and new, a suggestion or a patch",
+                };
+                write!(f, "{start}, or pass --fixer {}", fixers.join("|"))
+            }
+            Self::BadPath(path) => path.fmt(f),
+            Self::Uncommitted(path) => {
+                write!(f, "{path} has uncommitted changes; commit, stash or move them, then apply again")
+            }
+            Self::Unusable(reason) => reason.fmt(f),
+            Self::Ambiguous(reason) => reason.fmt(f),
+            Self::Hazard(reason) => reason.fmt(f),
+
+            Self::Overlaps { winner, location } => {
+                write!(f, "overlaps {winner} at {location}; review again once that has landed")
+            }
+            Self::OverlapsEarlier => f.write_str("overlaps an earlier fix; review again once that has landed"),
+            Self::OverlapsLanded => f.write_str("overlaps a fix that has landed; review again"),
+            Self::TwoVersions { commit } => write!(
+                f,
+                "its line may count in {}, where the rest of this input was applied; apply it from an input of its own",
+                short(commit)
+            ),
+
+            Self::FixerDeclined(reason) => write!(f, "fixer declined: {reason}"),
+            Self::OutOfScope(reason) => write!(f, "out of scope, left for a follow-up: {reason}"),
+            Self::UnchangedInEditor => f.write_str("left unchanged in the editor"),
+
+            Self::Lint(reason) => reason.fmt(f),
+            Self::Plan(reason) => reason.fmt(f),
+            Self::Untrusted(reason) => reason.fmt(f),
+
+            Self::Halted(halt) => write!(f, "run halted: {}", halt.wording().brief),
+            Self::Stale(evidence) => f.write_str(evidence),
+            Self::AlreadyThere => f.write_str("fix already there"),
+            Self::NotReached => f.write_str("not reached; apply again"),
+        }
+    }
+}
+
+/// As its words. Those of a withheld edit are part of the finding's fingerprint, which journals store.
+impl Serialize for Deferral {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

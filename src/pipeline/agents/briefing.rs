@@ -1,0 +1,145 @@
+//! What every worker of one round needs to know, and what follows a failed try.
+
+use anyhow::Result;
+
+use super::cache;
+use crate::config::Settings;
+use crate::fixer::Agent;
+use crate::fixer::prompt::{self, Standards};
+use crate::model::text::truncate;
+use crate::model::{Event, Failure, Finding, Observer};
+use crate::pipeline::branch::{base_branch, fork_point};
+use crate::pipeline::context::{Context, Rework};
+use crate::pipeline::item::{FailedRound, Item, Job, State};
+use crate::pipeline::options::Options;
+use crate::repo::{Id, Repo};
+use crate::verify::{detect, log};
+
+/// More of a branch's diff would crowd the finding out of the prompt.
+const MOST_DIFF: usize = 200_000;
+
+/// Where the run stands when a round begins.
+pub struct Scene {
+    pub run: String,
+    pub branch: Option<String>,
+    /// The base branch, if the input names one.
+    pub stated_base: Option<String>,
+    pub start: Id,
+    /// `start` with every fix so far.
+    pub tip: Id,
+    pub rework: Option<Rework>,
+}
+
+pub struct Briefing<'a> {
+    pub(super) settings: &'a Settings,
+    pub(super) options: &'a Options,
+    pub(super) scene: Scene,
+    pub(super) test_command: Option<String>,
+    pub(super) editor: String,
+    base: Option<String>,
+    branch_diff: String,
+    standards: Standards,
+}
+
+impl<'a> Briefing<'a> {
+    /// Halts if an agent that would be called is not installed.
+    pub fn new(context: Context<'a>, scene: Scene) -> Result<Self> {
+        let Context { repo, settings, options, .. } = context;
+        let fixing = &options.fixing;
+        if !fixing.show_prompt {
+            fixing.fixer.iter().chain(&fixing.reviewer).try_for_each(Agent::check_installed)?;
+        }
+        let tree = repo.objects().tree_of(scene.start)?;
+        let mut standards = Vec::new();
+        for name in Standards::FILES {
+            if let Some(text) = repo.objects().file(tree, name)? {
+                standards.push((name.to_owned(), String::from_utf8_lossy(&text).into_owned()));
+            }
+        }
+        let stated_base = scene.stated_base.as_deref();
+        let branch_diff = match fork_point(repo, settings, stated_base, scene.start)? {
+            Some(base) => truncate(&repo.trees().diff(base, scene.tip)?, MOST_DIFF),
+            None => String::new(),
+        };
+        let test_command = match options.tests.command.as_ref().or(settings.test.as_ref()) {
+            Some(named) => Some(named.clone()),
+            None => detect::test_command(repo, tree)?.command(),
+        };
+        Ok(Self {
+            settings,
+            options,
+            test_command,
+            editor: if fixing.uses_editor() { repo.git_config().editor()? } else { String::new() },
+            base: base_branch(repo, settings, stated_base)?,
+            branch_diff,
+            standards: Standards::new(standards),
+            scene,
+        })
+    }
+
+    /// Whether a reply must have a diagnosis. A plain command may just edit files, except in rework.
+    pub(super) fn needs_diagnosis(&self) -> bool {
+        match &self.options.fixing.fixer {
+            Some(fixer) => fixer.is_preset() || (self.scene.rework.is_some() && !fixer.is_editor()),
+            None => true,
+        }
+    }
+
+    pub(super) fn prompt(&self, finding_id: &str, finding: &Finding, job: &Job) -> String {
+        prompt::for_fixer(&prompt::Job {
+            finding_id,
+            finding,
+            branch: self.scene.branch.as_deref(),
+            base: self.base.as_deref(),
+            standards: &self.standards,
+            focus: self.options.fixing.focus.as_deref(),
+            branch_diff: &self.branch_diff,
+            round: job.round,
+            earlier: &job.failed.iter().map(in_full).collect::<Vec<_>>(),
+            needs_diagnosis: self.needs_diagnosis(),
+        })
+    }
+
+    /// The first prompt of each item that needs an agent.
+    pub fn prompts(&self, items: &[Item]) -> Vec<String> {
+        let waiting = items.iter().filter(|item| item.needs_agent());
+        waiting.filter_map(|item| Some(self.prompt(&item.finding_id, &item.finding, item.job.as_ref()?))).collect()
+    }
+
+    /// Opens an item again whose agent's change has just failed a tier, if it has another try.
+    pub fn send_back(&self, repo: &Repo, item: &mut Item, observer: &dyn Observer) {
+        let (Some(failure), Some(job)) = (item.failure().cloned(), &mut item.job) else { return };
+        cache::forget(repo, job);
+        if self.tries_again(&item.finding_id, job, &failure, observer) {
+            item.state = State::NeedsAgent;
+        }
+    }
+
+    /// Records a failed round, and returns whether another follows.
+    pub(super) fn tries_again(
+        &self,
+        finding_id: &str,
+        job: &mut Job,
+        failure: &Failure,
+        observer: &dyn Observer,
+    ) -> bool {
+        let before = job.tier().unwrap_or_default();
+        job.fail(failure);
+        if job.attempts.is_empty() {
+            return false;
+        }
+        let task = self.scene.rework.as_ref().map_or(finding_id, |rework| &rework.task_id);
+        let tiers = (before, job.tier().unwrap_or(before));
+        for event in Event::retry(task, job.round, tiers, failure.status().name(), 1) {
+            observer.observe(&event);
+        }
+        true
+    }
+}
+
+/// A failed round as the next fixer is told of it.
+pub(super) fn in_full(round: &FailedRound) -> String {
+    let whole = round.log.as_deref().map(log::read).unwrap_or_default();
+    let evidence = if whole.contains(&round.evidence) { "" } else { &round.evidence };
+    format!("{}\n{evidence}\n{whole}", round.status.name()).trim_end().to_owned()
+}

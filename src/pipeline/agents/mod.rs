@@ -1,0 +1,21 @@
+//! Stage 3: fixers and reviewers give a change, or a verdict, to each item that needs an agent.
+//!
+//! Findings are partitioned by file, and a partition's result depends on nothing outside it,
+//! so the commits are the same however many workers run at once.
+
+mod assign;
+mod briefing;
+mod cache;
+mod checks;
+mod collect;
+mod notes;
+mod pool;
+mod worker;
+mod workspace;
+mod written;
+
+pub use assign::{assign, halt_on_overlap};
+pub use briefing::{Briefing, Scene};
+pub use cache::forget;
+pub use notes::notes;
+pub use pool::work;

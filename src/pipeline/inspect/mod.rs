@@ -1,0 +1,9 @@
+//! Tiers 1 and 2, for every kind of change: a stacked fix, an agent's work, or somebody's commit.
+
+mod inspector;
+mod reread;
+mod trees;
+
+pub use inspector::Inspector;
+pub use reread::{Edits, FileChange};
+pub use trees::{ChangeKind, ChangedFile, as_one, changed_files};

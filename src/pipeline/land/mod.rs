@@ -1,0 +1,11 @@
+//! Stage 6: the trees that have passed become commits, and the branch moves.
+
+mod commits;
+mod hooks;
+mod recovery;
+mod regroup;
+
+pub use commits::{PlannedCommit, fates, make_commits, plan_commits};
+pub use hooks::run_hooks;
+pub use recovery::recover_landing;
+pub use regroup::{join_groups, without_fixes};

@@ -1,0 +1,72 @@
+//! Checks that a run may go ahead, and sets up what its stages need.
+
+use anyhow::Result;
+
+use crate::pipeline::context::Context;
+use crate::pipeline::gates;
+use crate::pipeline::inspect::Inspector;
+use crate::pipeline::land::PlannedCommit;
+use crate::pipeline::run::Run;
+use crate::pipeline::test::Judge;
+use crate::repo::Id;
+use crate::verify::Tester;
+
+pub struct Session<'r, 'a> {
+    pub run: &'r mut Run<'a>,
+    pub(super) context: Context<'a>,
+    /// The commit that the fixes build on.
+    pub(super) start: Id,
+    pub(super) stated_base: Option<String>,
+    pub(super) inspector: Inspector,
+    pub(super) judge: Judge<Tester<'a>>,
+    /// The commits for every fix that has passed so far.
+    pub(super) plan: Vec<PlannedCommit>,
+}
+
+impl<'r, 'a> Session<'r, 'a> {
+    /// Refuses if commits could not land. `stated_base` is the base branch, if the input names one.
+    pub fn begin(run: &'r mut Run<'a>, stated_base: Option<&str>) -> Result<Self> {
+        let context @ Context { repo, settings, options, .. } = run.context;
+        if let Some(Err(halt)) = &run.lock {
+            return Err(halt.clone().into());
+        }
+        let start = match run.goal.destination.own_start() {
+            Some(commit) => commit,
+            None => gates::ready_to_land(context, &run.head, stated_base)?,
+        };
+        gates::auto_mode_allowed(repo, options)?;
+        // Better to learn of a missing identity, or of an audit log that cannot be written, before the tests.
+        if !run.result.dry_run {
+            repo.commits().committer()?;
+        }
+        run.recorder.flush()?;
+        let tester = Tester::new(repo, settings, run.recorder, start, run.id(), !options.tests.skip_cache);
+        Ok(Self {
+            context,
+            start,
+            stated_base: stated_base.map(str::to_owned),
+            inspector: Inspector::new(repo, settings),
+            judge: Judge::new(tester, settings, &options.tests, &run.goal.purpose, repo.objects().tree_of(start)?),
+            plan: Vec::new(),
+            run,
+        })
+    }
+
+    /// The commit that the run started from, with every fix so far.
+    pub fn tip(&self) -> Id {
+        self.run.tip.unwrap_or(self.start)
+    }
+
+    /// For running a workflow's own commands in the fork.
+    pub fn tester(&mut self) -> &mut Tester<'a> {
+        &mut self.judge.testbed
+    }
+}
+
+/// However a session ends, the run's result says what was tested.
+impl Drop for Session<'_, '_> {
+    fn drop(&mut self) {
+        self.run.result.tests = self.judge.summary();
+        self.run.closing_notes.extend_from_slice(self.judge.testbed.notes());
+    }
+}

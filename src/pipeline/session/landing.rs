@@ -1,0 +1,217 @@
+//! The end of a session: verdicts for the fixes that passed, the hooks, the last question, and the move of the branch.
+
+use anyhow::Result;
+
+use super::begin::Session;
+use crate::audit::auto_mode;
+use crate::model::halt::RunHalt;
+use crate::model::text::{count, list, short};
+use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath};
+use crate::pipeline::context::{Context, Destination};
+use crate::pipeline::item::{Item, ItemId};
+use crate::pipeline::options::{Grouping, Mode};
+use crate::pipeline::run::Run;
+use crate::pipeline::ui::Preview;
+use crate::pipeline::{agents, gates, land};
+use crate::repo::{BranchMove, BranchSwitch, Id};
+use crate::verify::Mark;
+
+/// One round, and its landing. With nothing to fix, the run need not even be able to land.
+pub fn fix_and_land(run: &mut Run<'_>, stated_base: Option<&str>) -> Result<()> {
+    if !run.has_new_items() {
+        return Ok(());
+    }
+    let mut session = Session::begin(run, stated_base)?;
+    session.fix()?;
+    session.land()
+}
+
+impl Session<'_, '_> {
+    /// Joins the commits that different rounds have planned for one group.
+    pub fn join_groups(&mut self) -> Result<()> {
+        if self.context.options.grouping != Grouping::Finding {
+            self.plan = land::join_groups(self.context, self.start, self.run.items(), std::mem::take(&mut self.plan))?;
+        }
+        Ok(())
+    }
+
+    /// Defers the fixes to `path` from the `first` item on, which together left that file as it was.
+    /// They stay if one of them also changes another file, or if that would make a commit that misses its test.
+    pub fn take_back(&mut self, first: usize, path: &RepoPath, reason: &Deferral) -> Result<()> {
+        let passed = self.run.items()[first..].iter().filter(|item| item.change().is_some());
+        let (on_path, others): (Vec<&Item>, Vec<&Item>) =
+            passed.partition(|item| item.written_paths().any(|written| written == path));
+        let is_entangled = on_path.iter().any(|item| item.written_paths().any(|written| written != path));
+        if is_entangled || (self.context.options.tests.each_commit && !others.is_empty()) {
+            return Ok(());
+        }
+        let fixes: Vec<ItemId> = on_path.iter().map(|item| item.id).collect();
+        let plan = std::mem::take(&mut self.plan);
+        self.plan = land::without_fixes(self.context, self.start, self.run.items(), plan, &fixes, path)?;
+        for id in fixes {
+            self.run.item_mut(id).close(reason.clone());
+        }
+        Ok(())
+    }
+
+    fn runs_hooks(&self) -> bool {
+        let makes_no_commit =
+            self.run.result.dry_run || matches!(self.run.goal.destination, Destination::WorkingTree(_));
+        !self.context.options.skip_hooks && !makes_no_commit
+    }
+
+    /// Shows each new commit to the user's hooks on its own, now. The first that they
+    /// reject fails, and is dropped with those after it; the earlier ones can still land.
+    pub fn run_hooks_on_each(&mut self) -> Result<()> {
+        if !self.runs_hooks() {
+            return Ok(());
+        }
+        let repo = self.context.repo;
+        while let Some(at) = self.plan.iter().position(|planned| !planned.passed_hooks) {
+            let parent = match self.plan[..at].last() {
+                Some(last) => repo.commits().scratch_commit(last.tree, self.start)?,
+                None => self.start,
+            };
+            let one = &mut self.plan[at..=at];
+            match land::run_hooks(repo, &mut self.judge.testbed, self.run.recorder, parent, one) {
+                Ok(note) => self.run.result.notes.extend(note),
+                Err(error) => {
+                    let cause = Halt::from(error).wording();
+                    let rejected = self.plan.split_off(at).swap_remove(0);
+                    for &id in &rejected.items {
+                        self.run.item_mut(id).close(Failure::reread(cause.output.as_ref().unwrap_or(&cause.message)));
+                    }
+                    self.run.tip = Some(parent);
+                    return Err(RunHalt::CannotCommit { subject: rejected.subject().to_owned(), cause }.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Lands every fix that has passed, in one move.
+    pub fn land(&mut self) -> Result<()> {
+        self.land_by(|_, advance| advance())
+    }
+
+    /// Like [`Self::land`]. `around` gets the move, and a function that makes it.
+    pub fn land_by(&mut self, around: impl FnOnce(&BranchMove, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
+        let Context { repo, options, ui, .. } = self.context;
+        if self.conclude()?.is_none() {
+            return Ok(());
+        }
+        if self.runs_hooks() && self.plan.iter().any(|planned| !planned.passed_hooks) {
+            let note = land::run_hooks(repo, &mut self.judge.testbed, self.run.recorder, self.start, &mut self.plan)?;
+            self.run.result.notes.extend(note);
+        }
+        self.tester().leave()?;
+        let commits = land::make_commits(repo, self.run.recorder, self.start, &self.plan)?;
+        self.run.tip = commits.last().copied();
+        let step = self.move_to_tip();
+
+        let has_agents_work = self.planned_items().any(|item| item.job.is_some());
+        let must_ask = options.confirm || (options.fixing.confirm && has_agents_work);
+        if must_ask && !ui.confirm(&self.preview(&step, &commits)?)? {
+            return Err(RunHalt::Declined.into());
+        }
+        let auto_log = if options.mode == Mode::Auto { Some(auto_mode::Log::open(repo)?) } else { None };
+        self.run.progress("landing", None);
+        match &self.run.lock {
+            Some(Ok(lock)) => around(&step, &|| repo.landing().land(lock, &step))?,
+            // Detached commits need only reach the object store.
+            _ => repo.objects().flush()?,
+        }
+        self.record_landing(&step, &commits, auto_log);
+        self.forget_cached_fixes();
+        Ok(())
+    }
+
+    /// Makes no commit, and lets `write` take the user's files from the start commit to the final tree.
+    pub fn leave_uncommitted(&mut self, write: impl FnOnce(Id, Id) -> Result<()>) -> Result<()> {
+        let Some(tree) = self.conclude()? else { return Ok(()) };
+        write(self.start, tree)?;
+        self.run.result.uncommitted = self.plan.len();
+        self.forget_cached_fixes();
+        Ok(())
+    }
+
+    fn planned_items(&self) -> impl Iterator<Item = &Item> {
+        self.plan.iter().flat_map(|planned| &planned.items).map(|&id| &self.run.items()[id])
+    }
+
+    /// Gives the fixes that passed their verdicts. Returns the final tree, unless there is nothing to land or
+    /// this is a dry run.
+    fn conclude(&mut self) -> Result<Option<Id>> {
+        let Context { repo, settings, .. } = self.context;
+        let Some(tree) = self.plan.last().map(|planned| planned.tree) else { return Ok(None) };
+        let ids: Vec<ItemId> = self.planned_items().map(|item| item.id).collect();
+        let fixes: Vec<&Item> = ids.iter().map(|&id| &self.run.items()[id]).collect();
+        let notes = self.judge.conclude(tree, &fixes)?;
+        self.run.result.notes.extend(notes);
+        for id in ids {
+            self.judge.verify(self.run.item_mut(id));
+        }
+        // Spares the pre-push hook a second look at the same change.
+        Mark::inspected(repo, settings, repo.objects().tree_of(self.start)?, tree).set();
+        if !self.run.result.dry_run {
+            return Ok(Some(tree));
+        }
+        self.run.result.diff = Some(repo.trees().diff(self.start, tree)?);
+        self.run.result.planned = self.plan.iter().map(|planned| planned.subject().to_owned()).collect();
+        Ok(None)
+    }
+
+    fn move_to_tip(&self) -> BranchMove {
+        let head = &self.run.head;
+        let created = gates::new_branch(self.context.options, head);
+        BranchMove {
+            run: self.run.id().to_owned(),
+            branch: created.map(str::to_owned).or_else(|| head.branch.clone()),
+            old: self.start,
+            new: self.tip(),
+            commits: self.plan.len(),
+            switch: created.map(|_| BranchSwitch { from: head.branch.clone() }),
+            undoes: None,
+            findings: land::fates(self.run.items()),
+        }
+    }
+
+    fn preview<'s>(&'s self, step: &'s BranchMove, commits: &[Id]) -> Result<Preview<'s>> {
+        let dropped: Vec<String> =
+            self.run.items().iter().filter(|item| item.has_failed()).map(Item::location).collect();
+        let mut summary = vec![self.judge.summary().describe()];
+        if !dropped.is_empty() {
+            summary.push(format!("dropped {}: {}", count(dropped.len(), "failed fix"), list(dropped)));
+        }
+        Ok(Preview {
+            branch: step.branch.as_deref(),
+            commits: commits.iter().zip(&self.plan).map(|(id, planned)| (id.to_string(), planned.subject())).collect(),
+            diff: self.context.repo.trees().diff(step.old, step.new)?,
+            summary,
+        })
+    }
+
+    /// Nothing after the landing may turn the run into a halt.
+    fn record_landing(&mut self, step: &BranchMove, commits: &[Id], auto_log: Option<auto_mode::Log>) {
+        for (&commit, planned) in commits.iter().zip(&self.plan) {
+            self.run.record_commit(commit, planned.subject(), &planned.items);
+        }
+        self.run.result.branch = step.branch.clone();
+        if self.run.lock.is_some() {
+            let (old, new) = (step.old.to_string(), step.new.to_string());
+            self.run.observe(&Event::Landed { branch: step.branch.clone(), old, new, commits: commits.len() });
+        }
+        let lines = self.run.result.commits.iter().map(|commit| format!("{} {}", short(&commit.sha), commit.subject));
+        if let Some(log) = auto_log
+            && let Err(error) = log.record("commit", lines)
+        {
+            self.run.note(format!("{error:#}"));
+        }
+    }
+
+    fn forget_cached_fixes(&self) {
+        for job in self.planned_items().filter_map(|item| item.job.as_ref()) {
+            agents::forget(self.context.repo, job);
+        }
+    }
+}

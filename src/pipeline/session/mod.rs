@@ -1,0 +1,11 @@
+//! Calls the stages in order.
+//!
+//! A workflow begins a session, has it `fix` one round of findings or several, and then has it `land` them.
+
+mod begin;
+mod finished;
+mod landing;
+mod round;
+
+pub use begin::Session;
+pub use landing::fix_and_land;

@@ -1,0 +1,190 @@
+//! One round: takes the new items through place, agents, stack and test, on top of the fixes so far.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::begin::Session;
+use crate::model::halt::{RunHalt, WayOn};
+use crate::model::{Deferral, Halt};
+use crate::pipeline::agents::{self, Briefing, Scene};
+use crate::pipeline::branch::fork_point;
+use crate::pipeline::context::{Context, Destination};
+use crate::pipeline::item::{Item, ItemId, Passed, State};
+use crate::pipeline::options::{Mode, OnFailure};
+use crate::pipeline::place::{self, Blame, Replay};
+use crate::pipeline::sources::Sources;
+use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
+use crate::pipeline::test::{self, Trial};
+use crate::pipeline::{gates, land};
+
+impl<'a> Session<'_, 'a> {
+    /// Leaves each item that is new since the last round passed or closed, and returns them.
+    pub fn fix(&mut self) -> Result<&[Item]> {
+        let first = self.run.tried;
+        let mut items = self.run.result.items.split_off(first);
+        let outcome = if items.is_empty() { Ok(()) } else { self.round(&mut items) };
+        self.run.result.items.append(&mut items);
+        self.run.tried = self.run.items().len();
+        outcome.map(|()| &self.run.items()[first..])
+    }
+
+    fn round(&mut self, items: &mut [Item]) -> Result<()> {
+        let Context { repo, options, .. } = self.context;
+        let changed_lines = if options.selection.changed_lines { Some(self.blame()?) } else { None };
+        let fixups = if options.fixup { Some(self.blame()?) } else { None };
+        let mut sources = self.place(items, changed_lines)?;
+        let briefing = self.brief_agents(items)?;
+        if let Some(prompts) = &mut self.run.result.prompts {
+            prompts.extend(briefing.iter().flat_map(|briefing| briefing.prompts(items)));
+            return Ok(());
+        }
+        let stack = self.stack_and_test(items, &mut sources, briefing.as_ref(), fixups)?;
+        self.run.tip = Some(repo.commits().scratch_commit(stack.tree, self.start)?);
+        self.plan.extend(land::plan_commits(&stack, items, options.grouping));
+        accept(items, stack);
+        Ok(())
+    }
+
+    fn blame(&self) -> Result<Blame<'a>> {
+        let Context { repo, settings, .. } = self.context;
+        let base = fork_point(repo, settings, self.stated_base.as_deref(), self.start)?;
+        Ok(Blame::new(repo, base.ok_or(RunHalt::NoBase { has_range_flag: false })?, self.start, self.tip()))
+    }
+
+    /// Returns the files that the items' changes count in.
+    fn place(&mut self, items: &mut [Item], changed_lines: Option<Blame<'_>>) -> Result<Sources> {
+        let Context { repo, settings, options, ui } = self.context;
+        self.tester().leave()?;
+        place::leave_out(repo, &options.selection, items)?;
+
+        let goal = &self.run.goal;
+        let checkout = (goal.destination == Destination::Branch).then_some(self.start);
+        let mut sources = Sources::new(self.run.tree()?, checkout);
+        sources.read(repo, items.iter().flat_map(Item::paths))?;
+        let history = if goal.purpose.is_about_tip() { None } else { Some(self.start) };
+        let mut replay = Replay::new(repo, &sources, history, items)?;
+        place::triage(items, &sources, &mut replay, options, &goal.purpose)?;
+
+        if let Some(mut blame) = changed_lines {
+            place::leave_out_unchanged(&mut blame, items)?;
+        }
+        gates::within_must_fix_cap(settings, items)?;
+        if options.mode == Mode::Approve {
+            place::ask_each(items, &sources, ui)?;
+        }
+        Ok(sources)
+    }
+
+    /// `None` if no item needs an agent.
+    fn brief_agents(&self, items: &mut [Item]) -> Result<Option<Briefing<'a>>> {
+        if !items.iter().any(Item::needs_agent) {
+            return Ok(None);
+        }
+        let rework = self.run.goal.purpose.rework();
+        let scene = Scene {
+            run: self.run.id().to_owned(),
+            branch: self.run.head.branch.clone(),
+            stated_base: self.stated_base.clone(),
+            start: self.start,
+            tip: self.tip(),
+            rework: rework.cloned(),
+        };
+        let briefing = Briefing::new(self.context, scene)?;
+        agents::assign(items, self.context.options, rework.map_or(1, |rework| rework.round));
+        Ok(Some(briefing))
+    }
+
+    /// The stack that passes. Dropping a fix changes every later tree and may free a rival, and a fixer's
+    /// change that fails gets another try, so the stages repeat until nothing fails.
+    fn stack_and_test(
+        &mut self,
+        items: &mut [Item],
+        sources: &mut Sources,
+        briefing: Option<&Briefing<'_>>,
+        mut fixups: Option<Blame<'_>>,
+    ) -> Result<Stack> {
+        let Context { repo, options, .. } = self.context;
+        let observer = self.run.recorder;
+        let send_back = |items: &mut [Item], id: ItemId| {
+            if let Some(briefing) = briefing {
+                briefing.send_back(repo, &mut items[id], observer);
+            }
+        };
+        loop {
+            if let Some(blame) = &mut fixups {
+                blame.aim_fixups(items, sources)?;
+            }
+            let mut stacker = Stacker { repo, sources, inspector: &mut self.inspector, observer };
+            let (stack, failed) = stacker.build(items, options.grouping)?;
+            for id in failed {
+                send_back(items, id);
+            }
+            halt_on_failure(options.on_failure, items)?;
+
+            if let Some(briefing) = briefing
+                && items.iter().any(Item::needs_agent)
+            {
+                self.call_agents(briefing, items, sources)?;
+                continue;
+            }
+            agents::halt_on_overlap(stack.overlaps.iter().map(|it| (&items[it.loser], &items[it.winner])))?;
+            if stack.steps.is_empty() {
+                return Ok(stack);
+            }
+
+            let tree_with = |members: &[ItemId]| stack::tree_with(repo, sources, items, members);
+            let trial = Trial { items, stack: &stack, grouping: options.grouping, tree_with: &tree_with };
+            // A fix may have failed several checks. The last one counts.
+            let failures: BTreeMap<_, _> = test::find_failures(&mut self.judge, &trial)?.into_iter().collect();
+            if failures.is_empty() {
+                return Ok(stack);
+            }
+            for (id, failure) in failures {
+                items[id].close(failure);
+                send_back(items, id);
+            }
+        }
+    }
+
+    fn call_agents(&mut self, briefing: &Briefing<'_>, items: &mut [Item], sources: &mut Sources) -> Result<()> {
+        let Context { repo, ui, .. } = self.context;
+        self.tester().leave()?;
+        let stashes = repo.stash().list()?;
+        ui.pause();
+        let worked = agents::work(repo, briefing, items, sources, self.run.recorder);
+        for name in repo.stash().restore_dropped(stashes)? {
+            self.run.closing_notes.push(format!("a stash went missing while a fixer ran, and is put back: {name}"));
+        }
+        worked
+    }
+}
+
+/// Marks the stack's members as passed, and defers the losers of its overlaps.
+fn accept(items: &mut [Item], stack: Stack) {
+    for Overlap { loser, winner } in stack.overlaps {
+        let reason =
+            Deferral::Overlaps { winner: items[winner].finding_id.clone(), location: items[winner].location() };
+        items[loser].close(reason);
+    }
+    for step in stack.steps {
+        for id in step.items {
+            let item = &mut items[id];
+            if let State::Placed(change) = std::mem::take(&mut item.state) {
+                item.state = State::Passed(Passed { change: Some(change), inspected: step.inspected.clone() });
+            }
+        }
+    }
+}
+
+fn halt_on_failure(on_failure: OnFailure, items: &[Item]) -> Result<(), Halt> {
+    let (way_on, counts): (WayOn, fn(&Item) -> bool) = match on_failure {
+        OnFailure::KeepGoing => return Ok(()),
+        OnFailure::HaltIfRequired => (WayOn::KeepGoing, |item| item.finding.severity.is_required()),
+        OnFailure::Halt => (WayOn::DropAtomic, |_| true),
+    };
+    match items.iter().filter(|item| counts(item)).find_map(|item| Some(item.fault(item.failure()?))) {
+        Some(fault) => Err(RunHalt::FixFailed { fault, way_on }.into()),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,9 @@
+//! Stage 4: the placed changes become a stack, one tree on top of another, each held to tiers 1 and 2.
+
+mod build;
+mod overlap;
+mod steps;
+
+pub use build::Stacker;
+pub use overlap::Overlap;
+pub use steps::{Stack, Step, tree_with};

@@ -1,0 +1,146 @@
+//! What a report says of one finding.
+
+use serde::{Serialize, Serializer};
+
+use crate::fixer::reply::Diagnosis;
+use crate::model::text::{one_line, short};
+use crate::model::{Deferral, Finding, Inspected, Severity, Status, Tier, Verdict};
+use crate::pipeline::{FailedRound, Item};
+use crate::repo::Id;
+
+#[derive(Debug, Serialize)]
+pub struct FindingReport {
+    pub finding_id: String,
+    pub status: Status,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    pub rule: Option<String>,
+    pub severity: Severity,
+    pub summary: String,
+    #[serde(serialize_with = "tier_number")]
+    pub tier_reached: Option<Tier>,
+    pub commit: Option<String>,
+    pub evidence: Option<String>,
+    pub log: Option<String>,
+    pub deferred_reason: Option<Deferral>,
+    pub syntax_unchecked: Option<String>,
+    /// A required finding that still needs work.
+    pub open: bool,
+    /// A fixer's rounds that failed.
+    pub rounds: Vec<FailedRound>,
+    pub diagnosis: Option<Diagnosis>,
+    /// A reviewer has passed the change.
+    pub reviewed: bool,
+    #[serde(skip)]
+    pub location: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Deferred {
+    finding: String,
+    severity: Severity,
+    reason: Deferral,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct FollowUp {
+    pub title: String,
+    pub summary: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reply {
+    pub finding: String,
+    pub reply: String,
+}
+
+impl FindingReport {
+    pub(super) fn new(item: &Item) -> Self {
+        let not_reached = Verdict::Deferred(Deferral::NotReached);
+        let verdict = item.verdict().unwrap_or(&not_reached);
+        let (deferred_reason, evidence) = match verdict {
+            Verdict::Deferred(reason) => (Some(reason.clone()), None),
+            other => (None, other.detail()),
+        };
+        let syntax_unchecked = match verdict {
+            Verdict::Verified { inspected: Inspected::Unchecked(reason), .. } => Some(reason.clone()),
+            _ => None,
+        };
+        Self {
+            finding_id: item.finding_id.clone(),
+            status: verdict.status(),
+            file: item.finding.file.clone(),
+            line: item.finding.line.map(|line| line.first),
+            rule: item.finding.rule.clone(),
+            severity: item.finding.severity,
+            summary: item.finding.summary.clone(),
+            tier_reached: verdict.tier(),
+            commit: item.commit.map(|commit| commit.to_string()),
+            evidence,
+            log: item.failure().and_then(|failure| Some(failure.log.as_ref()?.display().to_string())),
+            deferred_reason,
+            syntax_unchecked,
+            rounds: item.job.as_ref().map(|job| job.failed.clone()).unwrap_or_default(),
+            diagnosis: item.job.as_ref().and_then(|job| job.work.diagnosis.clone()),
+            reviewed: verdict.status() == Status::Verified
+                && item.job.as_ref().is_some_and(|job| !job.work.reviews.is_empty()),
+            open: item.is_open_and_required(),
+            location: item.location(),
+        }
+    }
+
+    /// The evidence, or the reason for a deferral.
+    pub fn detail(&self) -> Option<String> {
+        self.evidence.clone().or_else(|| self.deferred_reason.as_ref().map(Deferral::to_string))
+    }
+
+    pub(super) fn deferral(&self) -> Option<Deferred> {
+        Some(Deferred {
+            finding: self.location.clone(),
+            severity: self.severity,
+            reason: self.deferred_reason.clone()?,
+        })
+    }
+}
+
+impl Reply {
+    pub fn new(item: &Item, commit: Id) -> Self {
+        let reply = format!("{} {}.", Self::lead_in(&item.finding), short(&commit.to_string()));
+        Self { finding: item.location(), reply }
+    }
+
+    /// The reply up to the commit's id. A later run finds a posted reply by it.
+    pub fn lead_in(finding: &Finding) -> String {
+        format!("{}. fixed in", one_line(&finding.summary).trim_end_matches('.'))
+    }
+}
+
+impl FollowUp {
+    /// The finding itself, if the user or the fixer left it for later, and what its reviewers discovered.
+    pub(super) fn from_item(item: &Item) -> Vec<Self> {
+        let own = |reason: Option<&String>| {
+            let details = item.finding.why.iter().chain(&item.finding.hint).chain(reason).map(|text| one_line(text));
+            Self {
+                title: one_line(&item.finding.summary),
+                summary: std::iter::once(item.location()).chain(details).collect::<Vec<_>>().join("; "),
+            }
+        };
+        let own = match item.deferral() {
+            Some(Deferral::ForFollowUp) => Some(own(None)),
+            Some(Deferral::OutOfScope(reason)) => Some(own(Some(reason))),
+            _ => None,
+        };
+        let discovered = item.job.iter().flat_map(|job| &job.work.discovered).map(|title| Self {
+            title: title.clone(),
+            summary: format!("discovered in the review of {}", item.location()),
+        });
+        own.into_iter().chain(discovered).collect()
+    }
+}
+
+fn tier_number<S: Serializer>(tier: &Option<Tier>, serializer: S) -> Result<S::Ok, S::Error> {
+    match tier {
+        Some(tier) => serializer.serialize_u8(*tier as u8),
+        None => serializer.serialize_str("n/a"),
+    }
+}
