@@ -41,7 +41,6 @@ fn hunks_read_however_they_are_counted() {
 
 #[test]
 fn headers_say_what_happens_to_which_file() {
-    const WITHHELD: &str = "; apply it with git apply\")";
     for (text, expected) in [
         ("-a\n+b", "own Some(7) -a\n+b\n"),
         ("@@ -2 +2 @@\r\n-a\r\n+b\r\n", "own Some(2) -a\n+b\n"),
@@ -59,10 +58,10 @@ fn headers_say_what_happens_to_which_file() {
             "diff --git a/x b/y\nrename from x\nrename to y\n--- a/x\n+++ b/y\n@@ -1 +0,0 @@\n-a\n",
             "x Some(1) -a\nx Rename { to: \"y\" }\n",
         ),
-        ("diff --git a/x b/x\nGIT binary patch\n-z\n", &format!("Withheld(\"binary patch{WITHHELD}")),
-        ("diff --git a/x b/y\ncopy from x\ncopy to y\n", &format!("Withheld(\"patch copies a file{WITHHELD}")),
-        ("diff --git a/x b/x\nnew file mode 120000\n", &format!("Withheld(\"patch changes a symbolic link{WITHHELD}")),
-        ("diff --git a/x b/x\nindex 1..2 160000\n", &format!("Withheld(\"patch changes a submodule{WITHHELD}")),
+        ("diff --git a/x b/x\nGIT binary patch\n-z\n", "Withheld(Unusable(PatchOfBinary))"),
+        ("diff --git a/x b/y\ncopy from x\ncopy to y\n", "Withheld(Unusable(PatchCopies))"),
+        ("diff --git a/x b/x\nnew file mode 120000\n", "Withheld(Unusable(PatchOfLink))"),
+        ("diff --git a/x b/x\nindex 1..2 160000\n", "Withheld(Unusable(PatchOfSubmodule))"),
     ] {
         assert_eq!(read(text), expected, "{text}");
     }
