@@ -1,7 +1,7 @@
 //! Every setting: the one table behind loading, `doctor` and the man pages.
 
 use super::settings::Settings;
-use super::values::{add_name, add_path, boolean, duration, number, one_of, text};
+use super::values::{add_name, add_path, boolean, directory, duration, number, one_of, text};
 use crate::model::{ForgeKind, MergeMethod};
 
 pub struct Key {
@@ -33,6 +33,23 @@ pub const KEYS: &[Key] = &[
         about: "The shell command that runs the project's tests.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.test = value),
+    },
+    Key {
+        name: "fix.suite.<name>.command",
+        default: "detected",
+        about: "The shell command of one test suite among several. An empty value turns it off.",
+        allowed_in_gitfix: true,
+        set: |s, part, value| {
+            s.suites.entry(part.to_owned()).or_default().command = Some(text(value)?.unwrap_or_default());
+            Ok(())
+        },
+    },
+    Key {
+        name: "fix.suite.<name>.dir",
+        default: "the root",
+        about: "The directory that this suite runs in.",
+        allowed_in_gitfix: true,
+        set: |s, part, value| directory(value).map(|dir| s.suites.entry(part.to_owned()).or_default().dir = dir),
     },
     Key {
         name: "fix.testTimeout",

@@ -7,3 +7,5 @@ mod values;
 
 pub use keys::KEYS;
 pub use settings::Settings;
+#[cfg(test)]
+pub use settings::SuiteSetting;

@@ -9,6 +9,7 @@ use crate::repo::ConfigEntry;
 #[derive(Debug, Clone, Default)]
 pub struct Settings {
     pub test: Option<String>,
+    pub suites: BTreeMap<String, SuiteSetting>,
     pub test_timeout: Duration,
     pub canary: bool,
     pub copy: Vec<RepoPath>,
@@ -38,6 +39,14 @@ pub struct Settings {
     /// What was set, in the order read, each with its key's name as the manual spells it.
     pub given: Vec<(&'static str, ConfigEntry)>,
     pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct SuiteSetting {
+    /// `None` leaves it to be detected, and an empty one turns a detected suite off.
+    pub command: Option<String>,
+    /// `None` for the root.
+    pub dir: Option<RepoPath>,
 }
 
 impl Settings {

@@ -31,6 +31,15 @@ pub fn duration(value: Option<&str>) -> Result<Duration, &'static str> {
     parsed.filter(|time| !time.is_zero()).ok_or("a time such as 90s, 30m or 2h")
 }
 
+/// `None` for the repository's root.
+pub fn directory(value: Option<&str>) -> Result<Option<RepoPath>, &'static str> {
+    let path = text(value)?.unwrap_or_default();
+    match path.trim_start_matches("./").trim_end_matches('/') {
+        "" | "." => Ok(None),
+        path => RepoPath::new(path).map(Some).ok_or("a directory inside the repository"),
+    }
+}
+
 /// Each value adds a path; an empty one starts the list again.
 pub fn add_path(paths: &mut Vec<RepoPath>, value: Option<&str>) -> Result<(), &'static str> {
     match text(value)? {

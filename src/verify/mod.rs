@@ -7,6 +7,8 @@ mod mark;
 mod mentions;
 mod place;
 mod results;
+#[allow(dead_code, unused_imports)]
+pub mod runner;
 mod sandbox;
 pub mod syntax;
 mod testbed;

@@ -16,7 +16,7 @@ mod result;
 mod rust;
 mod scratch;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 mod timeout;
 mod toml;
 mod typescript;
