@@ -17,5 +17,7 @@ mod tester;
 pub use mark::Mark;
 pub use mentions::Mentions;
 pub use results::Results;
+#[allow(unused_imports)]
+pub use sandbox::environment_digest;
 pub use testbed::{Check, TestOutcome, TestRun, Testbed};
 pub use tester::Tester;

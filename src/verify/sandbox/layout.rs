@@ -1,12 +1,14 @@
 //! What a fork gets of the files that the user's checkout has and git does not.
 
 use std::fs;
+use std::path::Path;
 
 use anyhow::Result;
 
 use super::environment::Environment;
 use super::{mirror, venv};
 use crate::model::RepoPath;
+use crate::os;
 use crate::repo::{EntryKind, Id, Repo};
 
 /// An ignored path that is larger is copied only if it is `node_modules` or in `fix.copy`.
@@ -31,13 +33,7 @@ impl Layout {
     pub fn survey(repo: &Repo, wanted: &[RepoPath]) -> Result<Self> {
         let root = repo.root();
         let mut candidates = repo.worktree().ignored_paths()?;
-        // Dependencies are needed even where the project does not ignore them.
-        candidates.extend(
-            ["node_modules", ".venv", "venv"]
-                .into_iter()
-                .filter(|name| root.join(name).is_dir())
-                .filter_map(RepoPath::new),
-        );
+        candidates.extend(dependency_dirs(root));
         candidates.extend_from_slice(wanted);
         candidates.sort();
         candidates.dedup();
@@ -109,6 +105,23 @@ impl Layout {
         }
         Ok(copies)
     }
+}
+
+/// The installed dependencies of the project and of those in its top directories. They are needed even if not ignored.
+fn dependency_dirs(root: &Path) -> Vec<RepoPath> {
+    let children = fs::read_dir(root).into_iter().flatten().flatten();
+    let projects = children.filter(|child| child.file_type().is_ok_and(|kind| kind.is_dir())).map(|child| child.path());
+    let mut found = Vec::new();
+    for project in projects.filter(|dir| !dir.join(".git").exists()).chain([root.to_owned()]) {
+        for dir in ["node_modules", ".venv", "venv"].map(|name| project.join(name)) {
+            if (venv::is_venv(&dir) || (dir.ends_with("node_modules") && dir.is_dir()))
+                && let Ok(inside) = dir.strip_prefix(root)
+            {
+                found.extend(RepoPath::new(os::bytes_of(inside)));
+            }
+        }
+    }
+    found
 }
 
 /// Whether `tree` has nothing at `path`, and no file where it needs a directory.

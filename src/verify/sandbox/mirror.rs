@@ -51,6 +51,11 @@ pub fn is_derived(path: &Path) -> bool {
                     .any(|mark| path.join(mark).exists())))
 }
 
+pub fn is_cache_in_node_modules(path: &Path) -> bool {
+    path.parent().is_some_and(|dir| dir.ends_with("node_modules"))
+        && [".cache", ".vite", ".vite-temp", ".vitest"].iter().any(|name| path.ends_with(name))
+}
+
 /// Whether a copy of `path` would take more than `limit` bytes. It stops counting there.
 pub fn is_larger(path: &Path, limit: u64) -> bool {
     /// Each file takes a block on disk, so very many tiny files are large too.
@@ -143,8 +148,7 @@ impl Mirror<'_> {
         let mut names = HashSet::new();
         for child in fs::read_dir(self.root.join(path)).into_iter().flatten().flatten() {
             let name = child.file_name();
-            let is_tool_cache = path.ends_with("node_modules") && (name == ".cache" || name == ".vite");
-            if is_tool_cache || (!self.whole && is_derived(&child.path())) {
+            if is_cache_in_node_modules(&child.path()) || (!self.whole && is_derived(&child.path())) {
                 continue;
             }
             let Ok(metadata) = child.metadata() else { continue };

@@ -1,6 +1,8 @@
 //! Makes a fork work like the user's checkout, without sharing anything that a test could write to.
 
 mod deleted;
+#[allow(dead_code)]
+mod digest;
 mod environment;
 mod layout;
 mod mirror;
@@ -12,9 +14,10 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result};
+pub use digest::environment_digest;
 use layout::{CopiedPath, Layout, is_free};
 use mirror::Mirror;
-pub use venv::project_venv;
+pub use venv::{nested_venv, project_venv};
 
 use crate::model::RepoPath;
 use crate::os::Cmd;
@@ -78,7 +81,7 @@ impl<'a> Sandbox<'a> {
             }
         }
         let scratch = self.fork.scratch_dir();
-        if !venvs.is_empty() || environment.imports_from_checkout() {
+        if !venvs.is_empty() || environment.has_python() {
             deleted::prepare_guard(self.repo, tree, &scratch)?;
         }
         for path in venvs {
@@ -90,10 +93,12 @@ impl<'a> Sandbox<'a> {
         Ok(())
     }
 
-    /// A function that gives a command the directory and the environment to run in the fork.
-    pub fn entrance(&self) -> Result<impl Fn(Cmd) -> Cmd> {
+    /// A function that gives a command the directory and the environment to run in `dir` of the fork.
+    pub fn entrance(&self, dir: Option<&RepoPath>) -> Result<impl Fn(Cmd) -> Cmd + use<'_, 'a>> {
         let (environment, fork) = (&self.layout()?.environment, &self.fork);
-        Ok(move |cmd: Cmd| cmd.dir(fork.path()).envs(&environment.for_fork(fork.path(), &fork.scratch_dir())))
+        let inside = dir.map(|dir| dir.as_path().to_owned()).unwrap_or_default();
+        let full = dir.map_or(fork.path().to_owned(), |dir| fork.path().join(dir.as_path()));
+        Ok(move |cmd: Cmd| cmd.dir(&full).envs(&environment.for_fork(fork.path(), &fork.scratch_dir(), &inside)))
     }
 }
 

@@ -4,7 +4,7 @@
 //! Makefile that runs `pip install -e .` cannot repoint the user's at the fork.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -20,6 +20,12 @@ pub fn is_venv(dir: &Path) -> bool {
 /// The name of the environment at the project's root.
 pub fn project_venv(root: &Path) -> Option<&'static str> {
     [".venv", "venv", "env", ".env"].into_iter().find(|name| is_venv(&root.join(name)))
+}
+
+/// The environment of `dir`, or of the nearest directory above it short of the root. Both paths are from `root`.
+pub fn nested_venv(root: &Path, dir: &Path) -> Option<PathBuf> {
+    let mut below_root = dir.ancestors().filter(|dir| !dir.as_os_str().is_empty());
+    below_root.find_map(|dir| Some(dir.join(project_venv(&root.join(dir))?)))
 }
 
 /// Makes the stand-in for the environment at `path`. Its interpreter runs the script `guard` when it starts.
