@@ -58,7 +58,8 @@ fn pre_push(remote: Option<&str>) -> CommandResult {
             print::warning(&format!("the last git fix run on {branch} left required findings open: {}", list(open)));
         }
     }
-    let subjects: Vec<Subject> = all.into_iter().map(|pushed| pushed.subject).collect();
+    let mut subjects: Vec<Subject> = all.into_iter().map(|pushed| pushed.subject).collect();
+    subjects.retain(|subject| subject.before != subject.after);
     check(&repo, TestOptions::default(), &subjects)
 }
 
@@ -82,7 +83,12 @@ fn pushed(repo: &Repo, remote: Option<&str>) -> anyhow::Result<Vec<Pushed>> {
 
 fn pre_commit() -> CommandResult {
     let repo = find_repo()?;
-    check(&repo, TestOptions { skip: true, ..TestOptions::default() }, &[super::verify::staged(&repo)?])
+    let mut subject = super::verify::staged(&repo)?;
+    // A commit that concludes a merge does not add what the other side has.
+    if let Some(other) = repo.refs().commit_named("MERGE_HEAD")? {
+        subject.before = push::merged_tree(&repo, &[subject.head, other])?;
+    }
+    check(&repo, TestOptions { skip: true, ..TestOptions::default() }, &[subject])
 }
 
 /// Says nothing of a change that passes.

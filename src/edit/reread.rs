@@ -1,6 +1,7 @@
 //! Tier 1: the change is the stated one, and is real code.
 
 use memchr::memmem;
+use pulldown_cmark::{Event, Parser, Tag};
 
 use super::Splice;
 use super::text::{lines, without_ending};
@@ -21,8 +22,18 @@ pub fn is_exactly(before: &[u8], splices: &[Splice], after: &[u8]) -> bool {
 }
 
 /// Whether `after` has more complete sets of conflict markers than `before`.
-pub fn adds_conflict_markers(before: &[u8], after: &[u8]) -> bool {
-    memmem::find(after, b"<<<<<<<").is_some() && marker_sets(after) > marker_sets(before)
+pub fn adds_conflict_markers(path: &RepoPath, before: &[u8], after: &[u8]) -> bool {
+    let is_markdown = matches!(path.extension().as_str(), "md" | "markdown" | "mdx");
+    let conflicts = |content| marker_sets(content).saturating_sub(if is_markdown { quoted_sets(content) } else { 0 });
+    memmem::find(after, b"<<<<<<<").is_some() && conflicts(after) > conflicts(before)
+}
+
+/// The sets that lie wholly in one block of code, where they show a conflict to the reader.
+fn quoted_sets(markdown: &[u8]) -> usize {
+    let text = String::from_utf8_lossy(markdown);
+    let events = Parser::new(&text).into_offset_iter();
+    let blocks = events.filter(|(event, _)| matches!(event, Event::Start(Tag::CodeBlock(_))));
+    blocks.map(|(_, range)| marker_sets(text[range].as_bytes())).sum()
 }
 
 fn marker_sets(content: &[u8]) -> usize {
@@ -113,9 +124,14 @@ mod tests {
     #[test]
     fn needs_a_complete_new_set_of_markers() {
         let set = b"<<<<<<< ours\r\na\r\n=======\r\nb\r\n>>>>>>> theirs\r\n";
-        assert!(adds_conflict_markers(b"a\n", set));
-        assert!(!adds_conflict_markers(set, set));
-        assert!(!adds_conflict_markers(b"", b"Title\n=======\n<<<<<<< x\n"));
+        let adds = |file, before, after| adds_conflict_markers(&RepoPath::new(file).unwrap(), before, after);
+        assert!(adds("a.md", b"a\n", set));
+        assert!(!adds("a.md", set, set));
+        assert!(!adds("a.md", b"", b"Title\n=======\n<<<<<<< x\n"));
+        let fenced = [b"```\n", &set[..], b"```\n"].concat();
+        assert!(!adds("a.md", b"", &fenced));
+        assert!(adds("a.py", b"", &fenced));
+        assert!(adds("a.md", b"", b"<<<<<<< a\n```\nx\n```\n=======\n```\ny\n```\n>>>>>>> b\n"));
     }
 
     #[test]

@@ -46,11 +46,8 @@ pub fn tip(
 ) -> Result<Option<Pushed>> {
     let known = |id: &str| if id.bytes().all(|digit| digit == b'0') { Ok(None) } else { repo.refs().commit_named(id) };
     let Some(head) = known(ours)? else { return Ok(None) };
-    let base = match theirs.map(known).transpose()?.flatten() {
-        Some(theirs) => repo.history().merge_base(head, &[theirs])?,
-        None => last_shared(repo, head, remote)?,
-    };
-    let before = base.map_or(Ok(repo.objects().empty_tree()), |base| repo.objects().tree_of(base))?;
+    let theirs = theirs.map(known).transpose()?.flatten();
+    let before = merged_tree(repo, &shared_commits(repo, head, theirs, remote)?)?;
     let branch = if source == "HEAD" {
         repo.refs().current_branch()?
     } else {
@@ -61,21 +58,45 @@ pub fn tip(
     Ok(Some(Pushed { subject, branch }))
 }
 
-/// The latest commit under `head` that the remote is known to have. A remote given by its address may be any.
-fn last_shared(repo: &Repo, head: Id, remote: Option<&str>) -> Result<Option<Id>> {
-    let theirs = match remote {
+/// The latest commits under `head` that the remote is known to have. A remote given by its address may be any.
+fn shared_commits(repo: &Repo, head: Id, theirs: Option<Id>, remote: Option<&str>) -> Result<Vec<Id>> {
+    let tracked = match remote {
         Some(name) if !name.contains([':', '/']) => format!("--remotes={name}"),
         _ => "--remotes".to_owned(),
     };
-    let new = repo.history().commits(&[head.to_string(), "--not".to_owned(), theirs])?;
+    let mut revisions = vec![head.to_string(), "--not".to_owned(), tracked];
+    revisions.extend(theirs.map(|commit| commit.to_string()));
+    let new = repo.history().commits(&revisions)?;
     if new.is_empty() {
-        return Ok(Some(head));
+        return Ok(vec![head]);
     }
-    let all: HashSet<&Id> = new.iter().collect();
-    // The commits that the remote has, and that new ones are made on.
-    let mut edge = Vec::new();
+    let mut seen: HashSet<Id> = new.iter().copied().collect();
+    let mut shared = Vec::new();
     for &commit in &new {
-        edge.extend(repo.history().read_commit(commit)?.parents.into_iter().filter(|parent| !all.contains(parent)));
+        shared.extend(repo.history().read_commit(commit)?.parents.into_iter().filter(|parent| seen.insert(*parent)));
     }
-    repo.history().merge_base(head, &edge)
+    Ok(shared)
+}
+
+/// What the commits come to together, so that a merge of them adds nothing. Where they clash, the earlier one counts.
+pub fn merged_tree(repo: &Repo, commits: &[Id]) -> Result<Id> {
+    let Some((&first, rest)) = commits.split_first() else { return Ok(repo.objects().empty_tree()) };
+    let mut tree = repo.objects().tree_of(first)?;
+    for &commit in rest {
+        // Git does not merge unrelated histories, such as a project that joins as a subtree.
+        if repo.history().merge_base(first, &[commit])?.is_none() {
+            continue;
+        }
+        let so_far = repo.commits().scratch_commit(tree, first)?;
+        repo.objects().flush()?;
+        let merged = repo.trees().try_merge(so_far, commit)?;
+        // Markers in this tree would excuse those that the push has left in.
+        let mut earlier = Vec::new();
+        for path in merged.conflicts {
+            let entry = repo.objects().entry(tree, &path)?;
+            earlier.push((path, entry));
+        }
+        tree = repo.objects().edit_tree(merged.tree, &earlier)?;
+    }
+    Ok(tree)
 }

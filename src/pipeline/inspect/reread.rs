@@ -42,7 +42,7 @@ pub fn fault(file: &FileChange<'_>) -> Option<String> {
             &derived
         }
     };
-    if reread::adds_conflict_markers(old, file.content) {
+    if reread::adds_conflict_markers(file.path, old, file.content) {
         return Some(format!("adds conflict markers to {}", file.path));
     }
     let line = splices.iter().find_map(|splice| reread::placeholder(file.path, old, splice))?;

@@ -116,6 +116,12 @@ impl<'a> Checkout<'a> {
         paths.iter().map(|path| Ok((path.clone(), read(path)?))).collect()
     }
 
+    /// Those of `paths` that a filter or an encoding converts on their way into the repository.
+    pub fn converted_paths(&self, paths: &[RepoPath]) -> Result<Vec<RepoPath>> {
+        let filtered = self.filtered_paths(paths)?.into_iter();
+        Ok(filtered.filter(|(_, filter)| matches!(filter, Filter::Other)).map(|(path, _)| path).collect())
+    }
+
     /// The bytes that a checkout of `blob` at `path` writes.
     pub fn as_checked_out(&self, path: &RepoPath, blob: Id) -> Result<Vec<u8>> {
         self.repo.objects.flush()?;

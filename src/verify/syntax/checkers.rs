@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::dialects::Dialect;
 use super::language::Language;
 use super::programs::Programs;
 use super::result::SyntaxResult;
@@ -38,10 +39,22 @@ impl Checkers {
 
     /// Checks `content` as if it were the file at `path`.
     pub fn check(&mut self, path: &RepoPath, content: &[u8]) -> SyntaxResult {
-        let root = &self.root;
         if let Some(command) = self.custom.get(&path.extension()) {
-            return custom::check(root, command, path, content, TIMEOUT);
+            return custom::check(&self.root, command, path, content, TIMEOUT);
         }
+        let result = self.check_as_named(path, content);
+        let SyntaxResult::Fail(error) = &result else { return result };
+        match Dialect::of(path, content, error) {
+            Some(Dialect::Template) => SyntaxResult::Skipped("a template".to_owned()),
+            Some(Dialect::Flow) => SyntaxResult::Skipped("no checker for Flow".to_owned()),
+            Some(Dialect::Jsx) => self.typescript.check(&self.root, path, content),
+            None => result,
+        }
+    }
+
+    /// By the language that the file's name or shebang gives.
+    fn check_as_named(&mut self, path: &RepoPath, content: &[u8]) -> SyntaxResult {
+        let root = &self.root;
         match Language::of(path, content) {
             Language::Python => self.python.get_or_insert_with(|| python::worker(root)).check("py", path, content),
             Language::JavaScript => {

@@ -66,6 +66,14 @@ impl Language {
     }
 }
 
+/// Whether the file's language cannot be read from UTF-16. `text` is the file, decoded.
+pub fn needs_utf8(path: &RepoPath, text: &[u8]) -> bool {
+    matches!(
+        Language::of(path, text),
+        Language::Python | Language::JavaScript | Language::Toml | Language::Rust | Language::Program(_)
+    )
+}
+
 /// Whether the program that owns this `.json` file takes comments and trailing commas.
 fn allows_comments(path: &RepoPath) -> bool {
     const PREFIXES: &[&str] = &["tsconfig", "jsconfig", "devcontainer", "eslintrc", "babelrc", "oxlintrc"];

@@ -4,6 +4,7 @@
 
 mod checkers;
 mod custom;
+mod dialects;
 mod in_process;
 mod javascript;
 mod json;
@@ -24,4 +25,5 @@ mod worker;
 mod yaml;
 
 pub use checkers::Checkers;
+pub use language::needs_utf8;
 pub use result::SyntaxResult;

@@ -4,6 +4,7 @@ mod completion;
 mod doctor;
 mod hooks;
 mod manual;
+mod only_broken;
 mod push;
 mod setup;
 
