@@ -4,7 +4,7 @@ mod facts;
 
 use std::path::Path;
 
-use facts::{Checker, Forks, Setting, Test};
+use facts::{Checker, Forks, FoundSuite, ProjectChecks, Setting};
 use owo_colors::OwoColorize;
 use serde_json::json;
 
@@ -20,7 +20,7 @@ use crate::repo::{ConfigEntry, Repo};
 
 /// Show the settings, what is detected and what is missing
 ///
-/// Shows each setting and where it came from, the base branch, the test command, the syntax
+/// Shows each setting and where it came from, the base branch, the test suites, the syntax
 /// checkers, the hooks, the disk that forks use, whether man finds the manual, and an alias.fix that
 /// this program hides. It runs no test, and works outside a repository too. It exits 1 if it finds
 /// something that stops other commands, such as a bad setting.
@@ -39,7 +39,7 @@ pub struct Args {
 struct Diagnosis {
     man_page: Option<String>,
     base: Option<String>,
-    test: Option<Test>,
+    checks: Option<ProjectChecks>,
     forks: Option<Forks>,
     hooks: Vec<HookFile>,
     checkers: Vec<Checker>,
@@ -47,6 +47,12 @@ struct Diagnosis {
     alias: Option<ConfigEntry>,
     warnings: Vec<String>,
     errors: Vec<String>,
+}
+
+impl Diagnosis {
+    fn suites(&self) -> &[FoundSuite] {
+        self.checks.as_ref().map_or(&[], |checks| &checks.suites)
+    }
 }
 
 pub fn run(args: Args) -> CommandResult {
@@ -60,7 +66,8 @@ pub fn run(args: Args) -> CommandResult {
             "man_page": found.man_page,
             "repository": repo.as_ref().ok().map(|repo| repo.root().to_string_lossy()),
             "base": found.base,
-            "test": found.test,
+            "test": found.checks.as_ref().map(|checks| &checks.test),
+            "suites": found.suites(),
             "forks": found.forks,
             "hooks": found.hooks.iter().map(hooks::to_json).collect::<Vec<_>>(),
             "checkers": found.checkers,
@@ -85,13 +92,16 @@ fn examine(repo: Option<&Repo>) -> Diagnosis {
             Hook::ALL.into_iter().filter_map(|hook| ok_or_collect(errors, HookFile::of(repo, hook))).collect();
         if let Some(settings) = &settings {
             found.base = ok_or_collect(errors, pipeline::base_branch(repo, settings, None)).flatten();
-            found.test = ok_or_collect(errors, facts::test(repo, settings));
+            found.checks = ok_or_collect(errors, facts::project_checks(repo, settings));
         }
     }
     found.settings = settings.as_ref().map(facts::settings).unwrap_or_default();
     let settings = settings.unwrap_or_default();
     found.checkers = facts::checkers(repo.map_or(Path::new("."), Repo::root), &settings.checkers);
     found.warnings = settings.warnings;
+    for why in found.checks.iter().flat_map(|checks| &checks.cannot_run) {
+        found.warnings.push(format!("some tests cannot run: {why}"));
+    }
     if let Some(ConfigEntry { value, origin, .. }) = &found.alias {
         let value = value.as_deref().unwrap_or_default();
         found.warnings.push(format!(
@@ -126,6 +136,7 @@ fn text(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> String {
             hook_rows.push(row(hook_file.hook.name(), &hooks::describe(repo, hook_file), ""));
         }
     }
+    let suite_rows: Vec<Row> = found.suites().iter().map(suite_row).collect();
     let checker_rows: Vec<Row> = found.checkers.iter().map(checker_row).collect();
     let setting_rows: Vec<Row> = found.settings.iter().map(setting_row).collect();
     let warnings = found.warnings.iter().map(|text| format!("{} {}\n", "warning:".style(WARN), one_line(text)));
@@ -133,6 +144,7 @@ fn text(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> String {
     let mut sections = vec![
         section("Install", &install_rows(found)),
         section("Repository", &repository_rows(repo, found)),
+        section("Suites", &suite_rows),
         section("Hooks", &hook_rows),
         section("Syntax checkers", &checker_rows),
         section("Settings", &setting_rows),
@@ -155,7 +167,7 @@ fn repository_rows(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> Vec<Row> {
         Ok(repo) => row("path", &repo.root().to_string_lossy(), ""),
         Err(error) => row("path", "none", &format!("{error:#}")),
     }];
-    if let Some(test) = &found.test {
+    if let Some(ProjectChecks { test, .. }) = &found.checks {
         rows.push(match &found.base {
             Some(base) => row("base", base, ""),
             None => row("base", "none", "set fix.base"),
@@ -166,6 +178,12 @@ fn repository_rows(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> Vec<Row> {
         rows.push(row("forks", &indicatif::HumanBytes(forks.bytes).to_string(), &forks.path));
     }
     rows
+}
+
+fn suite_row(suite: &FoundSuite) -> Row {
+    let origin = if suite.detected { "detected" } else { "from the settings" };
+    let place = if suite.dir == "." { String::new() } else { format!(", in {}/", suite.dir) };
+    row(&suite.name, &suite.command, &format!("{origin}{place}"))
 }
 
 fn checker_row(checker: &Checker) -> Row {

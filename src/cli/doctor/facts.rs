@@ -10,7 +10,7 @@ use crate::config::{KEYS, Settings};
 use crate::model::RepoPath;
 use crate::os;
 use crate::repo::{ConfigEntry, Repo, user_config};
-use crate::verify::detect::{self, Detection};
+use crate::verify::runner::{self, Suite, SuiteKind};
 use crate::verify::syntax::{Checkers, SyntaxResult};
 
 /// A valid file of each kind. Whether it passes shows whether the checker works here.
@@ -42,8 +42,37 @@ pub struct Setting {
     pub about: &'static str,
 }
 
+pub struct ProjectChecks {
+    pub test: Test,
+    pub suites: Vec<FoundSuite>,
+    pub cannot_run: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct FoundSuite {
+    pub name: String,
+    pub kind: SuiteKind,
+    /// `.` for the root.
+    pub dir: String,
+    pub command: String,
+    pub detected: bool,
+}
+
+impl FoundSuite {
+    fn of(suite: &Suite) -> Self {
+        Self {
+            name: suite.name.clone(),
+            kind: suite.kind,
+            dir: suite.dir.as_ref().map_or(".".to_owned(), RepoPath::to_string),
+            command: suite.command.clone(),
+            detected: suite.detected,
+        }
+    }
+}
+
 #[derive(Serialize)]
 pub struct Test {
+    /// Every test suite's command, as one.
     pub command: Option<String>,
     /// Where the command is from, or why there is none.
     pub detail: String,
@@ -94,15 +123,24 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
     rows
 }
 
-pub fn test(repo: &Repo, settings: &Settings) -> Result<Test> {
+pub fn project_checks(repo: &Repo, settings: &Settings) -> Result<ProjectChecks> {
     let head = repo.refs().commit_named("HEAD")?;
-    if let Some(command) = &settings.test {
-        return Ok(Test { command: Some(command.clone()), detail: "fix.test".into() });
-    }
-    let Some(head) = head else { return Ok(Test { command: None, detail: "no commit to look in".into() }) };
-    Ok(match detect::test_command(repo, repo.objects().tree_of(head)?)? {
-        Detection::Found(command) => Test { command: Some(command), detail: "detected".into() },
-        Detection::None(reason) => Test { command: None, detail: reason.to_string() },
+    let tree = head.map_or(Ok(repo.objects().empty_tree()), |head| repo.objects().tree_of(head))?;
+    let checks = runner::detect(repo, settings, tree, settings.test.as_deref())?;
+    let tests: Vec<&Suite> = checks.suites.iter().filter(|suite| suite.kind == SuiteKind::Tests).collect();
+    let detail = match tests.first() {
+        Some(_) if settings.test.is_some() => "fix.test".to_owned(),
+        Some(first) if first.detected => "detected".to_owned(),
+        Some(first) => format!("fix.suite.{}.command", first.name),
+        None if head.is_none() => "no commit to look in".to_owned(),
+        None => checks.why_none(),
+    };
+    let commands: Vec<String> = tests.iter().map(|suite| suite.command_from_root()).collect();
+    let test = Test { command: (!commands.is_empty()).then(|| commands.join(" && ")), detail };
+    Ok(ProjectChecks {
+        test,
+        suites: checks.suites.iter().map(FoundSuite::of).collect(),
+        cannot_run: checks.cannot_run,
     })
 }
 

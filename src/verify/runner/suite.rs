@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
+use serde::Serialize;
 
+use super::command::quote;
 use super::interface::{FinishedRun, Runner, RunnerKind, SCRATCH_VARIABLE};
 use super::output::{self, junit};
 use super::results::{Results, Tally};
@@ -14,7 +16,8 @@ use super::steps;
 use crate::model::RepoPath;
 use crate::verify::log;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SuiteKind {
     Tests,
     TypeCheck,
@@ -86,6 +89,14 @@ impl Suite {
             without_linters: None,
             tests_alone: None,
             unrelated: Unrelated::default(),
+        }
+    }
+
+    /// The command as a person would type it at the repository's root.
+    pub fn command_from_root(&self) -> String {
+        match &self.dir {
+            Some(dir) => format!("(cd {} && {})", quote(&dir.to_string()), self.command),
+            None => self.command.clone(),
         }
     }
 

@@ -50,6 +50,27 @@ fn shows_what_is_detected() {
 }
 
 #[test]
+fn lists_each_suite_and_those_that_cannot_run() {
+    crate::support::needs!("npm");
+    let repo = Repo::new(&[
+        (".gitfix", "[fix]\ntypeCheck = ./types\n[fix \"suite.api\"]\ndir = api/\ncommand = ./check\n"),
+        ("lib/package.json", r#"{"scripts": {"test": "node --test"}}"#),
+        ("web/package.json", r#"{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}"#),
+    ]);
+    let found = doctor(&repo, 0);
+    let expected = json!([
+        {"name": "api", "kind": "tests", "dir": "api", "command": "./check", "detected": false},
+        {"name": "lib/javascript", "kind": "tests", "dir": "lib", "command": "npm test", "detected": true},
+        {"name": "types", "kind": "type_check", "dir": ".", "command": "./types", "detected": false},
+    ]);
+    assert_eq!(found["suites"], expected);
+    assert_eq!(found["test"]["command"], "(cd api && ./check) && (cd lib && npm test)");
+    repo.fix(&["doctor"]).exits(0).says("npm test  (detected, in lib/)").says("some tests cannot run: in web/:");
+    repo.git(&["config", "fix.suite.api.dir", "../elsewhere"]);
+    repo.fix(&["doctor"]).exits(1).says("is not a directory inside the repository");
+}
+
+#[test]
 fn names_missing_checkers_and_runs_none_of_the_projects() {
     let repo = Repo::new(&[(".gitfix", "[fix \"checker.c\"]\ncommand = \": >ran\"\n")]);
     let found = doctor(&with_only(&repo, &["git", "git-fix", "bash"]), 0);
