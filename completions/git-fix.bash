@@ -12,22 +12,22 @@ __git_fix_command() {
     'fix apply')
         commands=''
         operands=''
-        options='--findings --findings-inline --input-format --at --root --pr --worktree --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --format --report -v --verbose --color -h --help'
+        options='--findings --findings-inline --input-format --at --root --pr --worktree --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix lint')
         commands=''
         operands=''
-        options='--unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --format --report -v --verbose --color -h --help'
+        options='--unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix plan')
         commands=''
         operands=''
-        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --format --report -v --verbose --color -h --help'
+        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix review')
         commands=''
         operands=''
-        options='--export --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --format --report -v --verbose --color -h --help'
+        options='--export --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix drive')
         commands=''
@@ -133,6 +133,8 @@ __git_fix_option() {
     'fix apply --mode') values='ack approve auto' ;;
     'fix apply -b' | 'fix apply --branch') values='' ;;
     'fix apply --test') values='' ;;
+    'fix apply --jobs') values='' ;;
+    'fix apply --max-time') values='' ;;
     'fix apply --format') values='text yaml json markdown' ;;
     'fix apply --report') values='' ;;
     'fix apply --color') values='auto always never' ;;
@@ -147,6 +149,8 @@ __git_fix_option() {
     'fix lint --mode') values='ack approve auto' ;;
     'fix lint -b' | 'fix lint --branch') values='' ;;
     'fix lint --test') values='' ;;
+    'fix lint --jobs') values='' ;;
+    'fix lint --max-time') values='' ;;
     'fix lint --format') values='text yaml json markdown' ;;
     'fix lint --report') values='' ;;
     'fix lint --color') values='auto always never' ;;
@@ -163,6 +167,8 @@ __git_fix_option() {
     'fix plan --mode') values='ack approve auto' ;;
     'fix plan -b' | 'fix plan --branch') values='' ;;
     'fix plan --test') values='' ;;
+    'fix plan --jobs') values='' ;;
+    'fix plan --max-time') values='' ;;
     'fix plan --format') values='text yaml json markdown' ;;
     'fix plan --report') values='' ;;
     'fix plan --color') values='auto always never' ;;
@@ -177,6 +183,8 @@ __git_fix_option() {
     'fix review --mode') values='ack approve auto' ;;
     'fix review -b' | 'fix review --branch') values='' ;;
     'fix review --test') values='' ;;
+    'fix review --jobs') values='' ;;
+    'fix review --max-time') values='' ;;
     'fix review --format') values='text yaml json markdown' ;;
     'fix review --report') values='' ;;
     'fix review --color') values='auto always never' ;;

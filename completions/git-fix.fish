@@ -79,6 +79,8 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
 json\t''
@@ -122,6 +124,8 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
 json\t''
@@ -166,6 +170,8 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
 json\t''
@@ -206,6 +212,8 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
 json\t''

@@ -93,7 +93,7 @@ fn create(repo: &Repo, name: &str, from: &str) -> Result<Reply, Failure> {
     let named = NamedFork { name: name.to_owned(), path: fork.path().to_owned(), from, head: Some(from) };
     let fill = || -> Result<()> {
         let run = Recorder::new(repo, &Silent);
-        let mut tester = Tester::new(repo, &settings, &Silent, from, run.run(), false).using(fork);
+        let mut tester = Tester::new(repo, &settings, &Silent, from, run.run()).using(fork);
         tester.must_prepare(repo.objects().tree_of(from)?)?;
         for note in tester.notes() {
             print::note(note);

@@ -1,11 +1,12 @@
 //! Flags that several commands share, and what they resolve to.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use clap::ValueEnum;
 
 use super::exit::Failure;
-use crate::config::Settings;
+use crate::config::{self, Settings};
 use crate::fixer::Agent;
 use crate::model::RepoPath;
 use crate::pipeline::{Fixing, Grouping, Mode, OnFailure, Options, RedBase, Selection, TestOptions, Workers};
@@ -109,6 +110,18 @@ pub struct LandingArgs {
     /// Test every commit, not only the last
     #[arg(long, conflicts_with = "no_test")]
     test_each: bool,
+
+    /// Search for the bad fixes in this many forks at once, if the suite can run beside itself
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: u8,
+
+    /// Stop searching after this time, such as 90s or 20m, and land what is proven
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    max_time: Option<Duration>,
+}
+
+fn time(value: &str) -> Result<Duration, String> {
+    config::duration(Some(value)).map_err(|wanted| format!("expected {wanted}"))
 }
 
 impl LandingArgs {
@@ -129,7 +142,11 @@ impl LandingArgs {
             },
             branch: new_branch(repo, self.branch.as_deref())?,
             skip_hooks: self.no_verify,
-            tests: self.tests.resolve(self.test_each),
+            tests: TestOptions {
+                jobs: self.jobs.into(),
+                deadline: self.max_time.and_then(|time| Instant::now().checked_add(time)),
+                ..self.tests.resolve(self.test_each)
+            },
             // Approve mode asks about a finding before the fixer has made its change.
             fixing: Fixing { confirm: self.mode == ModeArg::Approve && has_terminal && !self.yes, ..Fixing::default() },
             ..Options::default()

@@ -11,7 +11,7 @@ use owo_colors::OwoColorize;
 
 use super::print::{self, QUIET, WARN};
 use crate::model::text::{count, one_line, printable, short};
-use crate::model::{Event, Observer};
+use crate::model::{Event, Observer, SearchNews};
 use crate::os;
 use crate::pipeline::{Choice, Preview, Proposal, Ui};
 
@@ -31,6 +31,8 @@ pub struct Screen {
     terminal: Option<RefCell<BufReader<File>>>,
     bar: RefCell<Option<(ProgressBar, String)>>,
     started: OnceCell<Instant>,
+    /// How far the search is, to show beside the next run.
+    search: RefCell<Option<SearchNews>>,
     /// Whether steps go to standard output, as the start of a text report.
     prints_steps: bool,
 }
@@ -42,6 +44,7 @@ impl Screen {
             terminal: terminal.map(|tty| RefCell::new(BufReader::new(tty))),
             bar: RefCell::default(),
             started: OnceCell::new(),
+            search: RefCell::default(),
             prints_steps: false,
         }
     }
@@ -96,8 +99,16 @@ impl Screen {
 
 impl Observer for Screen {
     fn observe(&self, event: &Event) {
-        if let (Event::Progress { doing, steps }, true) = (event, self.has_terminal()) {
-            self.show_progress(doing, *steps);
+        match event {
+            Event::Progress { doing, steps } if self.has_terminal() => {
+                let search = self.search.take().map(|news| format!("{news} | ")).unwrap_or_default();
+                self.show_progress(&format!("{search}{doing}"), *steps);
+            }
+            Event::Search(news @ SearchNews::Trial { .. }) if self.has_terminal() => {
+                self.search.replace(Some(news.clone()));
+            }
+            Event::Search(news) => self.tell(&news.to_string()),
+            _ => {}
         }
     }
 }

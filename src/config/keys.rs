@@ -54,7 +54,7 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.testTimeout",
         default: "30m",
-        about: "How long a test run, a linter or a hook may take.",
+        about: "How long a test run, a linter or a hook may take. Unless it is set, a trial's limit follows the base's time.",
         allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.test_timeout = value),
     },
@@ -173,14 +173,14 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.typeCheck",
         default: "",
-        about: "A shell command that must pass in a fix cycle.",
+        about: "The project's type check, in place of the detected ones. Empty turns those off.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.type_check = value),
     },
     Key {
         name: "fix.lintCheck",
         default: "",
-        about: "Another shell command that must pass in a fix cycle.",
+        about: "A further shell command that every change must pass.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.lint_check = value),
     },

@@ -9,3 +9,4 @@ pub use keys::KEYS;
 pub use settings::Settings;
 #[cfg(test)]
 pub use settings::SuiteSetting;
+pub use values::duration;

@@ -50,6 +50,11 @@ pub struct SuiteSetting {
 }
 
 impl Settings {
+    /// Whether the user has set `fix.testTimeout`.
+    pub fn has_test_timeout(&self) -> bool {
+        self.given.iter().any(|(key, _)| *key == "fix.testTimeout")
+    }
+
     pub(super) fn defaults() -> Self {
         Self {
             test_timeout: Duration::from_secs(30 * 60),

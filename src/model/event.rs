@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{ModelTier, Status, TestsStatus};
+use super::{ModelTier, SearchNews, Status, TestsStatus};
 
 /// The serialised form is the audit log's format: add to it, never change it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -14,6 +14,9 @@ pub enum Event {
         doing: String,
         steps: Option<(usize, usize)>,
     },
+    /// For the screen only.
+    #[serde(skip)]
+    Search(SearchNews),
     Started {
         command: String,
         mode: String,

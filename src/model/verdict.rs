@@ -82,19 +82,20 @@ pub struct Failure {
     pub evidence: String,
     /// The full output behind the evidence.
     pub log: Option<PathBuf>,
+    pub failed_tests: Vec<String>,
 }
 
 impl Failure {
     pub fn reread(evidence: impl Into<String>) -> Self {
-        Self { failed: Tier::Reread, passed: None, evidence: evidence.into(), log: None }
+        Self { failed: Tier::Reread, passed: None, evidence: evidence.into(), log: None, failed_tests: Vec::new() }
     }
 
     pub fn syntax(evidence: impl Into<String>) -> Self {
-        Self { failed: Tier::Syntax, passed: Some(Tier::Reread), evidence: evidence.into(), log: None }
+        Self { failed: Tier::Syntax, passed: Some(Tier::Reread), ..Self::reread(evidence) }
     }
 
-    pub fn tests(passed: Tier, evidence: impl Into<String>, log: PathBuf) -> Self {
-        Self { failed: Tier::Tests, passed: Some(passed), evidence: evidence.into(), log: Some(log) }
+    pub fn tests(passed: Tier, evidence: impl Into<String>, log: PathBuf, failed_tests: Vec<String>) -> Self {
+        Self { failed: Tier::Tests, passed: Some(passed), evidence: evidence.into(), log: Some(log), failed_tests }
     }
 
     pub fn status(&self) -> Status {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, Once, PoisonError};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
@@ -19,13 +19,25 @@ struct Signals {
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
     let signals = Signals { holds: Mutex::new(0), are_fatal: Arc::new(true.into()), held: Arc::default() };
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        // If a handler cannot be set, the signal kills us, and the next run recovers from the journal.
-        let _ = flag::register_conditional_default(signal, Arc::clone(&signals.are_fatal));
-        let _ = flag::register_usize(signal, Arc::clone(&signals.held), signal as usize);
-    }
+    signals.catch(SIGINT);
     signals
 });
+
+impl Signals {
+    fn catch(&self, signal: i32) {
+        // If a handler cannot be set, the signal kills us, and the next run recovers from the journal.
+        let _ = flag::register_conditional_default(signal, Arc::clone(&self.are_fatal));
+        let _ = flag::register_usize(signal, Arc::clone(&self.held), signal as usize);
+    }
+}
+
+fn catch_kills_too() {
+    static CAUGHT: Once = Once::new();
+    CAUGHT.call_once(|| {
+        SIGNALS.catch(SIGTERM);
+        SIGNALS.catch(SIGHUP);
+    });
+}
 
 /// Whether anything has been held off yet. Until then the handlers stay as we inherited them, as under `nohup`.
 static HAS_HELD: AtomicBool = AtomicBool::new(false);
@@ -53,6 +65,7 @@ pub(super) fn is_shielded() -> bool {
 
 /// Runs `work`, and each program that it captures, to its end even if a signal arrives meanwhile.
 pub fn without_interruption<T>(work: impl FnOnce() -> T) -> T {
+    catch_kills_too();
     change_holds(1);
     let was_shielded = IS_SHIELDED.replace(true);
     let result = work();
@@ -67,6 +80,12 @@ pub struct PostponedSignals(());
 
 impl PostponedSignals {
     pub fn start() -> Self {
+        catch_kills_too();
+        Self::ctrl_c_only()
+    }
+
+    /// For long work that needs no cleaning up, and must go on under `nohup`.
+    pub fn ctrl_c_only() -> Self {
         change_holds(1);
         Self(())
     }

@@ -1,5 +1,7 @@
 //! What the user asked of one run.
 
+use std::time::Instant;
+
 use serde::Serialize;
 
 use crate::fixer::Agent;
@@ -98,6 +100,12 @@ pub struct TestOptions {
     pub red_base: RedBase,
     /// Further commands that must pass, such as a type check.
     pub also: Vec<String>,
+    /// How many trials run at once. None and one are alike.
+    pub jobs: usize,
+    /// When `--max-time` is over.
+    pub deadline: Option<Instant>,
+    /// A test script's steps that lint judge only the last tree, since the fixes on the way need not satisfy them.
+    pub lints_last: bool,
 }
 
 /// What it means when the suite is red before any fix.

@@ -1,19 +1,17 @@
-//! Remembers between runs that a check has passed, as an empty file named after all that it depends on.
+//! Remembers between runs that a change has passed tiers 1 and 2, as an empty file named after all that it depends on.
 
 use std::fs::{self, File};
 use std::path::PathBuf;
 
-use anyhow::Result;
-
 use crate::config::Settings;
 use crate::model::text::digest;
-use crate::repo::{Id, Repo, remove};
+use crate::repo::{Id, Repo};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Mark(PathBuf);
 
 impl Mark {
-    pub(super) fn new<'a>(repo: &Repo, parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+    fn new<'a>(repo: &Repo, parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
         Self(repo.state_dir().join("cache/v1").join(digest(parts)))
     }
 
@@ -34,9 +32,5 @@ impl Mark {
             let _ = fs::create_dir_all(dir);
         }
         let _ = File::create(&self.0);
-    }
-
-    pub(super) fn clear(&self) -> Result<()> {
-        remove(&self.0)
     }
 }

@@ -1,12 +1,13 @@
 //! Tiers 2 and 3: syntax checkers, and the project's tests in a fork.
 
+mod attempt;
 mod canary;
-pub mod detect;
+mod local;
 pub mod log;
 mod mark;
+mod memory;
 mod mentions;
 mod place;
-mod results;
 #[allow(dead_code, unused_imports)]
 pub mod runner;
 mod sandbox;
@@ -14,10 +15,8 @@ pub mod syntax;
 mod testbed;
 mod tester;
 
+pub use local::{LocalOptions, LocalTestbed};
 pub use mark::Mark;
 pub use mentions::Mentions;
-pub use results::Results;
-#[allow(unused_imports)]
-pub use sandbox::environment_digest;
-pub use testbed::{Check, TestOutcome, TestRun, Testbed};
+pub use testbed::{Check, Job, Limit, OutOfTime, TestOutcome, TestRun, Testbed, Trust};
 pub use tester::Tester;

@@ -1,23 +1,18 @@
-//! Runs commands on trees in a fork, and remembers the ones that passed.
+//! Runs commands on trees in a fork, and keeps their logs.
 
-use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use super::detect::{self, Detection};
-use super::mark::Mark;
+use super::attempt::{self, Timeout};
+use super::log;
 use super::place::Place;
-use super::results::Results;
-use super::testbed::{Check, TestOutcome, TestRun, Testbed};
-use super::{canary, log};
 use crate::config::Settings;
+use crate::model::Observer;
 use crate::model::halt::RunHalt;
-use crate::model::{Event, Observer, RepoPath};
 use crate::os::{Cmd, Exit};
 use crate::repo::{Fork, Id, Repo, remove};
 
@@ -25,30 +20,18 @@ use crate::repo::{Fork, Id, Repo, remove};
 const LOGS_KEPT: usize = 50;
 
 pub struct Tester<'a> {
-    repo: &'a Repo,
-    settings: &'a Settings,
-    observer: &'a dyn Observer,
+    pub(super) repo: &'a Repo,
+    pub(super) settings: &'a Settings,
+    pub(super) observer: &'a dyn Observer,
     /// The parent of the commits that the fork checks out.
-    head: Id,
+    pub(super) head: Id,
     logs: PathBuf,
-    use_cache: bool,
     place: Option<Place<'a>>,
-    /// What did not fail in this run. Failures are always tried again.
-    known: HashMap<Mark, TestRun>,
-    suite_runs: usize,
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(
-        repo: &'a Repo,
-        settings: &'a Settings,
-        observer: &'a dyn Observer,
-        head: Id,
-        run: &str,
-        use_cache: bool,
-    ) -> Self {
-        let logs = repo.state_dir().join("logs").join(run);
-        Self { repo, settings, observer, head, logs, use_cache, place: None, known: HashMap::new(), suite_runs: 0 }
+    pub fn new(repo: &'a Repo, settings: &'a Settings, observer: &'a dyn Observer, head: Id, run: &str) -> Self {
+        Self { repo, settings, observer, head, logs: repo.state_dir().join("logs").join(run), place: None }
     }
 
     /// What the user should know about how the fork was prepared.
@@ -56,56 +39,20 @@ impl<'a> Tester<'a> {
         self.place.as_ref().map_or(&[], Place::notes)
     }
 
-    fn run(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
-        self.observer.progress(&format!("{}: {purpose}", check.command()), None);
-        let started = Instant::now();
-        let (path, file) = self.new_log()?;
-        let (mut outcome, mut results) = (TestOutcome::Failed, None);
-        if self.prepare(tree, &file)? {
-            // A copy of the user's own report must not pass for this run's.
-            let junit = self.settings.junit.as_ref().and_then(|name| RepoPath::new(name.trim_start_matches("./")));
-            let junit = junit.map(|name| self.fork().map(|fork| fork.path().join(name.as_path()))).transpose()?;
-            let written = |file: &PathBuf| file.metadata().and_then(|file| file.modified()).ok();
-            let before = junit.as_ref().and_then(written);
-            let exit = self.in_fork(Cmd::shell(check.command()), &file)?;
-            self.suite_runs += usize::from(matches!(check, Check::Suite { .. }));
-            outcome = classify(check, exit, &path);
-            results = match junit {
-                _ if outcome != TestOutcome::Failed || !matches!(exit, Exit::Code(..124)) => None,
-                Some(file) if written(&file) == before => None,
-                Some(file) => fs::read_to_string(file).ok().and_then(|xml| Results::from_junit(&xml)),
-                None => Results::from_output(&log::read(&path)),
-            };
-        }
-        let run = TestRun { outcome, log: path, results };
-        self.observer.observe(&Event::TestRun {
-            command: check.command().to_owned(),
-            purpose: purpose.to_owned(),
-            tree: tree.to_string(),
-            passed: run.passed(),
-            seconds: started.elapsed().as_secs(),
-            log: run.log.display().to_string(),
-        });
-        let mark = self.mark("passed", check, tree);
-        if run.passed() {
-            mark.set()
-        } else {
-            mark.clear()?
-        }
-        if !outcome.is_red() {
-            self.known.insert(mark, run.clone());
-        }
-        Ok(run)
+    /// A worktree of the user's is prepared already, and its ignored files are not ours to overwrite.
+    pub(super) fn setup(&self) -> Option<&'a str> {
+        self.settings.setup.as_deref().filter(|_| !self.repo.in_place().is_active())
+    }
+
+    pub(super) fn timeout(&self) -> Timeout {
+        Timeout { time: self.settings.test_timeout, is_setting: true }
     }
 
     /// Puts `tree` in the fork and runs `fix.setup`. False if that failed, as `log` then shows.
     pub fn prepare(&mut self, tree: Id, mut log: &File) -> Result<bool> {
         let commit = self.repo.commits().scratch_commit(tree, self.head)?;
         self.place()?.check_out(commit)?;
-        // A worktree of the user's is prepared already, and its ignored files are not ours to overwrite.
-        let Some(setup) = self.settings.setup.as_ref().filter(|_| !self.repo.in_place().is_active()) else {
-            return Ok(true);
-        };
+        let Some(setup) = self.setup() else { return Ok(true) };
         let prepared = self.in_fork(Cmd::shell(setup), log)?.success();
         if !prepared {
             writeln!(log, "git fix: fix.setup failed: {setup}")?;
@@ -140,18 +87,8 @@ impl<'a> Tester<'a> {
     }
 
     /// Adds to the log how the command ended, where its own output does not tell.
-    pub fn explain(&self, exit: Exit, mut log: &File) -> Result<Exit> {
-        match exit {
-            Exit::TimedOut => {
-                writeln!(log, "\ngit fix: timed out after {:?} (fix.testTimeout), killed", self.settings.test_timeout)?
-            }
-            Exit::Code(code) if code != 0 && log.metadata()?.len() == 0 => {
-                writeln!(log, "git fix: exit status {code}, no output")?
-            }
-            Exit::Signal => writeln!(log, "\ngit fix: ended by a signal")?,
-            Exit::Code(_) => {}
-        }
-        Ok(exit)
+    pub fn explain(&self, exit: Exit, log: &File) -> Result<Exit> {
+        attempt::explain(exit, log, self.timeout())
     }
 
     /// A name in this run's log directory that no worker has used.
@@ -196,72 +133,5 @@ impl<'a> Tester<'a> {
         let new = || self.repo.forks().take().map(|fork| Place::new(self.repo, fork, self.settings));
         let place = self.place.take().map_or_else(new, Ok)?;
         Ok(self.place.insert(place))
-    }
-
-    fn mark(&self, fact: &str, check: &Check, tree: Id) -> Mark {
-        let kind = if matches!(check, Check::Own(_)) { "own" } else { "suite" };
-        let parts =
-            [fact, kind, check.command(), self.settings.setup.as_deref().unwrap_or_default()].map(str::as_bytes);
-        let copied = self.settings.copy.iter().map(|path| path.as_bytes());
-        Mark::new(self.repo, parts.into_iter().chain([tree.as_bytes()]).chain(copied))
-    }
-}
-
-impl Testbed for Tester<'_> {
-    fn detect(&self, tree: Id) -> Result<Detection> {
-        detect::test_command(self.repo, tree)
-    }
-
-    fn test(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
-        let mark = self.mark("passed", check, tree);
-        match self.known.get(&mark) {
-            Some(run) => Ok(run.clone()),
-            None if self.use_cache && mark.is_set() => {
-                Ok(TestRun { outcome: TestOutcome::Passed, log: PathBuf::new(), results: None })
-            }
-            None => self.run(check, tree, purpose),
-        }
-    }
-
-    fn test_today(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<TestRun> {
-        match self.known.get(&self.mark("passed", check, tree)) {
-            Some(run) => Ok(run.clone()),
-            None => self.run(check, tree, purpose),
-        }
-    }
-
-    fn notices(&mut self, check: &Check, broken: Id) -> Result<bool> {
-        let mark = self.mark("noticed", check, broken);
-        if self.use_cache && mark.is_set() {
-            return Ok(true);
-        }
-        let noticed = !self.test(check, broken, "canary")?.passed();
-        if noticed {
-            mark.set();
-        }
-        Ok(noticed)
-    }
-
-    fn break_changes(&self, before: Id, after: Id) -> Result<Option<Id>> {
-        canary::broken_tree(self.repo, after, &self.repo.trees().changed_paths(before, after)?)
-    }
-
-    fn suite_runs(&self) -> usize {
-        self.suite_runs
-    }
-}
-
-fn classify(check: &Check, exit: Exit, log: &Path) -> TestOutcome {
-    let plain = if exit.success() { TestOutcome::Passed } else { TestOutcome::Failed };
-    match (check, exit) {
-        (_, Exit::TimedOut) => TestOutcome::TimedOut,
-        (Check::Suite { detected, .. }, Exit::Code(code)) => match log::read(log) {
-            text if log::shows_no_tests(&text) => TestOutcome::NoTests(code),
-            text if *detected && code != 0 && (code == 127 || log::shows_missing_runner(&text)) => {
-                TestOutcome::RunnerMissing
-            }
-            _ => plain,
-        },
-        _ => plain,
     }
 }

@@ -11,7 +11,7 @@ use crate::pipeline::inspect::{self, ChangeKind, ChangedFile, Inspector};
 use crate::pipeline::test::{Comparison, Judge};
 use crate::pipeline::{Context, Item, Purpose, RunResult, State, message};
 use crate::repo::Id;
-use crate::verify::{Mark, Tester, log};
+use crate::verify::{Check, LocalOptions, LocalTestbed, Mark, Tester, log};
 
 /// A change to verify.
 pub struct Subject {
@@ -52,12 +52,14 @@ pub fn verify(context: Context<'_>, caller: Caller, subject: &Subject) -> Report
         }
         Caller::Hook => (ui, Purpose::Hook),
     };
-    let tester = Tester::new(repo, settings, observer, subject.head, recorder.run(), !options.tests.skip_cache);
+    let tester = Tester::new(repo, settings, observer, subject.head, recorder.run());
+    let testbed =
+        LocalTestbed::new(tester, LocalOptions { uses_cache: !options.tests.skip_cache, resumes: false, jobs: 1 });
     let mut verifier = Verifier {
         context,
         caller,
         subject,
-        judge: Judge::new(tester, settings, &options.tests, &purpose, subject.before).detecting_in(subject.after),
+        judge: Judge::new(testbed, settings, &options.tests, &purpose, subject.before).detecting_in(subject.after),
         inspector: Inspector::new(repo, settings),
         result: RunResult::new(recorder.run(), options),
     };
@@ -84,7 +86,7 @@ struct Verifier<'a> {
     context: Context<'a>,
     caller: Caller,
     subject: &'a Subject,
-    judge: Judge<Tester<'a>>,
+    judge: Judge<LocalTestbed<'a>>,
     inspector: Inspector,
     /// Has an item for each file, or for each commit.
     result: RunResult,
@@ -112,7 +114,7 @@ impl Verifier<'_> {
         self.judge.settle(subject.after, &[])?;
         let tests = self.judge.summary();
         if options.tests.required && !tests.status.is_pass() {
-            let wording = Halt::from(RunHalt::TestsRequired(tests)).wording();
+            let wording = Halt::from(RunHalt::TestsRequired(Box::new(tests))).wording();
             self.fail_tests(wording.message, Failure::reread(wording.next));
         }
         Ok(())
@@ -165,30 +167,37 @@ impl Verifier<'_> {
             return Ok(State::Closed(failure.into()));
         }
         // A commit from before the first test was written does not share in the last commit's pass.
-        if let Some(suite) = self.judge.suite()?
-            && self.judge.failure(&suite, tree, purpose)?.is_some()
-        {
-            return Ok(State::Closed(Verdict::untested(inspected)));
+        for suite in self.checks()?.iter().filter(|check| check.runs_tests()) {
+            if self.judge.failure(suite, tree, purpose)?.is_some() {
+                return Ok(State::Closed(Verdict::untested(inspected)));
+            }
         }
         Ok(State::passed_elsewhere(inspected))
     }
 
-    /// The failure, if the suite fares worse on `tree` than before the change, or is red on both.
+    fn checks(&mut self) -> Result<Vec<Check>> {
+        self.judge.checks(&[], self.subject.before, self.subject.after)
+    }
+
+    /// The failure, if a check fares worse on `tree` than before the change, or the tests are red on both.
     fn test(&mut self, tree: Id, purpose: &str) -> Result<Option<Failure>> {
-        let Some(suite) = self.judge.suite()? else { return Ok(None) };
-        let run = match self.judge.compare(&suite, self.subject.before, tree, purpose)? {
-            Comparison::NoWorse => return Ok(None),
-            Comparison::Worse(run) => run,
-            Comparison::BothFail { run, base } => {
-                let failures = base.results.map(|results| format!(" ({})", count(results.failed.len(), "failure")));
-                self.result.notes.push(format!(
-                    "the tests are red without this change too{}; they ran in a fork, which fix.setup and fix.copy prepare",
-                    failures.unwrap_or_default()
-                ));
-                run
-            }
-        };
-        Ok(Some(Failure::tests(Tier::Reread, log::first_lines(&self.judge.condemn(&run)), run.log)))
+        for check in self.checks()? {
+            let failure = match self.judge.compare(&check, self.subject.before, tree, purpose)? {
+                Comparison::NoWorse => continue,
+                Comparison::Worse(failure) => failure,
+                Comparison::BothFail { failure, base } => {
+                    let failures = base.results.map(|results| format!(" ({})", count(results.failed.len(), "failure")));
+                    self.result.notes.push(format!(
+                        "the tests are red without this change too{}; they ran in a fork, which fix.setup and fix.copy prepare",
+                        failures.unwrap_or_default()
+                    ));
+                    failure
+                }
+            };
+            let evidence = log::first_lines(&self.judge.condemn(&check, &failure));
+            return Ok(Some(Failure::tests(Tier::Reread, evidence, failure.run.log, failure.failed_tests)));
+        }
+        Ok(None)
     }
 
     /// A change that fails lists only what fails.
@@ -200,7 +209,8 @@ impl Verifier<'_> {
         for item in &mut result.items {
             judge.verify(item);
         }
-        result.notes.extend_from_slice(judge.testbed.notes());
+        result.notes.extend_from_slice(&judge.notes);
+        result.notes.extend_from_slice(judge.testbed.tester.notes());
         RunResult { tests: judge.summary(), halt, ..result }
     }
 }

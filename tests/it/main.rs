@@ -16,3 +16,4 @@ mod readers;
 mod release;
 mod review;
 mod support;
+mod tier3;

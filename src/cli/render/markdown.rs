@@ -8,7 +8,9 @@ pub fn render(report: &Report) -> String {
     let mut out = format!("# git fix: {}\n\n", report.severity);
     out += &halt(report);
     let steps = report.drive.iter().flat_map(|drive| &drive.steps);
-    for line in steps.chain(&[ending(report), report.tests.describe()]).chain(&report.notes).chain(&report.terminal) {
+    let tests = &report.tests;
+    let outcome = [vec![ending(report), tests.describe()], tests.describe_suites(), tests.warnings()].concat();
+    for line in steps.chain(&outcome).chain(&report.notes).chain(&report.terminal) {
         out += &format!("- {}\n", escaped(line));
     }
     if !report.findings.is_empty() {

@@ -73,6 +73,8 @@ pub fn render(report: &Report, verbose: bool) -> String {
             _ => WARN,
         };
         out += &format!("{}\n", one_line(&report.tests.describe()).style(style));
+        out.extend(report.tests.describe_suites().iter().map(|line| format!("  {}\n", one_line(line))));
+        out.extend(report.tests.warnings().iter().map(|line| format!("{}\n", one_line(line).style(WARN))));
     }
     out += &format!("{}\n", ending(report).bold());
     out.extend(report.halt.as_ref().map(|halt| print::halt(&halt.wording())));

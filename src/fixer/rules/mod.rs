@@ -16,6 +16,7 @@ use changed::File;
 pub use difficulty::needs_strong_model;
 pub use stray::needed_stray;
 pub use subject::is_empty_subject;
+pub use suite::is_test_file;
 
 use crate::model::Finding;
 

@@ -54,6 +54,12 @@ pub enum Deferral {
     OutOfScope(String),
     UnchangedInEditor,
 
+    /// So many other fixes of its rule failed the tests that it was not tried.
+    RuleSetAside(String),
+    OutOfTime,
+    /// This command failed on a tree with the fix, and neither a fix nor the suite could be shown to be at fault.
+    FailedUnexplained(String),
+
     Lint(LintDeferral),
     Plan(PlanDeferral),
     Untrusted(Distrust),
@@ -151,6 +157,16 @@ impl fmt::Display for Deferral {
             Self::FixerDeclined(reason) => write!(f, "fixer declined: {reason}"),
             Self::OutOfScope(reason) => write!(f, "out of scope, left for a follow-up: {reason}"),
             Self::UnchangedInEditor => f.write_str("left unchanged in the editor"),
+
+            Self::RuleSetAside(rule) => write!(
+                f,
+                "not tried, since most tested fixes of {rule} fail; to search them all, pass --only {}",
+                shlex::try_quote(rule).unwrap_or_default()
+            ),
+            Self::OutOfTime => f.write_str("not proven within --max-time; run the command again"),
+            Self::FailedUnexplained(command) => {
+                write!(f, "`{command}` failed now and then with the fixes, and not without them; run the command again")
+            }
 
             Self::Lint(reason) => reason.fmt(f),
             Self::Plan(reason) => reason.fmt(f),

@@ -43,7 +43,18 @@ pub enum RunHalt {
         output: String,
         is_unreadable: bool,
     },
-    TestsRequired(TestSummary),
+    TestsRequired(Box<TestSummary>),
+    /// The tests neither cleared nor blamed a fix that the run cannot do without.
+    Unproven {
+        location: String,
+        is_out_of_time: bool,
+    },
+    /// A test script was green before the fixes, and its steps that lint or build are red after them.
+    ScriptRed {
+        command: String,
+        log: PathBuf,
+        output: String,
+    },
 
     HookRejected(Rejection),
     /// One commit among several, the earlier of which can still land.
@@ -163,6 +174,20 @@ impl RunHalt {
                 ),
                 "name a command that tests the change with --test, or drop --require-test",
             ),
+
+            Self::Unproven { location, is_out_of_time: true } => Wording::new(
+                format!("--max-time is over, and the fix for {location} is not proven"),
+                "allow more time, or pass --keep-going without --atomic to land what is proven",
+            ),
+            Self::Unproven { location, is_out_of_time: false } => Wording::new(
+                format!("the tests failed now and then with the fix for {location}, and not without the fixes"),
+                "run the command again",
+            ),
+            Self::ScriptRed { command, log, output } => {
+                Wording::new(format!("`{command}` is red after the fixes"), "run the command again")
+                    .see(log)
+                    .showing(output)
+            }
 
             Self::HookRejected(rejection) => rejection.wording(),
             Self::CannotCommit { subject, cause } => Wording {

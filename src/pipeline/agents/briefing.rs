@@ -13,7 +13,7 @@ use crate::pipeline::context::{Context, Rework};
 use crate::pipeline::item::{FailedRound, Item, Job, State};
 use crate::pipeline::options::Options;
 use crate::repo::{Id, Repo};
-use crate::verify::{detect, log};
+use crate::verify::{Check, log, runner};
 
 /// More of a branch's diff would crowd the finding out of the prompt.
 const MOST_DIFF: usize = 200_000;
@@ -61,14 +61,13 @@ impl<'a> Briefing<'a> {
             Some(base) => truncate(&repo.trees().diff(base, scene.tip)?, MOST_DIFF),
             None => String::new(),
         };
-        let test_command = match options.tests.command.as_ref().or(settings.test.as_ref()) {
-            Some(named) => Some(named.clone()),
-            None => detect::test_command(repo, tree)?.command(),
-        };
+        let named = options.tests.command.as_deref().or(settings.test.as_deref());
+        let checks: Vec<Check> =
+            runner::detect(repo, settings, tree, named)?.suites.into_iter().map(Check::from).collect();
         Ok(Self {
             settings,
             options,
-            test_command,
+            test_command: Check::test_command(&checks),
             editor: if fixing.uses_editor() { repo.git_config().editor()? } else { String::new() },
             base: base_branch(repo, settings, stated_base)?,
             branch_diff,

@@ -100,7 +100,7 @@ fn scoped_test(workspace: &mut Workspace<'_>, written: &Written, tree: Id) -> Re
         return Ok(());
     }
     let evidence = format!("fix.scopedTest failed\n{}", log::evidence(&log::read(&path)));
-    Err(Failure::tests(Tier::Reread, evidence, path).into())
+    Err(Failure::tests(Tier::Reread, evidence, path, Vec::new()).into())
 }
 
 /// Each reviewer gets a fresh checkout, so nothing that it edits is seen again.

@@ -43,7 +43,7 @@ pub struct Request<'a> {
 impl<'a> Workspace<'a> {
     pub fn new(briefing: &'a Briefing<'a>, repo: &'a Repo, sources: Sources, observer: &'a dyn Observer) -> Self {
         let Briefing { settings, scene, .. } = briefing;
-        let tester = Tester::new(repo, settings, observer, scene.start, &scene.run, false);
+        let tester = Tester::new(repo, settings, observer, scene.start, &scene.run);
         Self { briefing, repo, sources, tester, inspector: Inspector::new(repo, settings), observer }
     }
 

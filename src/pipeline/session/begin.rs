@@ -9,7 +9,7 @@ use crate::pipeline::land::PlannedCommit;
 use crate::pipeline::run::Run;
 use crate::pipeline::test::Judge;
 use crate::repo::Id;
-use crate::verify::Tester;
+use crate::verify::{LocalOptions, LocalTestbed, Tester};
 
 pub struct Session<'r, 'a> {
     pub run: &'r mut Run<'a>,
@@ -18,7 +18,7 @@ pub struct Session<'r, 'a> {
     pub(super) start: Id,
     pub(super) stated_base: Option<String>,
     pub(super) inspector: Inspector,
-    pub(super) judge: Judge<Tester<'a>>,
+    pub(super) judge: Judge<LocalTestbed<'a>>,
     /// The commits for every fix that has passed so far.
     pub(super) plan: Vec<PlannedCommit>,
 }
@@ -40,13 +40,16 @@ impl<'r, 'a> Session<'r, 'a> {
             repo.commits().committer()?;
         }
         run.recorder.flush()?;
-        let tester = Tester::new(repo, settings, run.recorder, start, run.id(), !options.tests.skip_cache);
+        let tester = Tester::new(repo, settings, run.recorder, start, run.id());
+        let tests = &options.tests;
+        let testbed =
+            LocalTestbed::new(tester, LocalOptions { uses_cache: !tests.skip_cache, resumes: true, jobs: tests.jobs });
         Ok(Self {
             context,
             start,
             stated_base: stated_base.map(str::to_owned),
             inspector: Inspector::new(repo, settings),
-            judge: Judge::new(tester, settings, &options.tests, &run.goal.purpose, repo.objects().tree_of(start)?),
+            judge: Judge::new(testbed, settings, tests, &run.goal.purpose, repo.objects().tree_of(start)?),
             plan: Vec::new(),
             run,
         })
@@ -59,7 +62,7 @@ impl<'r, 'a> Session<'r, 'a> {
 
     /// For running a workflow's own commands in the fork.
     pub fn tester(&mut self) -> &mut Tester<'a> {
-        &mut self.judge.testbed
+        &mut self.judge.testbed.tester
     }
 }
 
@@ -67,6 +70,7 @@ impl<'r, 'a> Session<'r, 'a> {
 impl Drop for Session<'_, '_> {
     fn drop(&mut self) {
         self.run.result.tests = self.judge.summary();
-        self.run.closing_notes.extend_from_slice(self.judge.testbed.notes());
+        self.run.result.notes.append(&mut self.judge.notes);
+        self.run.closing_notes.extend_from_slice(self.judge.testbed.tester.notes());
     }
 }

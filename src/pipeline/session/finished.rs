@@ -48,12 +48,20 @@ impl Session<'_, '_> {
     /// Tests the planned commits as one, with no search. A failure halts.
     pub fn test_together(&mut self, purpose: &str, way_on: WayOn) -> Result<()> {
         let (base, tree) = (self.context.repo.objects().tree_of(self.start)?, self.planned_tree()?);
-        if let Some(suite) = self.judge.suite()?
-            && tree != base
-            && let Some(run) = self.judge.compare(&suite, base, tree, purpose)?.failure()
-        {
-            let fault = FixFault::Tests { output: log::first_lines(&self.judge.condemn(&run)), log: run.log };
-            return Err(RunHalt::FixFailed { fault, way_on }.into());
+        if tree == base {
+            return Ok(());
+        }
+        let fixes: Vec<ItemId> = self.plan.iter().flat_map(|planned| planned.items.clone()).collect();
+        let paths = self.context.repo.trees().changed_paths(base, tree)?;
+        for check in self.judge.checks(&[], base, tree)? {
+            if let Some(failure) = self.judge.compare(&check, base, tree, purpose)?.failure()
+                && !self.judge.excuses(&check, base, &failure, &fixes, paths.iter())
+            {
+                let output = log::first_lines(&self.judge.condemn(&check, &failure));
+                return Err(
+                    RunHalt::FixFailed { fault: FixFault::Tests { output, log: failure.run.log }, way_on }.into()
+                );
+            }
         }
         Ok(())
     }

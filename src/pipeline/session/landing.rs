@@ -73,7 +73,7 @@ impl Session<'_, '_> {
                 None => self.start,
             };
             let one = &mut self.plan[at..=at];
-            match land::run_hooks(repo, &mut self.judge.testbed, self.run.recorder, parent, one) {
+            match land::run_hooks(repo, &mut self.judge.testbed.tester, self.run.recorder, parent, one) {
                 Ok(note) => self.run.result.notes.extend(note),
                 Err(error) => {
                     let cause = Halt::from(error).wording();
@@ -101,7 +101,8 @@ impl Session<'_, '_> {
             return Ok(());
         }
         if self.runs_hooks() && self.plan.iter().any(|planned| !planned.passed_hooks) {
-            let note = land::run_hooks(repo, &mut self.judge.testbed, self.run.recorder, self.start, &mut self.plan)?;
+            let note =
+                land::run_hooks(repo, &mut self.judge.testbed.tester, self.run.recorder, self.start, &mut self.plan)?;
             self.run.result.notes.extend(note);
         }
         self.tester().leave()?;
@@ -146,8 +147,7 @@ impl Session<'_, '_> {
         let Some(tree) = self.plan.last().map(|planned| planned.tree) else { return Ok(None) };
         let ids: Vec<ItemId> = self.planned_items().map(|item| item.id).collect();
         let fixes: Vec<&Item> = ids.iter().map(|&id| &self.run.items()[id]).collect();
-        let notes = self.judge.conclude(tree, &fixes)?;
-        self.run.result.notes.extend(notes);
+        self.judge.conclude(tree, &fixes)?;
         for id in ids {
             self.judge.verify(self.run.item_mut(id));
         }
@@ -179,7 +179,8 @@ impl Session<'_, '_> {
     fn preview<'s>(&'s self, step: &'s BranchMove, commits: &[Id]) -> Result<Preview<'s>> {
         let dropped: Vec<String> =
             self.run.items().iter().filter(|item| item.has_failed()).map(Item::location).collect();
-        let mut summary = vec![self.judge.summary().describe()];
+        let tests = self.judge.summary();
+        let mut summary = [vec![tests.describe()], tests.describe_suites(), tests.warnings()].concat();
         if !dropped.is_empty() {
             summary.push(format!("dropped {}: {}", count(dropped.len(), "failed fix"), list(dropped)));
         }

@@ -1,7 +1,5 @@
 //! One round: takes the new items through place, agents, stack and test, on top of the fixes so far.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 
 use super::begin::Session;
@@ -134,14 +132,14 @@ impl<'a> Session<'_, 'a> {
             }
 
             let tree_with = |members: &[ItemId]| stack::tree_with(repo, sources, items, members);
-            let trial = Trial { items, stack: &stack, grouping: options.grouping, tree_with: &tree_with };
-            // A fix may have failed several checks. The last one counts.
-            let failures: BTreeMap<_, _> = test::find_failures(&mut self.judge, &trial)?.into_iter().collect();
-            if failures.is_empty() {
+            let (grouping, named_rules) = (options.grouping, &options.selection.only);
+            let trial = Trial { items, stack: &stack, grouping, named_rules, tree_with: &tree_with };
+            let verdicts = test::find_failures(&mut self.judge, &trial)?;
+            if verdicts.is_empty() {
                 return Ok(stack);
             }
-            for (id, failure) in failures {
-                items[id].close(failure);
+            for (id, verdict) in verdicts {
+                items[id].close(verdict);
                 send_back(items, id);
             }
         }
@@ -183,8 +181,15 @@ fn halt_on_failure(on_failure: OnFailure, items: &[Item]) -> Result<(), Halt> {
         OnFailure::HaltIfRequired => (WayOn::KeepGoing, |item| item.finding.severity.is_required()),
         OnFailure::Halt => (WayOn::DropAtomic, |_| true),
     };
-    match items.iter().filter(|item| counts(item)).find_map(|item| Some(item.fault(item.failure()?))) {
-        Some(fault) => Err(RunHalt::FixFailed { fault, way_on }.into()),
-        None => Ok(()),
+    let counted = || items.iter().filter(|item| counts(item));
+    if let Some(fault) = counted().find_map(|item| Some(item.fault(item.failure()?))) {
+        return Err(RunHalt::FixFailed { fault, way_on }.into());
     }
+    for item in counted() {
+        if let Some(reason @ (Deferral::OutOfTime | Deferral::FailedUnexplained(_))) = item.deferral() {
+            let is_out_of_time = *reason == Deferral::OutOfTime;
+            return Err(RunHalt::Unproven { location: item.location(), is_out_of_time }.into());
+        }
+    }
+    Ok(())
 }

@@ -1,253 +1,292 @@
-//! Runs each check on a stack, and blames the fixes that fail it.
+//! Runs each check on a stack, and gives a verdict to the fixes that cannot stay in it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
+use super::flakes::Cause;
+use super::hunt::{Culprit, Flake, Hunt, Quest, SEARCHING};
 use super::judge::{Comparison, Judge};
-use super::search::Search;
-use crate::model::{Failure, Tier};
+use super::own::breaks_check_of;
+use super::question::{Question, Regression};
+use super::trial::{Group, Trial};
+use crate::model::{Deferral, Failure, TestsStatus, Tier, Verdict};
 use crate::pipeline::item::{Item, ItemId};
-use crate::pipeline::options::Grouping;
-use crate::pipeline::stack::{Stack, Step};
-use crate::repo::Id;
-use crate::verify::{Check, Mentions, TestRun, Testbed, log};
-
-/// When more fixes than this share a `verify_cmd`, it is first run without them: red there too, it guides no search.
-const MOST_TO_TRY_BLINDLY: usize = 16;
+use crate::pipeline::stack::Step;
+use crate::verify::{Check, Job, OutOfTime, Testbed, Trust, log};
 
 /// On a red base only a pass tells anything, so each of this many fixes at most is left out in turn.
 const MOST_TO_LEAVE_OUT: usize = 6;
+/// A check whose results change more often than this within one stack is given up on.
+const MOST_FLAKES: usize = 8;
 
-const SEARCHING: &str = "searching for the bad fix";
-
-/// The fixes under test.
-pub struct Trial<'a> {
-    pub items: &'a [Item],
-    pub stack: &'a Stack,
-    pub grouping: Grouping,
-    /// Builds the tree that has just these members of the stack.
-    pub tree_with: &'a dyn Fn(&[ItemId]) -> Result<Id>,
-}
-
-struct Culprit {
-    id: ItemId,
-    run: TestRun,
-    /// Names the check, where that is not the suite.
-    heading: Option<String>,
-}
-
-/// The fixes that fail the first check that any fails. The caller stacks the others again.
-pub fn find_failures<T: Testbed>(judge: &mut Judge<T>, trial: &Trial<'_>) -> Result<Vec<(ItemId, Failure)>> {
-    if judge.options().skip {
-        return Ok(Vec::new());
+/// The verdicts of the fixes that fall to the first check that any fails. The caller stacks the others again.
+pub fn find_failures<T: Testbed>(judge: &mut Judge<T>, trial: &Trial<'_>) -> Result<BTreeMap<ItemId, Verdict>> {
+    if judge.options.skip {
+        return Ok(BTreeMap::new());
     }
-    let mut members = trial.stack.members();
-    // Of two fixes that are bad only together, the later one is blamed: let that be the optional one.
-    members.sort_by_key(|&id| !trial.is_required(id));
-    let culprits = Blamer { judge, trial, members }.culprits()?;
-
-    let tiers: BTreeMap<ItemId, Tier> =
-        trial.stack.steps.iter().flat_map(|step| step.items.iter().map(|&id| (id, step.inspected.tier()))).collect();
-    let mut failures = Vec::new();
-    for Culprit { id, run, heading } in culprits {
-        let lines: Vec<String> = heading.into_iter().chain([judge.condemn(&run)]).collect();
-        failures.push((id, Failure::tests(tiers[&id], log::first_lines(&lines.join("\n")), run.log)));
+    // What a search has left must be confirmed before it can land, even if the time is over.
+    judge.deadline = judge.options.deadline.filter(|_| !judge.history.follows_search);
+    let mut blamer =
+        Blamer { hunt: Hunt::new(judge, trial), groups: trial.groups(), check: None, deferred: Vec::new() };
+    let outcome = blamer.run_checks();
+    blamer.hunt.judge.deadline = None;
+    match outcome {
+        Err(error) if error.is::<OutOfTime>() => blamer.defer_the_unproven(),
+        other => other?,
     }
-    Ok(failures)
-}
-
-impl Trial<'_> {
-    fn is_required(&self, id: ItemId) -> bool {
-        self.items[id].finding.severity.is_required()
+    let verdicts = blamer.verdicts();
+    if verdicts.is_empty() {
+        for item in trial.stack.members().into_iter().map(|id| &trial.items[id]) {
+            let own = item.finding.verify_cmd.iter().map(|command| (command.clone(), item.finding_id.clone()));
+            judge.history.standing_checks.extend(own);
+        }
+        judge.history.follows_search = false;
     }
-
-    /// The optional fixes of `batch` whose lines the failure's output names, or else whose files.
-    fn suspects(&self, run: &TestRun, batch: &[ItemId]) -> Vec<ItemId> {
-        let mentions = Mentions::new(&log::read(&run.log));
-        let closeness = |id: ItemId| {
-            let item = &self.items[id];
-            item.paths().map(|path| mentions.closeness(path, item.finding.line)).max().unwrap_or(0)
-        };
-        let optional = batch.iter().copied().filter(|&id| !self.is_required(id));
-        let scored: Vec<(ItemId, u8)> = optional.map(|id| (id, closeness(id))).collect();
-        let closest = scored.iter().map(|&(_, score)| score).max().unwrap_or(0);
-        scored.into_iter().filter(|&(_, score)| score > 0 && score == closest).map(|(id, _)| id).collect()
-    }
+    Ok(verdicts)
 }
 
 struct Blamer<'a, T> {
-    judge: &'a mut Judge<T>,
-    trial: &'a Trial<'a>,
-    /// The stack's items, the required ones first.
-    members: Vec<ItemId>,
+    hunt: Hunt<'a, T>,
+    groups: Vec<Group>,
+    /// The check that ran last, unless that was a finding's own.
+    check: Option<Check>,
+    deferred: Vec<(ItemId, Deferral)>,
 }
 
 impl<T: Testbed> Blamer<'_, T> {
-    fn culprits(mut self) -> Result<Vec<Culprit>> {
-        let mut culprits = self.own_checks()?;
-        let fixes: Vec<&Item> = self.members.iter().map(|&id| &self.trial.items[id]).collect();
-        if culprits.is_empty()
-            && let Some(suite) = self.judge.suite_for(&fixes)?
-        {
-            culprits =
-                if self.judge.options().each_commit { self.each_commit(&suite)? } else { self.whole_stack(&suite)? };
+    fn has_verdicts(&self) -> bool {
+        !(self.hunt.culprits.is_empty() && self.hunt.set_aside.is_empty() && self.deferred.is_empty())
+    }
+
+    fn run_checks(&mut self) -> Result<()> {
+        let (trial, history) = (self.hunt.trial, &self.hunt.judge.history);
+        let is_of_bad_rule =
+            |group: &&Group| trial.rule_of(group).is_some_and(|it| history.rules_set_aside.contains(it));
+        self.hunt.set_aside = self.groups.iter().filter(is_of_bad_rule).flatten().copied().collect();
+        if self.has_verdicts() {
+            return Ok(());
         }
-        if !culprits.is_empty() {
-            return Ok(culprits);
+        self.hunt.run_own_checks()?;
+        let standing = self.hunt.judge.history.standing_checks.clone();
+        for (command, owner) in standing {
+            let check = Check::Own(command);
+            self.run_further(&check, &breaks_check_of(&owner, &check))?;
         }
-        for command in self.judge.options().also.clone() {
-            let culprits = self.whole_stack(&Check::Own(command.clone()))?;
-            if !culprits.is_empty() {
-                self.judge.set_failed_check(Some(&command));
-                return Ok(headed(culprits, &format!("failed: {command}")));
+        if self.has_verdicts() {
+            return Ok(());
+        }
+        let fixes: Vec<&Item> = self.groups.iter().flatten().map(|&id| &trial.items[id]).collect();
+        for check in self.hunt.judge.checks(&fixes, trial.tree(&[])?, trial.stack.tree)? {
+            let check = self.without_red_linters(check, &fixes)?;
+            self.run_check(&check)?;
+            if self.has_verdicts() {
+                return Ok(());
             }
-            self.judge.set_failed_check(None);
         }
-        Ok(Vec::new())
+        for command in self.hunt.judge.options.also.clone() {
+            if self.run_further(&Check::Own(command.clone()), &format!("failed: {command}"))? {
+                self.hunt.judge.reason = Some(format!("`{command}` failed"));
+            }
+        }
+        Ok(())
     }
 
-    fn tree_with(&self, members: &[ItemId]) -> Result<Id> {
-        (self.trial.tree_with)(members)
+    /// Runs a check that is not one of the project's suites, unless another has failed. True if it blames a fix.
+    fn run_further(&mut self, check: &Check, heading: &str) -> Result<bool> {
+        if self.has_verdicts() {
+            return Ok(false);
+        }
+        self.run_check(check)?;
+        self.hunt.head(0, heading);
+        Ok(self.has_verdicts())
     }
 
-    fn whole_stack(&mut self, check: &Check) -> Result<Vec<Culprit>> {
-        let base = self.tree_with(&[])?;
-        let whole = match self.judge.compare(check, base, self.trial.stack.tree, "all fixes")? {
-            Comparison::NoWorse => return Ok(Vec::new()),
-            Comparison::BothFail { run, .. } => return self.on_red_base(check, &run),
-            Comparison::Worse(run) => run,
-        };
-        let required = self.members.iter().filter(|&&id| self.trial.is_required(id)).count();
-        let mut search = Search::new(self.members.clone(), required, whole);
-        while let Some(set) = search.next_trial(|run, batch| self.trial.suspects(run, batch)) {
-            let tree = self.tree_with(&set)?;
-            search.tell(self.judge.compare(check, base, tree, SEARCHING)?.failure());
+    /// A test script that lints is red on the base of a linter's fixes. Then its other steps judge them.
+    fn without_red_linters(&mut self, mut check: Check, fixes: &[&Item]) -> Result<Check> {
+        let (judge, base) = (&mut *self.hunt.judge, self.hunt.trial.tree(&[])?);
+        let are_linters = judge.options.lints_last || fixes.iter().all(|item| item.finding.from_linter);
+        while are_linters
+            && let Some(part) = check.suite().and_then(|suite| suite.without_linters().or_else(|| suite.tests_alone()))
+            && judge.is_red_on(&check, base)?
+        {
+            judge.suites().reduce(&check, part.clone());
+            check = part.into();
         }
-        Ok(search.culprits().into_iter().map(|(id, run)| Culprit { id, run, heading: None }).collect())
+        Ok(check)
+    }
+
+    /// Ends when the stack passes `check`, or some fixes have their verdicts.
+    fn run_check(&mut self, check: &Check) -> Result<()> {
+        self.check = Some(check.clone());
+        self.hunt.cleared.clear();
+        let question = Question::whole(check, self.hunt.trial.tree(&[])?);
+        let mut flakes = 0;
+        loop {
+            let is_each = self.hunt.judge.options.each_commit && check.suite().is_some();
+            let flake = if is_each { self.each_commit(&question)? } else { self.whole_stack(&question)? };
+            if let Some(flake) = flake {
+                flakes += 1;
+                self.hunt.culprits.clear();
+                self.hunt.set_aside.clear();
+                self.hunt.cleared.clear();
+                self.explain(&flake, flakes <= MOST_FLAKES)?;
+            } else if !self.excuse_lost_tests(&question) {
+                return Ok(());
+            }
+            if self.has_verdicts() {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Takes the culprits back that may land with tests lost. True if there were any.
+    fn excuse_lost_tests(&mut self, question: &Question) -> bool {
+        let Hunt { judge, trial, culprits, .. } = &mut self.hunt;
+        let before = culprits.len();
+        culprits.retain(|Culprit { group, failure, .. }| {
+            let paths = group.iter().flat_map(|&id| trial.items[id].written_paths());
+            !judge.excuses(&question.check, question.base, failure, group, paths)
+        });
+        culprits.len() < before
+    }
+
+    /// Leaves verdicts unless the suite is flaky by itself.
+    fn explain(&mut self, flake: &Flake, may_investigate: bool) -> Result<()> {
+        let members: HashSet<&ItemId> = flake.members.iter().collect();
+        let suspects: Vec<Group> = self.groups.iter().filter(|group| members.contains(&group[0])).cloned().collect();
+        let is_explained = may_investigate
+            && self.hunt.searching(|hunt| match hunt.find_cause(flake)? {
+                Cause::Suite => Ok(true),
+                Cause::Unknown => Ok(false),
+                Cause::Fix { question, failure, passes } => {
+                    hunt.search(&Quest { passes, ..Quest::new(&question, &suspects) }, *failure)?;
+                    hunt.head(0, "flaky: it fails now and then with this fix, and never did without");
+                    Ok(!hunt.culprits.is_empty())
+                }
+            })?;
+        if is_explained {
+            return Ok(());
+        }
+        // A fix that has been seen to fail lands only if the base fails in the same way.
+        let check = &flake.question.check;
+        if suspects.is_empty() && may_investigate {
+            self.hunt.judge.note_flaky_suite(check, &flake.failure.failed_tests);
+            return Ok(());
+        }
+        let unproven = if suspects.is_empty() { self.groups.concat() } else { suspects.concat() };
+        self.deferred.extend(unproven.into_iter().map(|id| (id, Deferral::FailedUnexplained(check.command()))));
+        self.hunt.judge.status = TestsStatus::Red;
+        Ok(())
+    }
+
+    fn whole_stack(&mut self, question: &Question) -> Result<Option<Flake>> {
+        let Question { check, base, .. } = question;
+        let groups = &self.groups;
+        match self.hunt.judge.compare(check, *base, self.hunt.trial.stack.tree, "all fixes")? {
+            Comparison::NoWorse => Ok(None),
+            Comparison::BothFail { failure, .. } => self.on_red_base(check, &failure).map(|()| None),
+            Comparison::Worse(failure) => self.hunt.searching(|hunt| {
+                let flake = hunt.search_by_test(question, groups, &failure)?;
+                if flake.is_some() || !hunt.culprits.is_empty() || !hunt.set_aside.is_empty() {
+                    return Ok(flake);
+                }
+                hunt.search(&Quest::new(question, groups), failure)
+            }),
+        }
     }
 
     /// The fixes were to mend a red base, and `whole` shows that together they do not.
-    fn on_red_base(&mut self, check: &Check, whole: &TestRun) -> Result<Vec<Culprit>> {
-        if (2..=MOST_TO_LEAVE_OUT).contains(&self.members.len()) {
-            for suspect in self.members.clone().into_iter().rev() {
-                let tree = self.tree_with(&self.members_except(&[suspect]))?;
-                if self.judge.failure(check, tree, SEARCHING)?.is_none() {
-                    return Ok(all_of(&[suspect], whole));
+    fn on_red_base(&mut self, check: &Check, whole: &Regression) -> Result<()> {
+        let trial = self.hunt.trial;
+        if (2..=MOST_TO_LEAVE_OUT).contains(&self.groups.len()) {
+            for suspect in self.groups.iter().rev() {
+                let others: Vec<ItemId> = self.groups.iter().filter(|it| *it != suspect).flatten().copied().collect();
+                if self.hunt.judge.failure(check, trial.tree(&others)?, SEARCHING)?.is_none() {
+                    self.hunt.blame([suspect.clone()], whole);
+                    return Ok(());
                 }
             }
         }
         // No fix can be singled out. Those that may try again do; if none may, all fail.
-        let may_retry = |id: &ItemId| self.trial.items[*id].job.as_ref().is_some_and(|job| job.has_another_try());
-        let retrying: Vec<ItemId> = self.members.iter().copied().filter(may_retry).collect();
-        Ok(all_of(if retrying.is_empty() { &self.members } else { &retrying }, whole))
-    }
-
-    fn members_except(&self, left_out: &[ItemId]) -> Vec<ItemId> {
-        self.members.iter().copied().filter(|id| !left_out.contains(id)).collect()
+        let may_retry = |id: &ItemId| trial.items[*id].job.as_ref().is_some_and(|job| job.has_another_try());
+        let retrying: Vec<ItemId> = self.groups.concat().into_iter().filter(may_retry).collect();
+        self.hunt.blame([if retrying.is_empty() { self.groups.concat() } else { retrying }], whole);
+        Ok(())
     }
 
     /// Blames the step that turns the first red commit red.
-    fn each_commit(&mut self, suite: &Check) -> Result<Vec<Culprit>> {
-        let base = self.tree_with(&[])?;
-        let commits: Vec<&[Step]> = self.trial.stack.commits(self.trial.items, self.trial.grouping).collect();
+    fn each_commit(&mut self, question: &Question) -> Result<Option<Flake>> {
+        let Hunt { judge, trial, cleared, .. } = &mut self.hunt;
+        let commits: Vec<&[Step]> = trial.stack.commits(trial.items, trial.grouping).collect();
+        let items_of = |steps: &[Step]| steps.iter().flat_map(|step| step.items.clone()).collect::<Vec<ItemId>>();
+        cleared.clear();
         for (number, mut steps) in commits.iter().copied().enumerate() {
             let purpose = format!("commit {} of {}", number + 1, commits.len());
-            let mut failure_after = |steps: &[Step]| -> Result<Option<TestRun>> {
-                let tree = steps.last().map_or(base, |step| step.tree);
-                Ok(self.judge.compare(suite, base, tree, &purpose)?.failure())
+            let mut failure_after = |steps: &[Step]| -> Result<Option<Regression>> {
+                let tree = steps.last().map_or(question.base, |step| step.tree);
+                Ok(judge.compare(&question.check, question.base, tree, &purpose)?.failure())
             };
-            let Some(mut run) = failure_after(steps)? else { continue };
+            let Some(mut failure) = failure_after(steps)? else {
+                cleared.extend(items_of(steps));
+                continue;
+            };
             while steps.len() > 1 {
                 let (earlier, later) = steps.split_at(steps.len() / 2);
-                match failure_after(earlier)? {
-                    Some(sooner) => {
-                        steps = earlier;
-                        run = sooner;
-                    }
-                    None => steps = later,
+                if let Some(sooner) = failure_after(earlier)? {
+                    (steps, failure) = (earlier, sooner);
+                } else {
+                    cleared.extend(items_of(earlier));
+                    steps = later;
                 }
             }
-            return Ok(all_of(&steps[0].items, &run));
+            let again = Job { trust: Trust::Nothing, ..question.job(steps[0].tree, &purpose) };
+            if !failure.run.timed_out() && judge.ask(question, again)?.is_none() {
+                let members = [cleared.clone(), items_of(steps)].concat();
+                return Ok(Some(Flake { question: question.clone(), members, failure }));
+            }
+            self.hunt.blame([items_of(steps)], &failure);
+            break;
         }
-        Ok(Vec::new())
+        Ok(None)
     }
 
-    /// Runs each distinct `verify_cmd` once.
-    fn own_checks(&mut self) -> Result<Vec<Culprit>> {
-        let mut owners_of = BTreeMap::<&str, Vec<ItemId>>::new();
-        for &id in &self.members {
-            if let Some(command) = &self.trial.items[id].finding.verify_cmd {
-                owners_of.entry(command).or_default().push(id);
-            }
-        }
-        let mut culprits = Vec::<Culprit>::new();
-        for (command, owners) in owners_of {
-            // A check that has lost one of its fixes is run again on the next stack.
-            if culprits.iter().any(|culprit| owners.contains(&culprit.id)) {
-                continue;
-            }
-            let check = Check::Own(command.to_owned());
-            let whole = self.judge.testbed.test(&check, self.trial.stack.tree, "verify_cmd")?;
-            if !whole.passed() {
-                culprits.extend(self.blame_for_own(&check, &owners, whole)?);
-            }
-        }
-        Ok(culprits)
+    fn defer_the_unproven(&mut self) {
+        let blamed = self.hunt.culprits.iter().flat_map(|culprit| &culprit.group);
+        let judged: HashSet<&ItemId> = blamed.chain(&self.hunt.set_aside).collect();
+        let members = self.groups.concat();
+        let cleared: HashSet<&ItemId> = self.hunt.cleared.iter().collect();
+        // With nothing to drop, the next stack would be this one again.
+        let drops_nothing = judged.is_empty() && cleared.len() == members.len();
+        let unproven = members.iter().filter(|id| !judged.contains(id) && (drops_nothing || !cleared.contains(id)));
+        self.deferred.extend(unproven.map(|&id| (id, Deferral::OutOfTime)));
     }
 
-    /// A `verify_cmd` may be red on the base, so the search starts from the fixes that it belongs to.
-    fn blame_for_own(&mut self, check: &Check, owners: &[ItemId], whole: TestRun) -> Result<Vec<Culprit>> {
-        let others = self.members_except(owners);
-        let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, owners)? };
-        let (mut culprits, heading) = match on_their_own {
-            None => {
-                let owner = &self.trial.items[owners[0]].finding_id;
-                let heading = format!("breaks the verify_cmd of {owner}: {}", check.command());
-                (self.search_own(check, owners, others, whole)?, heading)
-            }
-            Some(run) => {
-                let is_hopeless = owners.len() == 1
-                    || (owners.len() > MOST_TO_TRY_BLINDLY && self.own_failure(check, &[])?.is_some());
-                let found =
-                    if is_hopeless { all_of(owners, &run) } else { self.search_own(check, &[], owners.to_vec(), run)? };
-                (found, format!("verify_cmd failed: {}", check.command()))
-            }
-        };
-        // The search met no failure that came back. If the whole stack fails once more, the check is not to be trusted.
-        if culprits.is_empty()
-            && let Some(again) = self.own_failure(check, &self.members.clone())?
-        {
-            culprits = all_of(owners, &again);
+    fn verdicts(self) -> BTreeMap<ItemId, Verdict> {
+        let Hunt { judge, trial, culprits, set_aside, .. } = self.hunt;
+        let mut verdicts: BTreeMap<ItemId, Verdict> =
+            self.deferred.into_iter().map(|(id, it)| (id, it.into())).collect();
+        for id in set_aside {
+            let rule = trial.items[id].finding.rule.clone().unwrap_or_default();
+            judge.history.rules_set_aside.insert(rule.clone());
+            verdicts.insert(id, Deferral::RuleSetAside(rule).into());
         }
-        Ok(headed(culprits, &heading))
-    }
-
-    /// Searches among `suspects`, with `kept` in every trial.
-    fn search_own(
-        &mut self,
-        check: &Check,
-        kept: &[ItemId],
-        suspects: Vec<ItemId>,
-        run: TestRun,
-    ) -> Result<Vec<Culprit>> {
-        let mut search = Search::new(suspects, 0, run);
-        while let Some(set) = search.next_trial(|_, _| Vec::new()) {
-            search.tell(self.own_failure(check, &[&set, kept].concat())?);
+        let steps = trial.stack.steps.iter();
+        let tiers: BTreeMap<ItemId, Tier> =
+            steps.flat_map(|step| step.items.iter().map(|&id| (id, step.inspected.tier()))).collect();
+        // Past the deadline, a stack from which nothing was searched out earns no closing run.
+        judge.history.follows_search |= !culprits.is_empty() || !self.hunt.cleared.is_empty();
+        judge.history.follows_search &= verdicts.len() < tiers.len();
+        let check = self.check.unwrap_or(Check::Own(String::new()));
+        for Culprit { group, failure, heading } in culprits {
+            let lines: Vec<String> = heading.into_iter().chain([judge.condemn(&check, &failure)]).collect();
+            let evidence = log::first_lines(&lines.join("\n"));
+            for id in group {
+                let failure =
+                    Failure::tests(tiers[&id], &evidence, failure.run.log.clone(), failure.failed_tests.clone());
+                verdicts.insert(id, failure.into());
+            }
         }
-        Ok(search.culprits().into_iter().map(|(id, run)| Culprit { id, run, heading: None }).collect())
+        verdicts
     }
-
-    fn own_failure(&mut self, check: &Check, members: &[ItemId]) -> Result<Option<TestRun>> {
-        let tree = self.tree_with(members)?;
-        self.judge.failure(check, tree, "verify_cmd")
-    }
-}
-
-fn all_of(ids: &[ItemId], run: &TestRun) -> Vec<Culprit> {
-    ids.iter().map(|&id| Culprit { id, run: run.clone(), heading: None }).collect()
-}
-
-fn headed(culprits: Vec<Culprit>, heading: &str) -> Vec<Culprit> {
-    culprits.into_iter().map(|culprit| Culprit { heading: Some(heading.to_owned()), ..culprit }).collect()
 }

@@ -1,64 +1,102 @@
-//! Which suite runs, and what its result on one tree is worth.
+//! Whether a tree is worse than its base.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Instant;
 
 use anyhow::Result;
 
+use super::lost::Lost;
+use super::question::{Question, Regression};
+use super::suites::Suites;
 use crate::config::Settings;
-use crate::model::halt::{FixFault, RunHalt, WayOn};
-use crate::model::text::{count, list};
-use crate::model::{TestSummary, TestsStatus, Tier, Verdict};
+use crate::fixer::rules::is_test_file;
+use crate::model::halt::RunHalt;
+use crate::model::text::list;
+use crate::model::{RepoPath, TestSummary, TestsStatus};
 use crate::pipeline::context::Purpose;
-use crate::pipeline::item::{Item, Passed, State};
+use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{RedBase, TestOptions};
 use crate::repo::Id;
-use crate::verify::detect::Detection;
-use crate::verify::{Check, Results, TestOutcome, TestRun, Testbed, log};
+use crate::verify::runner::Results;
+use crate::verify::{Check, Job, Limit, TestRun, Testbed, Trust, log};
+
+/// A red base runs this many times more before it counts as red.
+const BASE_RETRIES: usize = 2;
+/// A failure that a flaky suite also has on the base must come this many times in a row to count.
+const FLAKY_TRIES: usize = 5;
 
 pub struct Judge<T> {
     pub testbed: T,
-    options: TestOptions,
+    pub(super) options: TestOptions,
     purpose: Purpose,
-    runs_canary: bool,
+    pub(super) runs_canary: bool,
+    /// Whether a time limit follows the base's time, and so may be too short.
+    derives_limits: bool,
     /// The tree before any fix of this run.
-    start: Id,
-    /// The tree whose files say which suite there is.
+    pub(super) start: Id,
+    /// The tree whose files say which suites there are.
     detects_in: Id,
-    /// Chosen when it is first needed.
-    suite: Option<Suite>,
-    status: TestsStatus,
-    reason: Option<String>,
+    /// Chosen when they are first needed.
+    suites: Option<Suites>,
+    /// By the check's key.
+    records: HashMap<String, Record>,
+    /// When the runs under way must end, if ever.
+    pub(super) deadline: Option<Instant>,
+    pub(super) history: History,
+    pub(super) status: TestsStatus,
+    pub(super) reason: Option<String>,
+    pub notes: Vec<String>,
+}
+
+/// What the earlier stacks of this run have shown.
+#[derive(Default)]
+pub(super) struct History {
+    /// Whether the last stack lost fixes to the tests, so that this one is what is left of it.
+    pub follows_search: bool,
+    pub rules_set_aside: BTreeSet<String>,
+    /// The `verify_cmd` of each fix that has passed, with that finding's id.
+    pub standing_checks: BTreeMap<String, String>,
+    pub flaky: BTreeSet<String>,
+    /// The fixes that may land although tests no longer run with them.
+    pub lost_by: BTreeMap<ItemId, Lost>,
+    /// Of those, the tests that the fixes which land have lost.
+    pub lost: BTreeSet<String>,
+    /// Each `verify_cmd` that passes on the final tree.
+    pub own_passed: BTreeSet<String>,
+}
+
+/// What is known of one check.
+#[derive(Default)]
+struct Record {
+    /// Each base's run, and whether it may be an earlier command's.
+    bases: HashMap<Id, (TestRun, Trust)>,
     /// How the tests fared on a red base, when the same ones may go on failing.
     baseline: Option<Results>,
     /// The red trees that are no worse than that.
-    tolerated: HashSet<Id>,
-    /// Each `verify_cmd` that passes on the final tree.
-    own_passed: HashSet<String>,
-}
-
-enum Suite {
-    Found(Check),
-    /// None was looked for, since every fix so far has its own `verify_cmd`.
-    NotNeeded,
-    Missing(String),
+    tolerated: HashMap<Id, TestRun>,
+    /// The tests that fail now and then without any fix, and whether the check does so without naming one.
+    flaky_tests: BTreeSet<String>,
+    flakes_unnamed: bool,
+    /// By base, the tests that the fixes on top of it may lose.
+    may_lose: HashMap<Id, Lost>,
 }
 
 /// How a tree fares beside its base.
 pub enum Comparison {
     NoWorse,
-    Worse(TestRun),
+    Worse(Regression),
     /// It fails, and so does the base, where that does not halt the run.
     BothFail {
-        run: TestRun,
-        base: TestRun,
+        failure: Regression,
+        base: Box<TestRun>,
     },
 }
 
 impl Comparison {
-    pub fn failure(self) -> Option<TestRun> {
+    pub fn failure(self) -> Option<Regression> {
         match self {
             Self::NoWorse => None,
-            Self::Worse(run) | Self::BothFail { run, .. } => Some(run),
+            Self::Worse(failure) | Self::BothFail { failure, .. } => Some(failure),
         }
     }
 }
@@ -70,14 +108,16 @@ impl<T: Testbed> Judge<T> {
             options: TestOptions { command: options.command.clone().or(settings.test.clone()), ..options.clone() },
             purpose: purpose.clone(),
             runs_canary: settings.canary && *purpose != Purpose::Hook,
+            derives_limits: !settings.has_test_timeout(),
             start,
             detects_in: start,
-            suite: None,
+            suites: None,
+            records: HashMap::new(),
+            deadline: None,
+            history: History::default(),
             status: TestsStatus::NotRun,
             reason: None,
-            baseline: None,
-            tolerated: HashSet::new(),
-            own_passed: HashSet::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -86,242 +126,336 @@ impl<T: Testbed> Judge<T> {
         Self { detects_in: tree, ..self }
     }
 
-    pub fn options(&self) -> &TestOptions {
-        &self.options
-    }
-
     pub fn summary(&self) -> TestSummary {
-        let command = match &self.suite {
-            Some(Suite::Found(suite)) => Some(suite.command().to_owned()),
-            _ => None,
-        };
-        TestSummary { status: self.status, reason: self.reason.clone(), command, runs: self.testbed.suite_runs() }
+        let counts = self.testbed.counts();
+        let suites = self.suites.as_ref();
+        let command = suites.and_then(Suites::test_command);
+        TestSummary {
+            status: self.status,
+            reason: self.reason.clone(),
+            runs: counts.tests,
+            full_runs: counts.whole_tests,
+            suites: suites.map(|suites| suites.summaries(counts)).unwrap_or_default(),
+            // Where none ran at all, the reason says so already.
+            could_not_run: suites.filter(|_| command.is_some()).map(|it| it.cannot_run.clone()).unwrap_or_default(),
+            command,
+            flaky: self.history.flaky.iter().cloned().collect(),
+            lost: self.history.lost.iter().cloned().collect(),
+        }
     }
 
-    /// The project's suite, if it has one that may run.
-    pub fn suite(&mut self) -> Result<Option<Check>> {
-        self.suite_for(&[])
+    pub(super) fn suites(&mut self) -> &mut Suites {
+        self.suites.get_or_insert_default()
     }
 
-    /// Like [`Self::suite`], but none is detected when each of `fixes` has its own `verify_cmd`.
-    pub(super) fn suite_for(&mut self, fixes: &[&Item]) -> Result<Option<Check>> {
-        if matches!(self.suite, None | Some(Suite::NotNeeded)) {
-            self.suite = Some(self.choose_suite(fixes)?);
-        }
-        Ok(match &self.suite {
-            Some(Suite::Found(suite)) => Some(suite.clone()),
-            _ => None,
-        })
-    }
-
-    fn choose_suite(&self, fixes: &[&Item]) -> Result<Suite> {
-        if self.options.skip {
-            return Ok(Suite::Missing("--no-test".to_owned()));
-        }
-        if let Some(command) = &self.options.command {
-            return Ok(Suite::Found(self.check_for(command, false)));
-        }
+    /// The project's checks that the change from `base` to `tree` must pass.
+    /// None is detected when each of `fixes` has its own `verify_cmd`.
+    pub fn checks(&mut self, fixes: &[&Item], base: Id, tree: Id) -> Result<Vec<Check>> {
         let all_have_their_own = !fixes.is_empty() && fixes.iter().all(|item| item.finding.verify_cmd.is_some());
-        if all_have_their_own && !self.purpose.needs_suite() {
-            return Ok(Suite::NotNeeded);
+        let named_only = all_have_their_own && !self.purpose.needs_suite() && !self.options.required;
+        if self.options.skip {
+            self.suites = Some(Suites::none("--no-test"));
+            return Ok(Vec::new());
         }
-        Ok(match self.testbed.detect(self.detects_in)? {
-            Detection::Found(command) => Suite::Found(self.check_for(&command, true)),
-            Detection::None(reason) => Suite::Missing(reason.to_string()),
-        })
+        if self.suites.as_ref().is_none_or(|suites| suites.are_named_only && !named_only) {
+            let checks = self.testbed.detect(self.detects_in, self.options.command.as_deref())?;
+            self.suites = Some(Suites::choose(checks, &self.options, named_only));
+        }
+        let paths = self.testbed.changed_paths(base, tree)?;
+        Ok(self.suites().for_change(&paths))
     }
 
-    fn check_for(&self, command: &str, detected: bool) -> Check {
-        let mut command = command.to_owned();
-        // Cargo stops at the first red target, which would hide new failures in the others.
-        if self.options.red_base == RedBase::Compare
-            && !command.contains("--no-fail-fast")
-            && let Some(rest) = command.strip_prefix("cargo test")
-            && (rest.is_empty() || rest.starts_with(' '))
-        {
-            command = format!("cargo test --no-fail-fast{rest}");
-        }
-        Check::Suite { command, detected }
-    }
-
-    /// Whether `tree` is worse than `base`, which has none of the changes under test.
-    ///
-    /// The base is run only when `tree` does not pass. If it is red too, the run halts and no fix is blamed,
-    /// unless the options allow for that. Finding no tests, or no runner, is worse only if the base fares otherwise.
-    pub fn compare(&mut self, check: &Check, base: Id, tree: Id, purpose: &str) -> Result<Comparison> {
-        let Some(run) = self.failure(check, tree, purpose)? else { return Ok(Comparison::NoWorse) };
-        if self.only_checks() && (base == tree || base.is_empty_tree()) {
-            return Ok(if run.outcome.is_red() { Comparison::Worse(run) } else { Comparison::NoWorse });
-        }
-        let base_outcome = match self.run_base(check, base, &run)? {
-            Some(base) if base.outcome.is_red() => return Ok(Comparison::BothFail { run, base }),
-            Some(base) => base.outcome,
-            None => TestOutcome::Passed,
-        };
-        if run.outcome == base_outcome || self.tolerates(check, tree, &run) {
-            return Ok(Comparison::NoWorse);
-        }
-        Ok(Comparison::Worse(run))
-    }
-
-    /// Runs `check` on `tree`, and returns the run unless it passed or is no worse than a known red base.
-    pub fn failure(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Option<TestRun>> {
-        if check.is_suite() && self.tolerated.contains(&tree) {
-            return Ok(None);
-        }
-        let run = self.testbed.test(check, tree, purpose)?;
-        Ok((!run.passed() && !self.tolerates(check, tree, &run)).then_some(run))
+    fn record(&mut self, check: &Check) -> &mut Record {
+        self.records.entry(check.key()).or_default()
     }
 
     fn only_checks(&self) -> bool {
         matches!(self.purpose, Purpose::Check | Purpose::Hook)
     }
 
-    /// The base's run, or `None` for a red base whose failures may go on. `failure` is the run that asked for it.
-    fn run_base(&mut self, check: &Check, base: Id, failure: &TestRun) -> Result<Option<TestRun>> {
-        if check.is_suite() && self.tolerated.contains(&base) {
-            return Ok(None);
+    /// Whether `tree` is worse than `base`, which has none of the changes under test.
+    ///
+    /// If the tests are red on both, the run halts and no fix is blamed, unless the options allow for that.
+    /// Any other check that is red on both is left out.
+    pub fn compare(&mut self, check: &Check, base: Id, tree: Id, purpose: &str) -> Result<Comparison> {
+        let question = Question::whole(check, base);
+        // The base says how long a trial may take, and which tests must go on passing.
+        if check.runs_tests() && !self.only_checks() && self.options.red_base != RedBase::Expected {
+            self.run_base(&question, Trust::Cache)?;
         }
+        let job = question.job(tree, purpose);
+        let Some(failure) = self.ask(&question, job)? else { return Ok(Comparison::NoWorse) };
+        if self.only_checks() && (base == tree || base.is_empty_tree()) {
+            let counts = failure.run.outcome.is_red() && check.runs_tests();
+            return Ok(if counts { Comparison::Worse(failure) } else { Comparison::NoWorse });
+        }
+        let may_be_slow = failure.run.timed_out() && self.derives_limits && self.has_timed_base(&question);
+        let fails_anyway = self.only_checks() && self.options.red_base == RedBase::Halts;
+        let trust = match () {
+            // Coming after the tree, this run has to build again what the fixes changed, and is timed with that.
+            () if may_be_slow => Trust::Nothing,
+            // The base only adds a note then, for which a cached pass will do.
+            () if fails_anyway && failure.run.outcome.is_red() && check.runs_tests() => Trust::Cache,
+            () => Trust::ThisRun,
+        };
+        let was_flaky = self.is_explained(check, &failure);
+        let base_run = self.run_base(&question, trust)?;
+        if self.is_red(check, base, &base_run) {
+            return self.both_fail(check, failure, base_run);
+        }
+        let failure = if may_be_slow {
+            self.ask(&question, Job { limit: Limit::Long, ..job })?
+        } else if !was_flaky && self.is_explained(check, &failure) {
+            self.ask(&question, job)?
+        } else {
+            self.weigh(&question, tree, failure.run)
+        };
+        Ok(failure.map_or(Comparison::NoWorse, Comparison::Worse))
+    }
+
+    fn both_fail(&mut self, check: &Check, failure: Regression, base: TestRun) -> Result<Comparison> {
         let red_base = self.options.red_base;
-        if self.only_checks() && red_base == RedBase::Halts {
-            // A red change fails whatever its base does. That only adds a note, for which a cached pass will do.
-            let purpose = "without the change";
-            return Ok(Some(match failure.outcome.is_red() {
-                true => self.testbed.test(check, base, purpose)?,
-                false => self.testbed.test_today(check, base, purpose)?,
-            }));
+        let is_expected = red_base == RedBase::Expected && (check.runs_tests() || check.suite().is_none());
+        if is_expected || (check.runs_tests() && self.only_checks() && red_base == RedBase::Halts) {
+            return Ok(Comparison::BothFail { failure, base: Box::new(base) });
         }
-        let run = self.testbed.test_today(check, base, "without the fixes")?;
-        if !run.outcome.is_red() || red_base == RedBase::Expected {
-            return Ok(Some(run));
-        }
-        if red_base == RedBase::Compare && self.baseline.is_none() {
-            self.baseline = run.results.clone();
-        }
-        if self.tolerates(check, base, &run) {
-            return Ok(None);
+        if !check.runs_tests() {
+            self.suites().leave_out(check);
+            let (command, log) = (check.command(), base.log.display());
+            self.notes.push(format!("`{command}` is left out, since it is red without the changes too; see {log}"));
+            return Ok(Comparison::NoWorse);
         }
         self.status = TestsStatus::Red;
+        self.suites().set_status(check, TestsStatus::Red);
         Err(RunHalt::RedBase {
-            command: check.command().to_owned(),
-            output: log::tail(&log::read(&run.log)),
-            log: run.log,
+            command: check.command(),
+            output: log::tail(&log::read(&base.log)),
+            log: base.log,
             is_unreadable: red_base == RedBase::Compare,
         }
         .into())
     }
 
+    /// Whether `check` fails on `base`, in a way that the options do not allow.
+    pub(super) fn is_red_on(&mut self, check: &Check, base: Id) -> Result<bool> {
+        let run = self.run_base(&Question::whole(check, base), Trust::Cache)?;
+        Ok(self.is_red(check, base, &run))
+    }
+
+    fn is_red(&mut self, check: &Check, tree: Id, run: &TestRun) -> bool {
+        run.outcome.is_red() && !self.record(check).tolerated.contains_key(&tree)
+    }
+
+    fn run_base(&mut self, question: &Question, trust: Trust) -> Result<TestRun> {
+        let Question { check, base, .. } = question;
+        let record = self.record(check);
+        let known = record.bases.get(base).cloned().filter(|&(_, had)| had != Trust::Cache || trust == Trust::Cache);
+        let known = known.or_else(|| Some((record.tolerated.get(base)?.clone(), Trust::ThisRun)));
+        if let Some(known) = known.filter(|_| trust != Trust::Nothing) {
+            record.bases.insert(*base, known.clone());
+            return Ok(known.0);
+        }
+        let purpose = if self.only_checks() { "without the change" } else { "without the fixes" };
+        let job = Job { trust, limit: Limit::Base, deadline: self.deadline, ..Job::new(check, *base, purpose) };
+        let mut run = self.testbed.run(&job)?;
+        let red_base = self.options.red_base;
+        if run.outcome.is_red() && red_base == RedBase::Compare && check.runs_tests() {
+            let record = self.record(check);
+            record.baseline = record.baseline.take().or_else(|| run.results.clone());
+            self.tolerates(check, *base, &run);
+        } else if run.outcome.is_red() && red_base == RedBase::Halts && check.runs_tests() && !self.only_checks() {
+            run = self.retry_base(job, run)?;
+        }
+        let trust = if run.passed() { trust } else { Trust::ThisRun };
+        self.record(check).bases.insert(*base, (run.clone(), trust));
+        Ok(run)
+    }
+
+    /// Finds out whether a red base is only flaky. Returns a green run if it is.
+    fn retry_base(&mut self, job: Job<'_>, red: TestRun) -> Result<TestRun> {
+        if red.timed_out() {
+            return Ok(red);
+        }
+        let failed: Vec<String> = red.results.iter().flat_map(|results| results.failed.iter().cloned()).collect();
+        let retries = if self.is_flaky(job.check) { FLAKY_TRIES - 1 } else { BASE_RETRIES };
+        let job = Job { trust: Trust::Nothing, purpose: "without the fixes, again", ..job };
+        for _ in 0..retries {
+            if self.can_choose(job.check, &failed) {
+                let alone = self.testbed.run(&Job { only: Some(&failed), limit: Limit::Setting, ..job })?;
+                if Regression::among(&failed, alone).is_some() {
+                    continue;
+                }
+            }
+            let run = self.testbed.run(&job)?;
+            if !run.outcome.is_red() {
+                self.note_flaky_suite(job.check, &failed);
+                return Ok(run);
+            }
+        }
+        Ok(red)
+    }
+
+    pub(super) fn can_choose(&self, check: &Check, tests: &[String]) -> bool {
+        !tests.is_empty() && check.suite().is_some_and(|suite| self.testbed.can_choose(suite, tests))
+    }
+
+    /// Runs `check` on `tree`, and says how it fails unless it passes or is no worse than a known red base.
+    pub fn failure(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Option<Regression>> {
+        // No tree is its own base, so there is no earlier run to compare with.
+        let question = Question::whole(check, Id::null(tree.kind()));
+        self.ask(&question, question.job(tree, purpose))
+    }
+
+    /// Like [`Self::ask_once`], but a failure that the suite is known to have by itself must keep coming.
+    pub(super) fn ask(&mut self, question: &Question, job: Job<'_>) -> Result<Option<Regression>> {
+        let mut failure = self.ask_once(question, job)?;
+        for _ in 1..FLAKY_TRIES {
+            if !failure.as_ref().is_some_and(|failure| self.is_explained(&question.check, failure)) {
+                break;
+            }
+            failure = self.ask_once(question, Job { trust: Trust::Nothing, ..job })?;
+        }
+        Ok(failure)
+    }
+
+    pub(super) fn ask_once(&mut self, question: &Question, job: Job<'_>) -> Result<Option<Regression>> {
+        let may_recall = job.only.is_none() && job.trust != Trust::Nothing;
+        if may_recall && self.record(job.check).tolerated.contains_key(&job.tree) {
+            return Ok(None);
+        }
+        let run = self.testbed.run(&self.with_limits(question, job))?;
+        Ok(self.weigh(question, job.tree, run))
+    }
+
+    pub(super) fn with_limits<'j>(&self, question: &Question, job: Job<'j>) -> Job<'j> {
+        let limit = if self.has_timed_base(question) { job.limit } else { Limit::Setting };
+        Job { limit, deadline: self.deadline, ..job }
+    }
+
+    /// A base that stopped early says nothing of how long the whole suite takes.
+    fn has_timed_base(&self, question: &Question) -> bool {
+        let Some(record) = self.records.get(&question.check.key()).filter(|_| !self.only_checks()) else {
+            return false;
+        };
+        record.tolerated.contains_key(&question.base)
+            || record.bases.get(&question.base).is_some_and(|(run, _)| run.passed())
+    }
+
+    fn weigh(&mut self, question: &Question, tree: Id, run: TestRun) -> Option<Regression> {
+        if let Some(tests) = &question.only {
+            return Regression::among(tests, run);
+        }
+        if self.tolerates(&question.check, tree, &run) {
+            return None;
+        }
+        let watches_losses = !self.only_checks();
+        let record = self.record(&question.check);
+        let base = record.bases.get(&question.base).map(|(run, _)| run);
+        if run.passed() {
+            let lost = Lost::between(base.filter(|_| watches_losses)?.results.as_ref()?, run.results.as_ref()?);
+            let lost = lost.beyond(record.may_lose.entry(question.base).or_default())?;
+            return Some(Regression { run, failed_tests: Vec::new(), lost: Some(lost) });
+        }
+        // Finding no tests, or no runner, is worse only if the base fares otherwise.
+        if !run.outcome.is_red() && base.is_some_and(|base| base.outcome == run.outcome) {
+            return None;
+        }
+        let failed_before = |test: &&String| record.baseline.as_ref().is_some_and(|it| it.failed.contains(*test));
+        let failed = run.results.iter().flat_map(|results| &results.failed).filter(|test| !failed_before(test));
+        let (flaky, others): (Vec<String>, Vec<String>) =
+            failed.cloned().partition(|test| record.flaky_tests.contains(test));
+        Some(Regression { failed_tests: if others.is_empty() { flaky } else { others }, run, lost: None })
+    }
+
     /// Whether `run` fails only as the red base does. If so, `tree` counts as passed from now on.
     fn tolerates(&mut self, check: &Check, tree: Id, run: &TestRun) -> bool {
-        let (Some(baseline), Some(results)) = (&self.baseline, &run.results) else { return false };
-        let is_tolerable = check.is_suite() && results.is_no_worse_than(baseline);
+        let record = self.record(check);
+        let (Some(baseline), Some(results)) = (&record.baseline, &run.results) else { return false };
+        let is_tolerable = run.outcome.is_red() && results.is_no_worse_than(baseline);
         if is_tolerable {
-            self.tolerated.insert(tree);
+            record.tolerated.insert(tree, run.clone());
         }
         is_tolerable
     }
 
-    /// Records that `run` counts against the change, and returns the lines that show why.
-    pub fn condemn(&mut self, run: &TestRun) -> String {
+    /// How many tests failed on the base, if `tree` has passed only by comparison with that.
+    pub(super) fn failed_before(&mut self, check: &Check, tree: Id) -> Option<usize> {
+        let record = self.record(check);
+        record.baseline.as_ref().filter(|_| record.tolerated.contains_key(&tree)).map(|it| it.failed.len())
+    }
+
+    fn is_flaky(&mut self, check: &Check) -> bool {
+        let record = self.record(check);
+        record.flakes_unnamed || !record.flaky_tests.is_empty()
+    }
+
+    /// Whether the suite has been seen to fail in this way without any fix.
+    fn is_explained(&mut self, check: &Check, failure: &Regression) -> bool {
+        let record = self.record(check);
+        match failure.failed_tests.as_slice() {
+            _ if failure.run.timed_out() => false,
+            [] => record.flakes_unnamed,
+            tests => tests.iter().all(|test| record.flaky_tests.contains(test)),
+        }
+    }
+
+    /// Adds to the report that `tests` gave two results on one tree.
+    pub(super) fn note_flaky(&mut self, check: &Check, tests: &[String]) {
+        if tests.is_empty() {
+            self.history.flaky.insert(check.command());
+        }
+        self.history.flaky.extend(tests.iter().cloned());
+    }
+
+    /// Like [`Self::note_flaky`], where no fix is at fault.
+    pub(super) fn note_flaky_suite(&mut self, check: &Check, tests: &[String]) {
+        self.note_flaky(check, tests);
+        let record = self.record(check);
+        record.flakes_unnamed |= tests.is_empty();
+        record.flaky_tests.extend(tests.iter().cloned());
+    }
+
+    /// For a base that has just failed: what it needs, such as a database, may have gone for good.
+    pub(super) fn forget_base(&mut self, check: &Check, base: Id) {
+        self.record(check).bases.remove(&base);
+    }
+
+    /// Lets `fixes`, which write `paths`, land below tier 3 if all that is wrong is that they took tests away,
+    /// and they change a test file and so may mean to.
+    pub fn excuses<'p>(
+        &mut self,
+        check: &Check,
+        base: Id,
+        failure: &Regression,
+        fixes: &[ItemId],
+        mut paths: impl Iterator<Item = &'p RepoPath>,
+    ) -> bool {
+        let Some(lost) = &failure.lost else { return false };
+        if self.options.required || !paths.any(is_test_file) {
+            return false;
+        }
+        self.record(check).may_lose.entry(base).or_default().add(lost);
+        for &id in fixes {
+            self.history.lost_by.entry(id).or_default().add(lost);
+        }
+        true
+    }
+
+    /// Records that `failure` counts against the change, and returns the lines that show why.
+    pub fn condemn(&mut self, check: &Check, failure: &Regression) -> String {
         self.status = TestsStatus::Red;
-        match (&self.baseline, &run.results) {
-            (Some(baseline), Some(results)) if !results.failed.is_subset(&baseline.failed) => {
-                format!("new failures: {}\n{}", list(results.failed.difference(&baseline.failed)), run.evidence())
-            }
-            _ => run.evidence(),
+        self.suites().set_status(check, TestsStatus::Red);
+        if let Some(lost) = &failure.lost {
+            return format!("tests that passed before no longer run: {}", list(lost.names()));
         }
-    }
-
-    /// Names the further check, besides the suite, that has turned the status red.
-    pub(super) fn set_failed_check(&mut self, command: Option<&str>) {
-        self.reason = command.map(|command| format!("`{command}` failed"));
-    }
-
-    /// Settles the status of the final tree, running the canary on it. Returns the run if it is red.
-    pub fn settle(&mut self, tree: Id, fixes: &[&Item]) -> Result<Option<TestRun>> {
-        let Some(suite) = self.suite_for(fixes)? else {
-            self.status = TestsStatus::NotRun;
-            self.reason = Some(match &self.suite {
-                Some(Suite::Missing(reason)) => reason.clone(),
-                _ => "every fix has its own verify_cmd".to_owned(),
-            });
-            return Ok(None);
-        };
-        let failure = self.failure(&suite, tree, "all fixes")?;
-        (self.status, self.reason) = match &failure {
-            Some(TestRun { outcome: TestOutcome::NoTests(_), .. }) => {
-                (TestsStatus::NotRun, Some("no tests collected".to_owned()))
-            }
-            Some(TestRun { outcome: TestOutcome::RunnerMissing, log, .. }) => {
-                (TestsStatus::NotRun, Some(format!("the test runner is missing, see {}", log.display())))
-            }
-            Some(_) => (TestsStatus::Red, None),
-            None => self.worth_of_pass(&suite, tree)?,
-        };
-        Ok(failure.filter(|run| run.outcome.is_red()))
-    }
-
-    fn worth_of_pass(&mut self, suite: &Check, tree: Id) -> Result<(TestsStatus, Option<String>)> {
-        if let Some(doubt) = self.canary(suite, tree)? {
-            return Ok((TestsStatus::NotExercised, Some(doubt.to_owned())));
+        let evidence = failure.run.evidence();
+        if check.suite().is_some() && !check.runs_tests() {
+            self.reason = Some(format!("`{}` failed", check.command()));
+            return format!("failed: {}\n{evidence}", check.command());
         }
-        Ok(match &self.baseline {
-            Some(baseline) if self.tolerated.contains(&tree) => {
-                (TestsStatus::NoNewFailures, Some(format!("{} failed before", count(baseline.failed.len(), "test"))))
-            }
-            _ => (TestsStatus::Green, None),
-        })
-    }
-
-    /// Breaks the changed files, which a suite that runs them must notice. Returns why its pass proves nothing.
-    fn canary(&mut self, suite: &Check, tree: Id) -> Result<Option<&'static str>> {
-        if !self.runs_canary || tree == self.start {
-            return Ok(None);
+        if self.record(check).baseline.is_some() && !failure.failed_tests.is_empty() {
+            return format!("new failures: {}\n{evidence}", list(&failure.failed_tests));
         }
-        let Some(broken) = self.testbed.break_changes(self.start, tree)? else {
-            return Ok(Some("the suite passes, but no changed file is left to prove that it reads the fork"));
-        };
-        let noticed = if self.tolerated.contains(&tree) {
-            self.failure(suite, broken, "canary")?.is_some()
-        } else {
-            self.testbed.notices(suite, broken)?
-        };
-        Ok((!noticed).then_some("the suite also passes with the changed files broken"))
-    }
-
-    /// Settles the status of the tree that is to land, and halts if `--require-test` is not met.
-    /// Returns a note for each `verify_cmd` that a later round has turned red.
-    pub fn conclude(&mut self, tree: Id, fixes: &[&Item]) -> Result<Vec<String>> {
-        if let Some(run) = self.settle(tree, fixes)? {
-            let fault = FixFault::Tests { output: self.condemn(&run), log: run.log };
-            return Err(RunHalt::FixFailed { fault, way_on: WayOn::KeepGoing }.into());
-        }
-        let mut notes = Vec::new();
-        if !self.options.skip {
-            for item in fixes {
-                let Some(command) = &item.finding.verify_cmd else { continue };
-                if self.testbed.test(&Check::Own(command.clone()), tree, "verify_cmd")?.passed() {
-                    self.own_passed.insert(command.clone());
-                } else {
-                    let id = &item.finding_id;
-                    notes.push(format!("the check of {id} passed with its fix, and fails after later ones: {command}"));
-                }
-            }
-        }
-        if self.options.required && !fixes.iter().all(|item| self.has_tested(item)) {
-            return Err(RunHalt::TestsRequired(self.summary()).into());
-        }
-        Ok(notes)
-    }
-
-    /// Closes an item that has passed, and is in the final tree, as verified.
-    pub fn verify(&self, item: &mut Item) {
-        let State::Passed(Passed { inspected, .. }) = &item.state else { return };
-        let tier = if self.has_tested(item) { Tier::Tests } else { inspected.tier() };
-        item.close(Verdict::Verified { tier, inspected: inspected.clone() });
-    }
-
-    fn has_tested(&self, item: &Item) -> bool {
-        self.status.is_pass() || item.finding.verify_cmd.as_ref().is_some_and(|own| self.own_passed.contains(own))
+        evidence
     }
 }

@@ -89,7 +89,6 @@ impl Environment {
     }
 
     /// The `site-packages` directories of the project's environments and of the `python3` on `PATH`.
-    #[allow(dead_code)]
     pub fn package_dirs(&self) -> impl Iterator<Item = &PathBuf> {
         self.interpreters.iter().flat_map(|interpreter| &interpreter.package_dirs)
     }

@@ -1,7 +1,6 @@
 //! Makes a fork work like the user's checkout, without sharing anything that a test could write to.
 
 mod deleted;
-#[allow(dead_code)]
 mod digest;
 mod environment;
 mod layout;

@@ -9,8 +9,9 @@ use super::invoke;
 use super::oscillation::Oscillations;
 use super::seen::SeenFindings;
 use crate::model::deferral::LintDeferral;
+use crate::model::halt::RunHalt;
 use crate::model::text::{count, list};
-use crate::model::{Deferral, Finding, Fix, Header, TestsStatus};
+use crate::model::{Deferral, Finding, Fix, Halt, Header, TestsStatus};
 use crate::pipeline::{self, Context, Goal, Options, Purpose, Session};
 use crate::workflow::report::Report;
 
@@ -18,8 +19,18 @@ const MOST_PASSES: usize = 10;
 const OUT_OF_PASSES: Deferral = Deferral::Lint(LintDeferral::OutOfPasses);
 
 pub fn lint(context: Context<'_>, linters: &Linters) -> Report {
+    let report = lint_once(context, linters, true);
+    // The fixes have turned a green script red in a step that judged none of them. Now it judges each.
+    if matches!(&report.halt, Some(Halt::Run(halt)) if matches!(**halt, RunHalt::ScriptRed { .. })) {
+        return lint_once(context, linters, false);
+    }
+    report
+}
+
+fn lint_once(context: Context<'_>, linters: &Linters, lints_last: bool) -> Report {
     // With a stated root, relative paths start there, wherever the user is.
-    let options = Options { root: Some(context.repo.root().display().to_string()), ..context.options.clone() };
+    let mut options = Options { root: Some(context.repo.root().display().to_string()), ..context.options.clone() };
+    options.tests.lints_last = lints_last;
     let goal = Goal { purpose: Purpose::FreshFindings, ..Goal::of("lint") };
     let result = pipeline::run(Context { options: &options, ..context }, goal, |run| {
         for note in &linters.notes {

@@ -22,6 +22,7 @@ pub struct FindingReport {
     pub commit: Option<String>,
     pub evidence: Option<String>,
     pub log: Option<String>,
+    pub failed_tests: Vec<String>,
     pub deferred_reason: Option<Deferral>,
     pub syntax_unchecked: Option<String>,
     /// A required finding that still needs work.
@@ -78,6 +79,7 @@ impl FindingReport {
             commit: item.commit.map(|commit| commit.to_string()),
             evidence,
             log: item.failure().and_then(|failure| Some(failure.log.as_ref()?.display().to_string())),
+            failed_tests: item.failure().map(|failure| failure.failed_tests.clone()).unwrap_or_default(),
             deferred_reason,
             syntax_unchecked,
             rounds: item.job.as_ref().map(|job| job.failed.clone()).unwrap_or_default(),

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::cycle::Cycle;
 use super::drive::{Drive, Outcome};
 use super::finding::{Deferred, FindingReport, FollowUp, Reply};
-use crate::model::{Halt, Header, Source, Status, TestSummary, TestsStatus};
+use crate::model::{Halt, Header, Source, Status, SuiteSummary, TestSummary, TestsStatus};
 use crate::pipeline::{LandedCommit, Mode, RunResult};
 
 const VERSION: u32 = 1;
@@ -42,6 +42,10 @@ pub struct Report {
     tests_reason: Option<String>,
     test_command: Option<String>,
     test_runs: usize,
+    full_test_runs: usize,
+    suites: Vec<SuiteSummary>,
+    flaky: Vec<String>,
+    tests_lost: Vec<String>,
     pub ready_for_pr: bool,
     ready_to_merge: bool,
     pub notes: Vec<String>,
@@ -101,6 +105,10 @@ impl Report {
             tests_reason: tests.reason.clone(),
             test_command: tests.command.clone(),
             test_runs: tests.runs,
+            full_test_runs: tests.full_runs,
+            suites: tests.suites.clone(),
+            flaky: tests.flaky.clone(),
+            tests_lost: tests.lost.clone(),
             tests,
             is_done,
             ready_for_pr: is_done && !is_pr,
@@ -144,12 +152,25 @@ impl Report {
             prompts.extend(more);
         }
         self.test_runs += step.test_runs;
+        self.full_test_runs += step.full_test_runs;
+        step.flaky.retain(|test| !self.flaky.contains(test));
+        self.flaky.extend(step.flaky);
+        self.tests_lost.extend(step.tests_lost);
+        for suite in step.suites {
+            match self.suites.iter_mut().find(|earlier| earlier.name == suite.name) {
+                Some(earlier) if suite.status == TestsStatus::NotRun => earlier.runs += suite.runs,
+                Some(earlier) => *earlier = SuiteSummary { runs: earlier.runs + suite.runs, ..suite },
+                None => self.suites.push(suite),
+            }
+        }
         if step.tests_status != TestsStatus::NotRun || self.tests_status == TestsStatus::NotRun {
             self.tests_status = step.tests_status;
             self.tests_reason = step.tests_reason;
             self.test_command = step.test_command;
             self.tests = step.tests;
         }
+        self.tests.flaky = self.flaky.clone();
+        self.tests.lost = self.tests_lost.clone();
     }
 
     /// Whether a fix failed or a required finding is still open.

@@ -32,7 +32,7 @@ fn the_search_blames_only_the_bad_fixes_within_its_bound() {
             check(&entry, status, words);
             assert_eq!(entry["tier_reached"], if status == OK { 3 } else { 1 });
         }
-        let (runs, most) = (runs(&repo), if culprits.is_empty() { 2 } else { culprits.len() * (5 + 3) + 4 });
+        let (runs, most) = (runs(&repo), if culprits.is_empty() { 3 } else { culprits.len() * (5 + 3) + 4 });
         assert!(runs <= most && ran.json()["test_runs"] == runs, "{runs} runs: {}", ran.stdout);
         assert_eq!(ran.json()["tests_status"], "green");
         repo.sh(&format!("{SUITE} && git fix undo")).exits(0);
@@ -64,7 +64,7 @@ fn a_red_base_halts_and_blames_no_fix() {
     for words in ["in a fork", "42th", "fix.setup", "fix.copy", "--no-test"] {
         assert!(ran.stderr.contains(words), "{words}: {}", ran.stderr);
     }
-    assert_eq!(ran.gives(&["DEFERRED"; 3]).json()["test_runs"], 2);
+    assert_eq!(ran.gives(&["DEFERRED"; 3]).json()["test_runs"], 4);
     repo.apply(all_good(), &["--test", "grep -q new a.txt"]).exits(0).gives(&[OK; 3]);
 }
 
@@ -96,7 +96,7 @@ fn a_verify_cmd_fails_its_own_finding_alone() {
     let checked = |finding: Value, command: &str| with(finding, json!({"verify_cmd": command}));
     let shared = counted("grep -q new a.txt && grep -q new c.txt");
     let findings = [checked(good("a"), &shared), checked(good("c"), &shared), checked(bad("b"), "grep new b.txt")];
-    let ran = repo.apply(list(&findings[..2]), &["--dry-run", "--require-test"]).exits(0);
+    let ran = repo.apply(list(&findings[..2]), &["--dry-run"]).exits(0);
     assert_eq!((runs(&repo), ran.column("tier_reached")), (1, vec![json!(3); 2]));
     let ran = repo.apply(list(&findings), &[]).exits(1).gives(&[OK, "FALLBACK_FAIL", OK]);
     assert_eq!(ran.json()["test_runs"], 0);
@@ -131,11 +131,11 @@ fn passes_are_cached_by_tree_and_command_and_failures_are_not() {
         repo.apply(list(&[finding]), &[&["--dry-run", "--test", &counted(suite)], flags].concat());
         runs(&repo)
     };
-    assert_eq!(runs_of(good("a"), SUITE, &[]), 2);
+    assert_eq!(runs_of(good("a"), SUITE, &[]), 3);
     assert_eq!(runs_of(good("a"), SUITE, &[]), 0);
-    assert_eq!(runs_of(good("a"), SUITE, &["--no-cache"]), 2);
+    assert_eq!(runs_of(good("a"), SUITE, &["--no-cache"]), 3);
     assert_eq!(runs_of(good("b"), SUITE, &[]), 2);
-    assert_eq!(runs_of(good("a"), &format!("{SUITE} && true"), &[]), 2);
+    assert_eq!(runs_of(good("a"), &format!("{SUITE} && true"), &[]), 3);
     let red = runs_of(bad("a"), SUITE, &[]);
     assert!(red >= 2 && runs_of(bad("a"), SUITE, &[]) == red);
 }

@@ -104,7 +104,7 @@ fn a_run_that_stops_at_its_first_failure_cannot_be_compared() {
     let manifest = "[package]\nname = 'm'\nversion = '0.1.0'\nedition = '2021'\n";
     let rust = [("Cargo.toml", manifest), ("src/lib.rs", "#[test] fn red() { panic!() }\n")];
     let repo = Repo::new(&[&PYTHON[..], &rust].concat());
-    for test in ["pytest -x", "env cargo test"] {
+    for test in ["pytest -x", "program=cargo; $program test"] {
         let flags = ["--allow-red-base", "--test", test];
         repo.apply(list(&[swap("m.py", "= 1", "= 2")]), &flags).exits(3).says("cannot tell which tests fail");
     }

@@ -68,6 +68,15 @@ fn every_check_of_a_group_must_pass() {
 }
 
 #[test]
+fn an_item_that_turns_an_earlier_ones_check_red_fails() {
+    let repo = project();
+    item(&repo, "M1-one", &(exact("a.txt", "a1", "A1") + "\nCheck: `grep -q b1 b.txt`"));
+    item(&repo, "M2-two", &exact("b.txt", "b1", "B1"));
+    let ran = plan(&repo, &["--keep-going", "--format", "json"]).exits(1).gives(&["VERIFIED", "FALLBACK_FAIL"]);
+    ran.says("breaks the verify_cmd of M1");
+}
+
+#[test]
 fn every_command_of_a_check_line_counts() {
     let repo = project();
     item(&repo, "M1-one", &(exact("a.txt", "a1", "A1") + "\nCheck: `true` and `false`"));

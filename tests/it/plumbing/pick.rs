@@ -20,7 +20,7 @@ fn three_parallel_fixes_get_the_same_ids_in_any_order() {
         head
     });
     assert!(heads.iter().all(|head| *head == heads[0]));
-    assert_eq!(suite_runs(&repo), 2, "once, and the canary");
+    assert_eq!(suite_runs(&repo), 3, "the base, the commits, and the evidence");
 }
 
 #[test]

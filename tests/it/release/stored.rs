@@ -45,7 +45,7 @@ fn the_audit_log_is_shown_whole() {
 }
 
 #[test]
-fn a_landing_is_recognised_and_undone_and_its_passed_tests_still_count() {
+fn a_landing_is_recognised_and_undone() {
     let repo = left_by_release("landed", |repo| _ = repo.apply(two_good(), &["--branch", "fixes"]).exits(0));
     let head = repo.head();
     repo.apply(two_good(), &[]).exits(0).gives(&["STALE", "STALE"]);
@@ -56,7 +56,8 @@ fn a_landing_is_recognised_and_undone_and_its_passed_tests_still_count() {
     assert_eq!((texts(&repo), repo.status()), (["wrong", "wrong"].map(String::from), String::new()));
 
     let report = repo.apply(two_good(), &[]).exits(0).gives(&["VERIFIED", "VERIFIED"]).json();
-    assert_eq!((repo.head(), &report["test_runs"]), (head, &json!(0)));
+    // The release cached its passes without the environment that they were had in, so they are not trusted.
+    assert_eq!((repo.head(), &report["test_runs"]), (head, &json!(3)));
     // The release's fork is taken over or replaced.
     assert_eq!(repo.apply(list(&[good("c.txt")]), &[]).exits(0).json()["tests_status"], "green");
 }

@@ -9,7 +9,7 @@ use crate::model::{Attempt, Batch, Brief, Deferral, Finding, Header, ModelTier, 
 use crate::pipeline::LandedCommit;
 use crate::pipeline::{self, Context, Destination, Goal, OnFailure, Options, RedBase, Session, Workers};
 use crate::repo::Id;
-use crate::verify::{Check, Testbed, Tester, log};
+use crate::verify::{Check, Job, LocalOptions, LocalTestbed, Testbed, Tester, log};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::slices::{Slice, slices};
 use crate::workflow::report::Report;
@@ -166,14 +166,15 @@ impl<'a> Forks<'a> {
     /// Like [`Self::reproduce`], for a tree that is not committed yet and would follow `commit`.
     pub fn reproduce_on_tree(&self, command: &str, commit: Id, tree: Id) -> Result<Option<String>> {
         let Context { repo, settings, .. } = self.context;
-        let mut tester = Tester::new(repo, settings, self.narrator.observer, commit, self.run_id, false);
-        let ran = tester.test_today(&Check::Own(command.to_owned()), tree, "reproduction")?;
+        let tester = Tester::new(repo, settings, self.narrator.observer, commit, self.run_id);
+        let mut testbed = LocalTestbed::new(tester, LocalOptions { uses_cache: false, resumes: false, jobs: 1 });
+        let ran = testbed.run(&Job::new(&Check::Own(command.to_owned()), tree, "reproduction"))?;
         if ran.passed() {
             return Ok(None);
         }
         if settings.setup.is_some() {
             // If it is the setup command that fails, the failure says nothing about the bug.
-            tester.must_prepare(tree)?;
+            testbed.tester.must_prepare(tree)?;
         }
         Ok(Some(log::read(&ran.log)))
     }

@@ -1,0 +1,88 @@
+//! One tree has given two results. This finds out whether the suite is flaky by itself, or a fix makes it so.
+//!
+//! The base and the tree run by turns. If the suite is flaky, each failure is as likely to fall on the base as on
+//! the tree, so several in a row that all fall on the tree point to a fix.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::hunt::{Flake, Hunt};
+use super::question::{Question, Regression};
+use crate::model::SearchNews;
+use crate::repo::Id;
+use crate::verify::{Job, Testbed, Trust};
+
+/// A flaky suite puts this many failures on the tree, and none on the base, once in 64 times.
+const FAILURES_TO_BLAME: usize = 6;
+const MOST_TURNS: usize = 30;
+/// No further turn starts after this long, but for the first two.
+const MOST_TIME: Duration = Duration::from_secs(10 * 60);
+
+pub enum Cause {
+    Suite,
+    /// A tree without that fix passes `question` this many times in a row, and one with it hardly ever does.
+    Fix {
+        question: Question,
+        failure: Box<Regression>,
+        passes: usize,
+    },
+    Unknown,
+}
+
+#[derive(Default)]
+struct Turns {
+    taken: usize,
+    /// Failures like the first.
+    tree_failures: Vec<Regression>,
+    base_fails_alike: bool,
+    base_fails_otherwise: bool,
+}
+
+impl<T: Testbed> Hunt<'_, T> {
+    pub fn find_cause(&mut self, flake: &Flake) -> Result<Cause> {
+        let Flake { question, members, failure } = flake;
+        self.judge.testbed.announce(SearchNews::Flake);
+        self.judge.note_flaky(&question.check, &failure.failed_tests);
+        let (tree, started) = (self.trial.tree(members)?, Instant::now());
+        let mut questions = vec![Question::whole(&question.check, question.base)];
+        if self.judge.can_choose(&question.check, &failure.failed_tests) {
+            questions.insert(0, question.about(&failure.failed_tests));
+        }
+        for question in questions {
+            let mut turns = self.take_turns(&question, tree, failure, started)?;
+            let failures = turns.tree_failures.len();
+            if turns.base_fails_alike || (turns.base_fails_otherwise && failures < FAILURES_TO_BLAME) {
+                self.judge.note_flaky_suite(&question.check, &failure.failed_tests);
+                self.judge.forget_base(&question.check, question.base);
+                return Ok(Cause::Suite);
+            }
+            if let Some(failure) = turns.tree_failures.pop().filter(|_| failures >= FAILURES_TO_BLAME) {
+                // A fix that fails this often survives so many runs less than once in a hundred.
+                let passes = (5 * turns.taken).div_ceil(failures).max(10);
+                return Ok(Cause::Fix { question, failure: Box::new(failure), passes });
+            }
+        }
+        Ok(Cause::Unknown)
+    }
+
+    fn take_turns(&mut self, question: &Question, tree: Id, first: &Regression, started: Instant) -> Result<Turns> {
+        let mut turns = Turns::default();
+        let mut run = |tree: Id, purpose: &str| {
+            self.judge.ask_once(question, Job { trust: Trust::Nothing, ..question.job(tree, purpose) })
+        };
+        while turns.taken < MOST_TURNS
+            && turns.tree_failures.len() < FAILURES_TO_BLAME
+            && (turns.taken < 2 || started.elapsed() < MOST_TIME)
+        {
+            turns.taken += 1;
+            match run(question.base, "flaky without the fixes?")? {
+                Some(failure) if failure.is_like(first) => return Ok(Turns { base_fails_alike: true, ..turns }),
+                Some(_) => turns.base_fails_otherwise = true,
+                None => {}
+            }
+            turns.tree_failures.extend(run(tree, "flaky with the fixes?")?.filter(|failure| failure.is_like(first)));
+        }
+        Ok(turns)
+    }
+}

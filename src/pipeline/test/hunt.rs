@@ -1,0 +1,297 @@
+//! Runs the trials that a search asks for, and makes sure of its culprits.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::judge::Judge;
+use super::question::{Question, Regression};
+use super::search::{MANY_CULPRITS, Red, Search};
+use super::trial::{Group, Trial};
+use crate::model::{FoundCulprit, SearchNews};
+use crate::pipeline::item::ItemId;
+use crate::repo::Id;
+use crate::verify::{Job, Limit, Testbed, Trust};
+
+pub const SEARCHING: &str = "searching for the bad fix";
+
+/// Up to this many culprits are each run again, this many times more, to expose a flaky suite.
+/// Where there are more, the search itself has repeated enough trials.
+const MOST_CONFIRMED: usize = 3;
+const CONFIRMATIONS: usize = 2;
+/// A tree whose reject passed later is run this many times more. If it always fails, the reject needed a later fix.
+const REPRIEVE_CHECKS: usize = 4;
+
+pub struct Hunt<'a, T> {
+    pub judge: &'a mut Judge<T>,
+    pub trial: &'a Trial<'a>,
+    pub culprits: Vec<Culprit>,
+    /// Not tried, since their rule fails too often.
+    pub set_aside: Vec<ItemId>,
+    /// The largest set that is known to pass what was searched last.
+    pub cleared: Vec<ItemId>,
+    trials: usize,
+}
+
+#[derive(Clone)]
+pub struct Culprit {
+    pub group: Group,
+    pub failure: Regression,
+    /// A line to show above the output.
+    pub heading: Option<String>,
+}
+
+/// What to search.
+pub struct Quest<'a> {
+    pub question: &'a Question,
+    pub suspects: &'a [Group],
+    /// These are in every trial.
+    pub kept: &'a [ItemId],
+    /// How many times in a row a tree must pass. More than once only where a fix is known to fail now and then.
+    pub passes: usize,
+}
+
+impl<'a> Quest<'a> {
+    pub fn new(question: &'a Question, suspects: &'a [Group]) -> Self {
+        Self { question, suspects, kept: &[], passes: 1 }
+    }
+
+    fn members(&self, set: &[usize]) -> Vec<ItemId> {
+        set.iter().flat_map(|&unit| &self.suspects[unit]).chain(self.kept).copied().collect()
+    }
+
+    fn watches_flakes(&self) -> bool {
+        self.passes == 1 && self.question.check.suite().is_some()
+    }
+}
+
+/// The tree of `members` has both passed and failed.
+pub struct Flake {
+    pub question: Question,
+    pub members: Vec<ItemId>,
+    pub failure: Regression,
+}
+
+/// The trials of one search.
+#[derive(Default)]
+struct Notebook {
+    /// Each failed trial's set, by the number of its [`Red`].
+    failures: Vec<(Vec<usize>, Regression)>,
+    /// Each tree's first result: its place in `failures`, or `None` for a pass.
+    results: HashMap<Id, Option<usize>>,
+    flake: Option<Flake>,
+}
+
+impl<'a, T: Testbed> Hunt<'a, T> {
+    pub fn new(judge: &'a mut Judge<T>, trial: &'a Trial<'a>) -> Self {
+        Self { judge, trial, culprits: Vec::new(), set_aside: Vec::new(), cleared: Vec::new(), trials: 0 }
+    }
+
+    pub fn blame(&mut self, groups: impl IntoIterator<Item = Group>, failure: &Regression) {
+        let culprit = |group| Culprit { group, failure: failure.clone(), heading: None };
+        self.culprits.extend(groups.into_iter().map(culprit));
+    }
+
+    /// Gives the culprits from the `first` on a heading.
+    pub fn head(&mut self, first: usize, heading: &str) {
+        for culprit in self.culprits.iter_mut().skip(first) {
+            culprit.heading = Some(heading.to_owned());
+        }
+    }
+
+    /// Runs `work`, which may take many runs: the user can interrupt it, and `--max-time` ends it.
+    pub fn searching<R>(&mut self, work: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let deadline = std::mem::replace(&mut self.judge.deadline, self.judge.options.deadline);
+        self.judge.testbed.begin_search();
+        let outcome = work(self);
+        let found = self.culprits.iter().map(|culprit| self.as_found(&culprit.group, &culprit.failure)).collect();
+        let (cleared, total) = (self.cleared.len(), self.trial.stack.members().len());
+        self.judge.testbed.end_search(SearchNews::Interrupted { found, cleared, total });
+        self.judge.deadline = deadline;
+        outcome
+    }
+
+    fn as_found(&self, group: &[ItemId], failure: &Regression) -> FoundCulprit {
+        FoundCulprit { location: self.trial.items[group[0]].location(), failed_tests: failure.failed_tests.clone() }
+    }
+
+    /// One trial outside a search.
+    pub fn ask(&mut self, question: &Question, members: &[ItemId], trust: Trust) -> Result<Option<Regression>> {
+        let job = question.job(self.trial.tree(members)?, SEARCHING);
+        self.judge.ask(question, Job { trust, ..job })
+    }
+
+    /// Adds the culprits among the suspects, which together fail with `failure`. Stops if a tree gives two results.
+    /// After an error too, the culprits and the cleared fixes are those that were known by then.
+    pub fn search(&mut self, quest: &Quest<'_>, failure: Regression) -> Result<Option<Flake>> {
+        let mut notebook = Notebook::default();
+        let all: Vec<usize> = (0..quest.suspects.len()).collect();
+        let red = self.note(quest, &mut notebook, all, Some(failure))?.unwrap_or_default();
+        let mut search = Search::new(self.trial.units(quest.suspects), red.clone());
+        let outcome = self.follow(quest, &mut search, &mut notebook, red);
+        let outcome = outcome.and_then(|()| self.confirm(quest, &search, &mut notebook));
+        if notebook.flake.is_some() {
+            return Ok(notebook.flake);
+        }
+        let earlier = self.culprits.len();
+        for (unit, red) in search.suspects() {
+            let failure = &notebook.failures[red.number].1;
+            // It may not have had its try with more time.
+            if outcome.is_ok() || !failure.run.timed_out() {
+                self.blame([quest.suspects[*unit].clone()], failure);
+            }
+        }
+        // If some of the rule's culprits have passed since, the rest of it is searched with the next stack.
+        if !(1..MANY_CULPRITS).contains(&(self.culprits.len() - earlier)) {
+            self.put_aside(search.set_aside().iter().map(|&unit| &quest.suspects[unit]));
+        }
+        self.cleared = quest.members(search.accepted());
+        outcome.map(|()| None)
+    }
+
+    pub fn put_aside<'g>(&mut self, groups: impl Iterator<Item = &'g Group>) {
+        let mut counts = Vec::<(&String, usize)>::new();
+        for group in groups {
+            self.set_aside.extend(group);
+            let Some(rule) = self.trial.rule_of(group) else { continue };
+            match counts.iter_mut().find(|(counted, _)| *counted == rule) {
+                Some((_, fixes)) => *fixes += 1,
+                None => counts.push((rule, 1)),
+            }
+        }
+        for (rule, fixes) in counts {
+            self.judge.testbed.announce(SearchNews::RuleSetAside { rule: rule.clone(), fixes });
+        }
+    }
+
+    fn follow(&mut self, quest: &Quest<'_>, search: &mut Search, notebook: &mut Notebook, mut red: Red) -> Result<()> {
+        let mut announced = Vec::new();
+        while let Some(set) = search.next_trial() {
+            for (unit, red) in search.suspects() {
+                if !announced.contains(unit) {
+                    announced.push(*unit);
+                    let found = self.as_found(&quest.suspects[*unit], &notebook.failures[red.number].1);
+                    self.judge.testbed.announce(SearchNews::Found(found));
+                }
+            }
+            self.announce_trial(search, notebook.failures[red.number].1.run.took);
+            self.run_ahead(quest, search, &set, &red)?;
+            let has_timed_out = search.to_confirm().is_some_and(|red| notebook.failures[red.number].1.run.timed_out());
+            let limit = if has_timed_out { Limit::Long } else { Limit::Usual };
+            let result = self.run(quest, notebook, set, Trust::Cache, limit)?;
+            if notebook.flake.is_some() {
+                break;
+            }
+            red = result.clone().unwrap_or(red);
+            search.tell(result);
+        }
+        Ok(())
+    }
+
+    fn announce_trial(&mut self, search: &Search, one_run: Duration) {
+        self.trials += 1;
+        let at_once = (self.judge.testbed.width() + 1).ilog2();
+        let time_left = one_run.mul_f64(search.trials_left() as f64 / f64::from(at_once));
+        let news = SearchNews::Trial { number: self.trials, suspects: search.suspects_left(), time_left };
+        self.judge.testbed.announce(news);
+    }
+
+    /// If the trial `set` has yet to run, runs the likeliest next ones beside it.
+    fn run_ahead(&mut self, quest: &Quest<'_>, search: &Search, set: &[usize], red: &Red) -> Result<()> {
+        let (width, question) = (self.judge.testbed.width(), quest.question);
+        if width == 1 || quest.passes > 1 {
+            return Ok(());
+        }
+        let job_for = |set: &[usize]| anyhow::Ok(question.job(self.trial.tree(&quest.members(set))?, SEARCHING));
+        if self.judge.testbed.has_result(&job_for(set)?)? {
+            return Ok(());
+        }
+        // Some of them will have run already.
+        let jobs = search.likely_trials(2 * width, red).into_iter().map(|set| job_for(&set));
+        let jobs: Vec<Job> = jobs.map(|job| Ok(self.judge.with_limits(question, job?))).collect::<Result<_>>()?;
+        self.judge.testbed.run_ahead(&jobs)
+    }
+
+    /// Repeats some trials, so that a flaky suite shows itself before a fix is blamed for it.
+    fn confirm(&mut self, quest: &Quest<'_>, search: &Search, notebook: &mut Notebook) -> Result<()> {
+        if !quest.watches_flakes() {
+            return Ok(());
+        }
+        let set_of = |red: &Red| {
+            let (set, failure) = &notebook.failures[red.number];
+            (!failure.run.timed_out()).then(|| set.clone())
+        };
+        let culprits: Vec<Vec<usize>> = search.suspects().filter_map(|(_, red)| set_of(red)).collect();
+        let mut sets = Vec::new();
+        if (1..=MOST_CONFIRMED).contains(&culprits.len()) {
+            sets.extend(culprits.iter().cycle().take(culprits.len() * CONFIRMATIONS).cloned());
+            // Something that the suite needs may have gone away since this set passed.
+            sets.insert(culprits.len(), search.accepted().to_vec());
+            // A few tests cost little beside the whole suite, which the budget counts.
+            if quest.question.only.is_none() {
+                sets.truncate(search.spare_trials());
+            }
+        } else if culprits.len() > MOST_CONFIRMED {
+            sets.push(search.accepted().to_vec());
+        }
+        for set in search.reprieved().iter().filter_map(set_of).take(MOST_CONFIRMED) {
+            sets.extend(std::iter::repeat_n(set, REPRIEVE_CHECKS));
+        }
+        for set in sets {
+            if notebook.flake.is_some() {
+                break;
+            }
+            if set.is_empty() {
+                notebook.results.insert(self.trial.tree(quest.kept)?, None);
+            }
+            self.run(quest, notebook, set, Trust::Nothing, Limit::Usual)?;
+        }
+        Ok(())
+    }
+
+    fn run(
+        &mut self,
+        quest: &Quest<'_>,
+        notebook: &mut Notebook,
+        set: Vec<usize>,
+        trust: Trust,
+        limit: Limit,
+    ) -> Result<Option<Red>> {
+        let job = Job { trust, limit, ..quest.question.job(self.trial.tree(&quest.members(&set))?, SEARCHING) };
+        let mut failure = self.judge.ask(quest.question, job)?;
+        for _ in 1..quest.passes {
+            if failure.is_none() {
+                failure = self.judge.ask(quest.question, Job { trust: Trust::Nothing, ..job })?;
+            }
+        }
+        self.note(quest, notebook, set, failure)
+    }
+
+    /// Writes a result down, with the flake if the same tree has given the other one.
+    fn note(
+        &self,
+        quest: &Quest<'_>,
+        notebook: &mut Notebook,
+        set: Vec<usize>,
+        failure: Option<Regression>,
+    ) -> Result<Option<Red>> {
+        let members = quest.members(&set);
+        // The next try may be given more time, so a pass would not contradict this.
+        let has_timed_out = failure.as_ref().is_some_and(|failure| failure.run.timed_out());
+        let red = failure.map(|failure| {
+            let red = Red { number: notebook.failures.len(), leads: self.trial.leads(quest.suspects, &failure.run) };
+            notebook.failures.push((set, failure));
+            red
+        });
+        if quest.watches_flakes() && !has_timed_out {
+            let now = red.as_ref().map(|red| red.number);
+            let first = *notebook.results.entry(self.trial.tree(&members)?).or_insert(now);
+            if let Some(number) = first.xor(now) {
+                let failure = notebook.failures[number].1.clone();
+                notebook.flake = Some(Flake { question: quest.question.clone(), members, failure });
+            }
+        }
+        Ok(red)
+    }
+}

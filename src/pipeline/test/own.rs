@@ -1,0 +1,81 @@
+//! The findings' own checks. A `verify_cmd` may be red on the base, so a search starts from the fixes that own it.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::hunt::{Hunt, Quest};
+use super::question::{Question, Regression};
+use super::trial::Group;
+use crate::pipeline::item::ItemId;
+use crate::verify::{Check, Testbed};
+
+/// When more fixes than this share a `verify_cmd`, it is first run without them: red there too, it guides no search.
+const MOST_TO_TRY_BLINDLY: usize = 16;
+
+impl<T: Testbed> Hunt<'_, T> {
+    /// Runs each distinct `verify_cmd` once, and adds the culprits of those that fail.
+    pub fn run_own_checks(&mut self) -> Result<()> {
+        let members = self.trial.groups().concat();
+        let mut owners_of = BTreeMap::<&str, Vec<ItemId>>::new();
+        for &id in &members {
+            if let Some(command) = &self.trial.items[id].finding.verify_cmd {
+                owners_of.entry(command).or_default().push(id);
+            }
+        }
+        for (command, owners) in owners_of {
+            // A check that has lost one of its fixes is run again on the next stack.
+            if self.culprits.iter().flat_map(|culprit| &culprit.group).any(|id| owners.contains(id)) {
+                continue;
+            }
+            let check = Check::Own(command.to_owned());
+            if let Some(whole) = self.judge.failure(&check, self.trial.stack.tree, "verify_cmd")? {
+                self.searching(|hunt| hunt.blame_for_own(&check, &members, &owners, whole))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn blame_for_own(&mut self, check: &Check, members: &[ItemId], owners: &[ItemId], whole: Regression) -> Result<()> {
+        let first = self.culprits.len();
+        let question = Question::whole(check, self.trial.tree(&[])?);
+        let others: Vec<ItemId> = members.iter().copied().filter(|id| !owners.contains(id)).collect();
+        let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, owners)? };
+        let heading = match on_their_own {
+            None => {
+                self.search(&Quest { kept: owners, ..Quest::new(&question, &singly(&others)) }, whole)?;
+                breaks_check_of(&self.trial.items[owners[0]].finding_id, check)
+            }
+            Some(failure) => {
+                let is_hopeless = owners.len() == 1
+                    || (owners.len() > MOST_TO_TRY_BLINDLY && self.own_failure(check, &[])?.is_some());
+                if is_hopeless {
+                    self.blame(singly(owners), &failure);
+                } else {
+                    self.search(&Quest::new(&question, &singly(owners)), failure)?;
+                }
+                format!("verify_cmd failed: {}", check.command())
+            }
+        };
+        // The search met no failure that came back. If the whole stack fails once more, the check is not to be trusted.
+        if self.culprits.len() == first
+            && let Some(again) = self.own_failure(check, members)?
+        {
+            self.blame(singly(owners), &again);
+        }
+        self.head(first, &heading);
+        Ok(())
+    }
+
+    fn own_failure(&mut self, check: &Check, members: &[ItemId]) -> Result<Option<Regression>> {
+        self.judge.failure(check, self.trial.tree(members)?, "verify_cmd")
+    }
+}
+
+pub fn breaks_check_of(owner: &str, check: &Check) -> String {
+    format!("breaks the verify_cmd of {owner}: {}", check.command())
+}
+
+fn singly(ids: &[ItemId]) -> Vec<Group> {
+    ids.iter().map(|&id| vec![id]).collect()
+}

@@ -1,0 +1,9 @@
+//! Results that need not be had again: from this run, from an earlier command, or from an interrupted search.
+//!
+//! Errors in reading or writing them are ignored, since the check then simply runs again.
+
+mod files;
+mod journal;
+mod recall;
+
+pub use recall::Memory;

@@ -1,0 +1,149 @@
+//! Says which earlier result may answer a job.
+
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::files::{DAY, ExpiringFiles};
+use super::journal::Journal;
+use crate::config::Settings;
+use crate::model::text::digest;
+use crate::repo::{Id, Repo};
+use crate::verify::sandbox::environment_digest;
+use crate::verify::testbed::{Check, Job, Limit, TestRun, Trust};
+
+/// A fork that is not used for this long is collected, and its next run is timed cold again.
+const TIMES_KEPT: Duration = DAY.saturating_mul(30);
+
+pub struct Memory {
+    /// A digest of all that a result depends on besides its job.
+    circumstances: String,
+    uses_cache: bool,
+    passes: ExpiringFiles,
+    /// The slowest run of each check on a base.
+    times: ExpiringFiles,
+    /// What did not fail in this run.
+    known: HashMap<String, TestRun>,
+    /// What has failed in this run. A later pass may be luck, and is not cached.
+    failed: HashSet<String>,
+    /// Results that no job has asked for yet.
+    ahead: HashMap<String, TestRun>,
+    journal: Option<Journal>,
+}
+
+impl Memory {
+    /// With `resumes`, a search that was interrupted on that commit goes on.
+    pub fn open(repo: &Repo, settings: &Settings, uses_cache: bool, resumes: Option<Id>) -> Result<Self> {
+        let dir = repo.state_dir().join("cache/v2");
+        let environment = environment_digest(repo, settings)?;
+        let named = [&settings.setup, &settings.junit].map(|value| value.as_deref().unwrap_or_default().as_bytes());
+        let copied = settings.copy.iter().map(|path| path.as_bytes());
+        let circumstances = digest([environment.as_bytes()].into_iter().chain(named).chain(copied));
+        let journal = resumes
+            .filter(|_| uses_cache)
+            .map(|head| Journal::open(dir.join("searches"), digest([circumstances.as_bytes(), head.as_bytes()])));
+        Ok(Self {
+            circumstances,
+            uses_cache,
+            passes: ExpiringFiles::open(dir.join("passes"), DAY),
+            times: ExpiringFiles::open(dir.join("times"), TIMES_KEPT),
+            known: HashMap::new(),
+            failed: HashSet::new(),
+            ahead: HashMap::new(),
+            journal,
+        })
+    }
+
+    /// Equal for jobs that run the same tests on the same tree.
+    pub fn key(&self, job: &Job<'_>) -> String {
+        let parts = [self.circumstances.clone(), job.check.key(), job.tree.to_string()];
+        digest(parts.iter().chain(job.only.unwrap_or_default()))
+    }
+
+    pub fn has(&self, job: &Job<'_>) -> bool {
+        let key = self.key(job);
+        self.ahead.contains_key(&key)
+            || self.journal.as_ref().is_some_and(|journal| journal.has(&key))
+            || self.trusted(&key, job.trust).is_some()
+    }
+
+    pub fn take(&mut self, job: &Job<'_>) -> Option<TestRun> {
+        let key = self.key(job);
+        if job.trust != Trust::Nothing
+            && let Some(run) = self.known.get(&key)
+        {
+            return Some(run.clone());
+        }
+        let unseen = self.ahead.remove(&key).or_else(|| self.journal.as_mut()?.take(&key));
+        // It may have had less time than this job gives.
+        if let Some(run) = unseen.filter(|run| !(run.timed_out() && job.limit == Limit::Long)) {
+            self.learn(key, &run);
+            return Some(run);
+        }
+        self.trusted(&key, job.trust)
+    }
+
+    fn trusted(&self, key: &str, trust: Trust) -> Option<TestRun> {
+        match trust {
+            Trust::Nothing => None,
+            Trust::Cache if self.uses_cache => self.known.get(key).cloned().or_else(|| self.passes.get(key)),
+            Trust::Cache | Trust::ThisRun => self.known.get(key).cloned(),
+        }
+    }
+
+    /// Keeps a result for the next [`Self::take`] of its job.
+    pub fn put(&mut self, job: &Job<'_>, run: TestRun) {
+        let key = self.key(job);
+        if job.limit == Limit::Base && !run.timed_out() && self.slowest(job.check) < Some(run.took) {
+            self.times.put(&digest([job.check.key()]), &run.took);
+        }
+        if let Some(journal) = &mut self.journal {
+            journal.record(&key, &run);
+        }
+        self.ahead.insert(key, run);
+    }
+
+    /// Takes back what [`Self::put`] kept, whatever it is.
+    pub fn take_latest(&mut self, job: &Job<'_>) -> Option<TestRun> {
+        let key = self.key(job);
+        let run = self.ahead.remove(&key)?;
+        self.learn(key, &run);
+        Some(run)
+    }
+
+    fn learn(&mut self, key: String, run: &TestRun) {
+        if !run.passed() {
+            self.passes.remove(&key);
+        } else if !self.failed.contains(&key) {
+            self.passes.put(&key, run);
+        }
+        if !run.outcome.is_red() {
+            self.known.insert(key, run.clone());
+            return;
+        }
+        self.known.remove(&key);
+        if !run.timed_out() {
+            self.failed.insert(key);
+        }
+    }
+
+    /// Whether an earlier command has noted `fact` of this job, within the life of a pass.
+    pub fn has_fact(&self, fact: &str, job: &Job<'_>) -> bool {
+        self.uses_cache && self.passes.get::<bool>(&digest([fact, &self.key(job)])).is_some()
+    }
+
+    pub fn note_fact(&self, fact: &str, job: &Job<'_>) {
+        self.passes.put(&digest([fact, &self.key(job)]), &true);
+    }
+
+    pub fn slowest(&self, check: &Check) -> Option<Duration> {
+        self.times.get(&digest([check.key()]))
+    }
+
+    pub fn begin_search(&mut self) {
+        if let Some(journal) = &mut self.journal {
+            journal.begin_search();
+        }
+    }
+}
