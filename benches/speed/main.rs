@@ -1,18 +1,20 @@
 //! Measures `git fix` beside git itself, and prints the table of `docs/speed.md`.
 //!
-//! Usage: `cargo bench [-- CASE…]`. Needs python3 and node.
+//! Usage: `cargo bench [-- CASE…]`. Needs python3 with pytest, node, jest and go.
 
 mod project;
+mod search;
+mod table;
 
 use std::io::Write;
 
 use anyhow::{Result, ensure};
-use project::{Project, Shape, findings};
+use project::{Project, Shape};
 use serde_json::Value;
+use table::{at_least, at_most, medians, row, time};
 
 const THOUSAND: Shape = Shape { files: 2000, fixed_files: 100, functions: 10, extension: "py" };
 const APPLY: &str = "git fix apply --no-test --yes --format json ../findings.json >../report.json";
-const REPEATS: usize = 5;
 
 type Case = fn() -> Result<()>;
 
@@ -24,7 +26,11 @@ const CASES: &[(&str, Case)] = &[
     ("javascript", javascript),
     ("large-repository", large_repository),
     ("pre-push", pre_push),
-    ("culprits", culprits),
+    ("named-tests", search::named_tests),
+    ("slow-suite", search::slow_suite),
+    ("culprits", search::unnamed_tests),
+    ("bad-rule", search::bad_rule),
+    ("one-commit", one_commit),
     ("large-file", large_file),
 ];
 
@@ -36,46 +42,9 @@ fn main() -> Result<()> {
     CASES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)).try_for_each(|it| it.1())
 }
 
-fn row(cells: [&str; 5], is_met: Option<bool>) -> Result<()> {
-    let verdict = is_met.map_or("", |is_met| if is_met { "met" } else { "**missed**" });
-    Ok(writeln!(std::io::stdout(), "| {} | {verdict} |", cells.join(" | "))?)
-}
-
-fn time(seconds: f64) -> String {
-    if seconds < 1.0 { format!("{:.0} ms", seconds * 1000.0) } else { format!("{seconds:.1} s") }
-}
-
-fn at_most(measure: &str, [ours, theirs]: [f64; 2], most: f64) -> Result<()> {
-    let (ratio, target) = (format!("{:.1}× the time", ours / theirs), format!("at most {most}×"));
-    row([measure, &time(ours), &time(theirs), &ratio, &target], Some(ours / theirs <= most))
-}
-
-fn at_least(measure: &str, [ours, theirs]: [f64; 2], least: f64) -> Result<()> {
-    let (ratio, target) = (format!("{:.0}× faster", theirs / ours), format!("at least {least}×"));
-    row([measure, &time(ours), &time(theirs), &ratio, &target], Some(theirs / ours >= least))
-}
-
-/// The median of each measurement. They take turns, so that a busy moment hits them alike.
-fn medians<const N: usize>(measurements: [&dyn Fn() -> Result<f64>; N]) -> Result<[f64; N]> {
-    let mut all = [[0.0; REPEATS]; N];
-    for repeat in 0..REPEATS {
-        for (times, measure) in all.iter_mut().zip(measurements) {
-            times[repeat] = measure()?;
-        }
-    }
-    Ok(all.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[REPEATS / 2]
-    }))
-}
-
-fn report(project: &Project) -> Result<Value> {
-    Ok(serde_json::from_str(&project.sh("cat ../report.json")?)?)
-}
-
 fn reached(project: &Project, tier: u8) -> Result<()> {
     let is_so = |findings: &Vec<Value>| findings.iter().all(|finding| finding["tier_reached"] == tier);
-    ensure!(report(project)?["findings"].as_array().is_some_and(is_so), "not every fix reached tier {tier}");
+    ensure!(project.report()?["findings"].as_array().is_some_and(is_so), "not every fix reached tier {tier}");
     Ok(())
 }
 
@@ -109,7 +78,7 @@ fn am() -> Result<()> {
 fn shell_loop() -> Result<()> {
     let project = Project::new(THOUSAND)?;
     let edits =
-        THOUSAND.fixes().into_iter().map(|fix| format!("{} {}s/{}/{}/\n", fix.path, fix.line(), fix.old, fix.new));
+        THOUSAND.fixes().into_iter().map(|fix| format!("{} {}s/{}/{}/\n", fix.path, fix.line, fix.old, fix.new));
     project.write("edits", &edits.collect::<String>())?;
     let script = "export PYTHONPYCACHEPREFIX=~/bytecode
         while read -r file edit; do
@@ -165,7 +134,7 @@ fn large_repository() -> Result<()> {
         project.settle()?;
         let seconds = project.seconds(&APPLY.replace("--no-test", ""))?;
         reached(&project, 3)?;
-        let runs = report(&project)?["test_runs"].as_f64().unwrap_or_default();
+        let runs = project.report()?["test_runs"].as_f64().unwrap_or_default();
         Ok(seconds - runs * project.seconds("python3 ~/suite.py")?)
     };
     with_tests()?;
@@ -192,36 +161,25 @@ fn pre_push() -> Result<()> {
     row([measure, &time(hooked), &time(plain), &format!("{} more", time(over)), "under 100 ms"], Some(over < 0.1))
 }
 
-fn culprits() -> Result<()> {
-    let project = Project::new(THOUSAND)?;
-    let suite = "    names = {}
-    exec(compile(open(path).read(), path, 'exec'), names)
-    for name, function in names.items():
-        assert name[0] != 'f' or function(0) == int(name.split('_')[1]), f'wrong sum in {path}'";
-    project.write("suite.py", &format!("for path in {:?}:\n{suite}\n", THOUSAND.fixed_paths()))?;
-    for (how, fault, redirection) in [
-        ("prints nothing", " + 1", "2>/dev/null"),
-        ("names the first bad file", " + 1", ""),
-        ("names the first bad line", " + y", ""),
-    ] {
-        let mut fixes = THOUSAND.fixes();
-        [137, 512, 868].into_iter().for_each(|at| fixes[at].new += fault);
-        project.write("findings.json", &findings(&fixes))?;
-        project.rewind()?;
-        let test = format!("--test 'python3 ~/suite.py {redirection}'");
-        project.sh(&format!("{} || [ $? = 1 ]", APPLY.replace("--no-test", &test)))?;
-        ensure!(project.sh("git rev-list --count main.. && python3 ~/suite.py")? == "997", "wrong fixes dropped");
-        let runs = report(&project)?["test_runs"].as_u64().unwrap_or(u64::MAX);
-        let measure = format!("3 bad fixes among 1,000; the suite {how}");
-        row([&measure, &format!("{runs} runs"), "", "", "at most 40"], Some(runs <= 40))?;
+const LARGE_FILE: Shape = Shape { files: 1, fixed_files: 1, functions: 5000, extension: "py" };
+
+fn one_commit() -> Result<()> {
+    for (language, extension) in [("Python", "py"), ("JavaScript", "js"), ("Rust", "rs"), ("YAML", "yaml")] {
+        let [many, few] = [5000, 500].map(|functions| Project::new(Shape { functions, extension, ..LARGE_FILE }));
+        let (many, few) = (many?, few?);
+        let seconds = |project: &Project| {
+            project.rewind()?;
+            let seconds = project.seconds(&APPLY.replace("--yes", "--yes --group all"))?;
+            reached(project, 2).map(|()| seconds)
+        };
+        let measure = format!("5,000 findings in one {language} file against 500, `--group all`");
+        at_most(&measure, medians([&|| seconds(&many), &|| seconds(&few)])?, 15.0)?;
     }
     Ok(())
 }
 
 fn large_file() -> Result<()> {
-    let shape = Shape { files: 1, fixed_files: 1, functions: 5000, extension: "py" };
-    let project = with_stream(shape)?;
-    let (ours, theirs) = (apply(&project, shape)?, project.landing(shape, IMPORT)?);
-    let measure = "5,000 findings in one file of 15,000 lines, against `git fast-import`";
-    row([measure, &time(ours), &time(theirs), &format!("{:.1}× the time", ours / theirs), "none"], None)
+    let project = with_stream(LARGE_FILE)?;
+    let times = [apply(&project, LARGE_FILE)?, project.landing(LARGE_FILE, IMPORT)?];
+    at_most("5,000 findings in one Python file, a commit each, against `git fast-import`", times, 3.0)
 }

@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 #[derive(Clone, Copy)]
@@ -25,6 +25,8 @@ pub struct Fix {
     pub file: usize,
     pub function: usize,
     pub path: String,
+    pub line: usize,
+    pub rule: Option<String>,
     pub old: String,
     pub new: String,
 }
@@ -34,23 +36,44 @@ impl Shape {
         format!("pkg{:03}/m{file:05}.{}", file / 100, self.extension)
     }
 
-    /// A file with its first `fixed` functions fixed.
+    fn header(self) -> &'static str {
+        if self.extension == "go" { "package sums\n\n" } else { "" }
+    }
+
+    /// The needless cast that a fix drops.
+    fn cast(self, number: usize) -> String {
+        format!("{}({number})", if self.extension == "js" { "Number" } else { "int" })
+    }
+
+    /// A file with its first `fixed` functions fixed. Each takes three lines.
     pub fn content(self, file: usize, fixed: usize) -> String {
         let function = |number: usize| {
-            let value = if number < fixed { format!("x + {number}") } else { format!("x + int({number})") };
+            let name = format!("f{file}_{number}");
+            let value = format!("x + {}", if number < fixed { number.to_string() } else { self.cast(number) });
             match self.extension {
-                "py" => format!("def f{file}_{number}(x):\n    return {value}\n\n"),
-                _ => format!("function f{file}_{number}(x) {{\n    return {value}\n}}\n"),
+                "py" => format!("def {name}(x):\n    return {value}\n\n"),
+                "js" => format!("exports.{name} = function (x) {{\n    return {value};\n}};\n"),
+                "go" => format!("func {name}(x int) int {{\n\treturn {value}\n}}\n"),
+                "rs" => format!("fn {name}(x: i32) -> i32 {{\n    {value}\n}}\n"),
+                _ => format!("{name}:\n  value: {value}\n\n"),
             }
         };
-        (0..self.functions).map(function).collect()
+        self.header().to_owned() + &(0..self.functions).map(function).collect::<String>()
     }
 
     pub fn fixes(self) -> Vec<Fix> {
         let files = (0..self.files).step_by(self.files / self.fixed_files);
         let fix = |file: usize, function: usize| {
-            let (old, new) = (format!("int({function})"), function.to_string());
-            Fix { file, function, path: self.path(file), old, new }
+            let line = self.header().lines().count() + function * 3 + 2;
+            Fix {
+                file,
+                function,
+                path: self.path(file),
+                line,
+                rule: None,
+                old: self.cast(function),
+                new: function.to_string(),
+            }
         };
         files.flat_map(|file| (0..self.functions).map(move |function| fix(file, function))).collect()
     }
@@ -73,18 +96,14 @@ impl Shape {
 }
 
 impl Fix {
-    pub fn line(&self) -> usize {
-        self.function * 3 + 2
-    }
-
     fn message(&self) -> String {
-        let (path, line) = (&self.path, self.line());
+        let (path, line) = (&self.path, self.line);
         format!("fix: drop a cast\n\nAddresses the reviewer's finding at {path}:{line}.\n\nFix-Finding: {path}{line}\n")
     }
 }
 
 pub fn findings(fixes: &[Fix]) -> String {
-    let finding = |fix: &Fix| json!({"file": fix.path, "line": fix.line(), "summary": "drop a cast", "old": fix.old, "new": fix.new});
+    let finding = |Fix { path, line, rule, old, new, .. }: &Fix| json!({"file": path, "line": line, "rule": rule, "summary": "drop a cast", "old": old, "new": new});
     json!(fixes.iter().map(finding).collect::<Vec<_>>()).to_string()
 }
 
@@ -141,6 +160,11 @@ impl Project {
         let (said, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         ensure!(output.status.success(), "`{script}` failed:\n{said}{errors}");
         Ok(said.trim().to_owned())
+    }
+
+    /// The report of the last `git fix`.
+    pub fn report(&self) -> Result<Value> {
+        Ok(serde_json::from_slice(&fs::read(self.home.path().join("report.json"))?)?)
     }
 
     pub fn seconds(&self, script: &str) -> Result<f64> {

@@ -207,14 +207,14 @@ impl<'a> Composition<'a> {
         now
     }
 
-    /// The splices that `owner` brought to `path`, placed in the file as it was without them.
-    pub fn brought_by(&self, owner: usize, path: &RepoPath) -> Vec<Splice> {
+    /// The splices that some owners brought to `path`, placed in the file as it was without them.
+    pub fn brought_by(&self, is_owner: impl Fn(usize) -> bool, path: &RepoPath) -> Vec<Splice> {
         let mut own = Vec::new();
         // The bytes that other owners have added and removed so far in the file.
         let mut added = 0;
         let mut removed = 0;
         for &(splice, by) in self.files.get(path).into_iter().flat_map(|file| &file.splices) {
-            if by == owner {
+            if is_owner(by) {
                 own.push(Splice::new(
                     splice.start + added - removed..splice.end + added - removed,
                     splice.text.clone(),
@@ -375,7 +375,7 @@ mod tests {
                     let before = composition.render(&file, Some(original)).unwrap().content;
                     composition.add(owner, change);
                     let after = composition.render(&file, Some(original)).unwrap().content;
-                    prop_assert_eq!(apply(&before, &composition.brought_by(owner, &file)), after);
+                    prop_assert_eq!(apply(&before, &composition.brought_by(|by| by == owner, &file)), after);
                     kept.extend(fresh);
                 }
             }

@@ -124,7 +124,7 @@ proptest! {
             if composition.takes(change) {
                 let before = content_of(&composition);
                 composition.add(owner, change);
-                let own = composition.brought_by(owner, &path);
+                let own = composition.brought_by(|by| by == owner, &path);
                 prop_assert!(reread::is_exactly(&before, &own, &content_of(&composition)));
                 composition.retract(owner, change);
                 prop_assert_eq!(content_of(&composition), before);

@@ -1,9 +1,10 @@
 //! Holds the files of a change to tier 1 and then to tier 2, which asks whether a file that parsed still does.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::reread::{self, FileChange};
+use super::reread::FileChange;
 use crate::config::Settings;
+use crate::model::text::list;
 use crate::model::{Failure, Inspected, RepoPath};
 use crate::repo::{Id, Repo};
 use crate::verify::log;
@@ -15,6 +16,7 @@ pub struct Inspector {
     checked: HashMap<(RepoPath, Id), SyntaxResult>,
     /// Between [`Self::start_presuming`] and [`Self::confirm`]: the files that were taken to pass.
     presumed: Option<Vec<(RepoPath, Id)>>,
+    parsed_last_only: BTreeSet<RepoPath>,
 }
 
 impl Inspector {
@@ -23,22 +25,38 @@ impl Inspector {
             checkers: Checkers::new(repo.root(), settings.checkers.clone()),
             checked: HashMap::new(),
             presumed: None,
+            parsed_last_only: BTreeSet::new(),
         }
     }
 
     pub fn inspect(&mut self, files: &[FileChange<'_>]) -> Result<Inspected, Failure> {
-        if let Some(fault) = files.iter().find_map(reread::fault) {
-            return Err(Failure::reread(fault));
-        }
+        files.iter().try_for_each(FileChange::reread)?;
         let mut inspected = Inspected::Parses;
         for file in files {
-            match self.check_syntax(file) {
-                SyntaxResult::Pass => {}
-                SyntaxResult::Skipped(reason) => inspected = Inspected::Unchecked(reason),
-                SyntaxResult::Fail(evidence) => return Err(Failure::syntax(evidence)),
+            if let unchecked @ Inspected::Unchecked(_) = self.parse(file)? {
+                inspected = unchecked;
             }
         }
         Ok(inspected)
+    }
+
+    /// Tier 2 alone.
+    pub fn parse(&mut self, file: &FileChange<'_>) -> Result<Inspected, Failure> {
+        match self.check_syntax(file) {
+            SyntaxResult::Pass => Ok(Inspected::Parses),
+            SyntaxResult::Skipped(reason) => Ok(Inspected::Unchecked(reason)),
+            SyntaxResult::Fail(evidence) => Err(Failure::syntax(evidence)),
+        }
+    }
+
+    pub fn note_parsed_last_only(&mut self, path: &RepoPath) {
+        self.parsed_last_only.insert(path.clone());
+    }
+
+    /// What the report must say of the commits that were not parsed.
+    pub fn note(&self) -> Option<String> {
+        let files = Some(&self.parsed_last_only).filter(|files| !files.is_empty())?;
+        Some(format!("syntax checked with all fixes, not in each commit, since there are so many: {}", list(files)))
     }
 
     /// From now on a file is taken to parse while its checker is still at work, so that the caller can build the

@@ -1,7 +1,7 @@
 //! Tier 1: the file holds the stated change, and that is real code.
 
 use crate::edit::{Splice, reread, splices_between};
-use crate::model::RepoPath;
+use crate::model::{Failure, RepoPath};
 use crate::repo::Id;
 
 /// A file that a change writes.
@@ -25,8 +25,14 @@ pub enum Edits {
     Binary,
 }
 
+impl FileChange<'_> {
+    pub fn reread(&self) -> Result<(), Failure> {
+        fault(self).map_or(Ok(()), |fault| Err(Failure::reread(fault)))
+    }
+}
+
 /// What is wrong with the file, if anything.
-pub fn fault(file: &FileChange<'_>) -> Option<String> {
+fn fault(file: &FileChange<'_>) -> Option<String> {
     let (old_path, old) = file.before.unwrap_or((file.path, &[]));
     let derived;
     let splices: &[Splice] = match &file.edits {

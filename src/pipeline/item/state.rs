@@ -141,6 +141,10 @@ impl Item {
         Some(Group { fixes_up: self.fixes_up.as_deref(), name })
     }
 
+    pub fn shares_commit(&self, other: &Self, grouping: Grouping) -> bool {
+        self.group(grouping).is_some_and(|group| Some(group) == other.group(grouping))
+    }
+
     pub fn needs_agent(&self) -> bool {
         matches!(self.state, State::NeedsAgent)
     }

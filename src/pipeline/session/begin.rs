@@ -70,6 +70,7 @@ impl<'r, 'a> Session<'r, 'a> {
 impl Drop for Session<'_, '_> {
     fn drop(&mut self) {
         self.run.result.tests = self.judge.summary();
+        self.run.result.notes.extend(self.inspector.note());
         self.run.result.notes.append(&mut self.judge.notes);
         self.run.closing_notes.extend_from_slice(self.judge.testbed.tester.notes());
     }

@@ -2,6 +2,7 @@
 
 mod build;
 mod overlap;
+mod pile;
 mod steps;
 
 pub use build::Stacker;

@@ -22,8 +22,9 @@ pub struct Stack {
 /// One change, which is a commit unless fixes are grouped.
 #[derive(Debug)]
 pub struct Step {
-    /// The item that makes the change, then any whose edits are the very same.
+    /// The item that makes the change, then any that it parses only with, or whose edits are the very same.
     pub items: Vec<ItemId>,
+    /// It may have later steps of the same commit too.
     pub tree: Id,
     pub inspected: Inspected,
 }
@@ -31,10 +32,7 @@ pub struct Step {
 impl Stack {
     /// The steps of each commit.
     pub fn commits<'s>(&'s self, items: &'s [Item], grouping: Grouping) -> impl Iterator<Item = &'s [Step]> {
-        self.steps.chunk_by(move |a, b| {
-            let (a, b) = (&items[a.items[0]], &items[b.items[0]]);
-            a.group(grouping).is_some_and(|group| Some(group) == b.group(grouping))
-        })
+        self.steps.chunk_by(move |a, b| items[a.items[0]].shares_commit(&items[b.items[0]], grouping))
     }
 
     /// The items that it fixes, in the fixed order.

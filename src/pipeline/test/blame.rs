@@ -223,24 +223,25 @@ impl<T: Testbed> Blamer<'_, T> {
         cleared.clear();
         for (number, mut steps) in commits.iter().copied().enumerate() {
             let purpose = format!("commit {} of {}", number + 1, commits.len());
-            let mut failure_after = |steps: &[Step]| -> Result<Option<Regression>> {
-                let tree = steps.last().map_or(question.base, |step| step.tree);
+            let mut failure_of = |tree| -> Result<Option<Regression>> {
                 Ok(judge.compare(&question.check, question.base, tree, &purpose)?.failure())
             };
-            let Some(mut failure) = failure_after(steps)? else {
+            let mut red_tree = steps.last().map_or(question.base, |step| step.tree);
+            let Some(mut failure) = failure_of(red_tree)? else {
                 cleared.extend(items_of(steps));
                 continue;
             };
             while steps.len() > 1 {
                 let (earlier, later) = steps.split_at(steps.len() / 2);
-                if let Some(sooner) = failure_after(earlier)? {
-                    (steps, failure) = (earlier, sooner);
+                let tree = trial.tree(&[cleared.clone(), items_of(earlier)].concat())?;
+                if let Some(sooner) = failure_of(tree)? {
+                    (steps, failure, red_tree) = (earlier, sooner, tree);
                 } else {
                     cleared.extend(items_of(earlier));
                     steps = later;
                 }
             }
-            let again = Job { trust: Trust::Nothing, ..question.job(steps[0].tree, &purpose) };
+            let again = Job { trust: Trust::Nothing, ..question.job(red_tree, &purpose) };
             if !failure.run.timed_out() && judge.ask(question, again)?.is_none() {
                 let members = [cleared.clone(), items_of(steps)].concat();
                 return Ok(Some(Flake { question: question.clone(), members, failure }));

@@ -148,3 +148,40 @@ fn one_broken_state_among_many_is_found_wherever_it_is() {
         }
     }
 }
+
+#[test]
+fn fixes_that_parse_only_together_share_a_commit() {
+    let source = "fn a()\n{\n    let x = (\n        1 +  2\n    );\n}\nconst B: u8 = 1;\n";
+    let edits =
+        [(1, "fn a()", "fn a() {"), (2, "{\n", ""), (3, "(", ""), (4, "+  2", "+ 2"), (5, ")", ""), (7, "1", "= 2")];
+    let findings = list(&edits.map(|(line, old, new)| with(swap("a.rs", old, new), json!({"line": line}))));
+    for (group, commits) in [("finding", 3), ("all", 1)] {
+        let repo = Repo::new(&[("a.rs", source)]);
+        repo.apply(&findings, &["--no-test", "--group", group]).exits(1).gives(&[OK, OK, OK, OK, OK, "SYNTAX_FAIL"]);
+        assert_eq!(repo.read("a.rs"), "fn a() {\n    let x = \n        1 + 2\n    ;\n}\nconst B: u8 = 1;\n");
+        assert_eq!(repo.subjects().len(), commits);
+        repo.fix(&["verify", "--each", "--no-test"]).exits(0);
+    }
+}
+
+#[test]
+fn many_fixes_in_one_file_cost_few_checks_and_the_bad_ones_are_still_found() {
+    let lines: String = (0..200).map(|n| format!("v{n} = old{}\n", " ".repeat(200))).collect();
+    let repo = Repo::new(&[("a.conf", &lines)]);
+    repo.git(&["config", "fix.checker.conf.command", "echo >>~/checks; ! grep bad {file}"]);
+    let checks = |bad: &[usize], group: &str| {
+        let fix = |n: usize| {
+            with(swap("a.conf", "old", if bad.contains(&n) { "bad" } else { "new" }), json!({"line": n + 1}))
+        };
+        repo.write("../home/checks", "");
+        let ran = repo.apply(list(&(0..200).map(fix).collect::<Vec<_>>()), &["--no-test", "-n", "--group", group]);
+        let tiers = ran.column("tier_reached");
+        assert_eq!((0..200).filter(|&n| tiers[n] != 2).collect::<Vec<_>>(), bad);
+        assert_eq!(ran.json()["notes"].to_string().contains("not in each commit"), group == "finding");
+        repo.read("../home/checks").len()
+    };
+    for group in ["finding", "all"] {
+        assert_eq!(checks(&[], group), 1);
+        assert!(checks(&[17, 150], group) < 50);
+    }
+}
