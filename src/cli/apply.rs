@@ -9,7 +9,7 @@ use super::render::Output;
 use super::screen::Screen;
 use super::{CommandResult, load_settings, open_repo};
 use crate::model::{Header, Source};
-use crate::pipeline::{Context, Mode, Options};
+use crate::pipeline::{Context, Grouping, Mode, Options};
 use crate::repo::Repo;
 use crate::workflow::{apply, cycle};
 
@@ -23,7 +23,7 @@ use crate::workflow::{apply, cycle};
   # Apply a review, and look at the commits before they land
   git fix apply packet.yaml
   # Apply a linter's fixes on a new branch, without a question
-  ruff check --output-format json . | git fix apply --branch lint --yes
+  ruff check --no-fix --output-format json . | git fix apply --branch lint --yes
   # See what would land, and change nothing
   git fix apply --dry-run --format json findings.json
   # Let a coding agent fix the findings that have no exact edit
@@ -83,9 +83,10 @@ pub fn run(mut args: Args) -> CommandResult {
     let repo = args.worktree.as_deref().map_or_else(open_repo, open_worktree)?;
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
+    let sets_grouping = args.control.sets_grouping();
     let options =
         args.control.resolve(Options { root: args.root, ..args.landing.resolve(&repo, screen.has_terminal())? });
-    let options = args.fixing.resolve(&settings, options)?;
+    let mut options = args.fixing.resolve(&settings, options)?;
     let output = Output::new(&repo, args.output)?;
     output.must_spare(args.inputs.iter().chain(&args.findings))?;
     let at = args.at.map(|revision| commit_named(&repo, &revision)).transpose()?;
@@ -109,6 +110,9 @@ pub fn run(mut args: Args) -> CommandResult {
             .iter_mut()
             .flat_map(|batch| &mut batch.findings)
             .for_each(|finding| finding.at = Some(commit.to_string()));
+    }
+    if !sets_grouping && apply::is_one_patch(&batches) {
+        options.grouping = Grouping::All;
     }
     let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     let report = if args.worktree.is_some() {

@@ -46,6 +46,10 @@ pub struct Args {
     #[arg(long)]
     no_verify: bool,
 
+    /// Add a Signed-off-by trailer
+    #[arg(short, long)]
+    signoff: bool,
+
     #[command(flatten)]
     output: ReportArgs,
 }
@@ -57,7 +61,7 @@ pub fn run(args: Args) -> CommandResult {
     let (file, line) = input::split_place(&args.finding);
     let Args { summary, why, reviewer, .. } = args;
     let finding = Finding { file: Some(file.to_owned()), line, summary, why, reviewer, ..Finding::default() };
-    let options = Options { skip_hooks: args.no_verify, ..Options::default() };
+    let options = Options { skip_hooks: args.no_verify, signoff: args.signoff, ..Options::default() };
     let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     output.show(&commit::commit(context, finding, &files))
 }

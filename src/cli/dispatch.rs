@@ -6,7 +6,7 @@ use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use super::exit::Failure;
 use super::{
-    apply, audit, commit, completions, doctor, drive, fork, hooks, lint, log, pick, plan, print, recover, review,
+    apply, audit, commit, completions, doctor, drive, fork, hooks, lint, log, pick, plan, print, recover, review, run,
     run_hook, setup, undo, verify,
 };
 
@@ -39,6 +39,7 @@ struct Cli {
 enum Command {
     Apply(Box<apply::Args>),
     Lint(Box<lint::Args>),
+    Run(Box<run::Args>),
     Plan(Box<plan::Args>),
     Review(Box<review::Args>),
     Drive(Box<drive::Args>),
@@ -65,6 +66,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         Command::Apply(args) => apply::run(*args),
         Command::Lint(args) => lint::run(*args),
+        Command::Run(args) => run::run(*args),
         Command::Plan(args) => plan::run(*args),
         Command::Review(args) => review::run(*args),
         Command::Drive(args) => drive::run(*args),

@@ -22,6 +22,7 @@ mod print;
 mod recover;
 mod render;
 mod review;
+mod run;
 mod run_hook;
 mod screen;
 mod setup;

@@ -104,6 +104,10 @@ pub struct LandingArgs {
     #[arg(long)]
     no_verify: bool,
 
+    /// Add a Signed-off-by trailer to each commit
+    #[arg(short, long)]
+    signoff: bool,
+
     #[command(flatten)]
     tests: TestArgs,
 
@@ -147,6 +151,7 @@ impl LandingArgs {
                 deadline: self.max_time.and_then(|time| Instant::now().checked_add(time)),
                 ..self.tests.resolve(self.test_each)
             },
+            signoff: self.signoff,
             // Approve mode asks about a finding before the fixer has made its change.
             fixing: Fixing { confirm: self.mode == ModeArg::Approve && has_terminal && !self.yes, ..Fixing::default() },
             ..Options::default()
@@ -185,7 +190,7 @@ pub struct ControlArgs {
     #[arg(long)]
     changed: bool,
 
-    /// Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule]
+    /// Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule; for run or a diff, all]
     #[arg(long, value_enum, value_name = "BY")]
     group: Option<GroupArg>,
 
@@ -195,6 +200,11 @@ pub struct ControlArgs {
 }
 
 impl ControlArgs {
+    /// Whether the user has said how to group the commits.
+    pub fn sets_grouping(&self) -> bool {
+        self.group.is_some() || self.fixup
+    }
+
     /// Adds these flags to `options`.
     pub fn resolve(self, options: Options) -> Options {
         Options {

@@ -1,7 +1,7 @@
 //! Every setting: the one table behind loading, `doctor` and the man pages.
 
 use super::settings::Settings;
-use super::values::{add_name, add_path, boolean, directory, duration, number, one_of, text};
+use super::values::{add_name, add_path, boolean, directory, duration, number, one_of, subject_template, text};
 use crate::model::{ForgeKind, MergeMethod};
 
 pub struct Key {
@@ -127,6 +127,13 @@ pub const KEYS: &[Key] = &[
             s.linters.insert(part.to_owned(), text(value)?.unwrap_or_default());
             Ok(())
         },
+    },
+    Key {
+        name: "fix.commitSubject",
+        default: "{type}({scope}): {summary}",
+        about: "The template for a generated commit subject. It may also have {Summary} and {id}.",
+        allowed_in_gitfix: true,
+        set: |s, _, value| subject_template(value).map(|value| s.commit_subject = value),
     },
     Key {
         name: "fix.fixer",

@@ -22,6 +22,7 @@ pub struct Settings {
     pub junit: Option<String>,
     /// Commands by name. An empty one turns a detected linter off.
     pub linters: BTreeMap<String, String>,
+    pub commit_subject: Option<String>,
     pub fixer: Option<String>,
     pub reviewer: Option<String>,
     pub standard_model: Option<String>,

@@ -10,6 +10,16 @@ pub fn text(value: Option<&str>) -> Result<Option<String>, &'static str> {
     Ok((!value.is_empty()).then(|| value.to_owned()))
 }
 
+pub fn subject_template(value: Option<&str>) -> Result<Option<String>, &'static str> {
+    const SLOTS: [&str; 5] = ["{type}", "{scope}", "{summary}", "{Summary}", "{id}"];
+    let Some(template) = text(value)? else { return Ok(None) };
+    let rest = SLOTS.iter().fold(template.clone(), |rest, slot| rest.replace(slot, ""));
+    if rest.contains(['{', '}', '\n']) {
+        return Err("one line whose braces are {type}, {scope}, {summary}, {Summary} or {id}");
+    }
+    Ok(Some(template))
+}
+
 pub fn boolean(value: Option<&str>) -> Result<bool, &'static str> {
     match value.map(str::to_ascii_lowercase).as_deref() {
         None | Some("true" | "yes" | "on" | "1") => Ok(true),

@@ -17,7 +17,14 @@ pub fn locate(text: &Text, op: &Op) -> Result<Vec<Splice>, Miss> {
         Op::Lines { lines, new } => whole_lines(text, *lines, new.as_bytes()).map(|splice| vec![splice]),
         Op::Hunk(stated) => hunk::locate(text, stated),
         Op::Range(range) => position::locate(text, range).map(|splice| vec![splice]),
-        Op::Create { .. } | Op::Delete { .. } | Op::Rename { .. } | Op::SetExecutable(_) => Ok(Vec::new()),
+        Op::Rewrite { lines, new } => {
+            // A byte order mark is part of the first line here.
+            let start = |line: usize| if line == 0 { 0 } else { text.line_start(line + 1) };
+            Ok(vec![Splice::new(start(lines.start)..start(lines.end), new.clone())])
+        }
+        Op::Create { .. } | Op::CreateBytes { .. } | Op::Delete { .. } | Op::Rename { .. } | Op::SetExecutable(_) => {
+            Ok(Vec::new())
+        }
     }
 }
 

@@ -66,7 +66,7 @@ fn edit(edit: &Edit) -> Option<String> {
         Op::Delete { .. } => "delete it\n".to_owned(),
         Op::Rename { to } => field("rename to", to),
         Op::SetExecutable(on) => field("executable", &on.to_string()),
-        Op::Range(_) => return None,
+        Op::Range(_) | Op::Rewrite { .. } | Op::CreateBytes { .. } => return None,
     };
     Some(field("suggested edit of", &edit.file) + &what)
 }

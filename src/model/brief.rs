@@ -1,5 +1,7 @@
 //! How a workflow wants one finding fixed and reviewed. The default suits a finding from a file.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -8,6 +10,7 @@ pub struct Brief {
     pub order: usize,
     /// The commit's subject, in place of the generated one.
     pub subject: Option<String>,
+    pub origin: Origin,
     pub scope: Scope,
     /// Every try that it gets, in order. When empty, its severity decides.
     pub attempts: Vec<Attempt>,
@@ -19,6 +22,34 @@ pub struct Brief {
     pub standards: Option<String>,
     /// The whole output of a test that fails now.
     pub test_output: Option<String>,
+}
+
+/// What a commit's message has to go by.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// Somebody found a fault, and said what it is.
+    #[default]
+    Finding,
+    /// A part of a diff. `has_subject` says that the finding's summary is the subject of the diff's commit.
+    Patch { has_subject: bool },
+    /// A part of what this command changed.
+    Command(Arc<CommandLine>),
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct CommandLine {
+    pub words: Vec<String>,
+    /// Where it ran, from the repository's root.
+    pub dir: String,
+    /// The user's own message for the commit.
+    pub message: Option<String>,
+}
+
+impl CommandLine {
+    /// The program's name, without its directory.
+    pub fn program(&self) -> &str {
+        self.words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
+    }
 }
 
 /// Which files a fixer may change.

@@ -39,7 +39,7 @@ impl Edit {
     /// A summary for a finding that has none.
     pub fn describe(&self) -> String {
         match &self.op {
-            Op::Create { .. } => format!("create {}", self.file),
+            Op::Create { .. } | Op::CreateBytes { .. } => format!("create {}", self.file),
             Op::Delete { .. } => format!("delete {}", self.file),
             Op::Rename { to } => format!("rename {} to {to}", self.file),
             Op::SetExecutable(_) => format!("change the mode of {}", self.file),
@@ -73,6 +73,16 @@ pub enum Op {
     Hunk(Hunk),
     /// Replace the text between two positions.
     Range(Range),
+    /// Replace these lines, counted from 0, with exactly these bytes. For what a tool did to this very file.
+    Rewrite {
+        lines: std::ops::Range<usize>,
+        new: Vec<u8>,
+    },
+    /// Like [`Self::Create`], for content that need not be text.
+    CreateBytes {
+        content: Vec<u8>,
+        executable: bool,
+    },
     /// Create a file with exactly this content.
     Create {
         content: String,
@@ -100,7 +110,14 @@ impl Op {
     }
 
     pub fn is_on_whole_file(&self) -> bool {
-        matches!(self, Self::Create { .. } | Self::Delete { .. } | Self::Rename { .. } | Self::SetExecutable(_))
+        matches!(
+            self,
+            Self::Create { .. }
+                | Self::CreateBytes { .. }
+                | Self::Delete { .. }
+                | Self::Rename { .. }
+                | Self::SetExecutable(_)
+        )
     }
 }
 

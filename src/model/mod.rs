@@ -16,7 +16,7 @@ mod testing;
 pub mod text;
 mod verdict;
 
-pub use brief::{Attempt, Brief, ModelTier, Review, Scope};
+pub use brief::{Attempt, Brief, CommandLine, ModelTier, Origin, Review, Scope};
 pub use deferral::Deferral;
 pub use edit::{Counting, Edit, Fix, Hunk, HunkLine, Linted, Op, Position, Range, Unit};
 pub use event::{Event, Observer};

@@ -1,8 +1,18 @@
 //! `git fix apply`: one round of findings, landed on the current branch.
 
 use super::report::Report;
-use crate::model::{Batch, Header};
+use crate::model::{Batch, Finding, Header, Origin};
 use crate::pipeline::{self, Context, Goal};
+
+/// Whether the findings are the parts of one change, which makes a poor commit for each.
+pub fn is_one_patch(batches: &[Batch]) -> bool {
+    let mut findings = batches.iter().flat_map(|batch| &batch.findings);
+    let Some(first) = findings.next() else { return false };
+    let Origin::Patch { has_subject } = first.brief.origin else { return false };
+    let belongs =
+        |other: &Finding| other.brief.origin == first.brief.origin && (!has_subject || other.summary == first.summary);
+    findings.all(belongs)
+}
 
 pub fn apply(context: Context<'_>, batches: Vec<Batch>) -> Report {
     let header = Header::merged(&batches);

@@ -6,7 +6,7 @@ use super::report::Report;
 use crate::model::halt::{RunHalt, WayOn};
 use crate::model::text::short;
 use crate::model::{Batch, Finding, Halt, Header, RepoPath};
-use crate::pipeline::{self, Context, Goal, Grouping, Run, Session, message};
+use crate::pipeline::{self, Context, Goal, Run, Session, message};
 
 /// Commits `files` as they are on disk, if they pass tiers 1 and 2.
 pub fn commit(context: Context<'_>, finding: Finding, files: &[RepoPath]) -> Report {
@@ -22,7 +22,10 @@ pub fn commit(context: Context<'_>, finding: Finding, files: &[RepoPath]) -> Rep
 fn commit_files(run: &mut Run<'_>, files: &[RepoPath]) -> Result<()> {
     let Context { repo, options, .. } = run.context();
     let item = run.items().first().context("no finding to commit")?;
-    let (id, text) = (item.id, message::for_items(&[item], true, Grouping::Finding));
+    let (id, mut text) = (item.id, message::for_items(run.context(), &[item], true));
+    if options.signoff {
+        text = message::signed_off(&text, &repo.commits().committer()?.name_and_address());
+    }
     let mut session = Session::begin(run, None).map_err(|error| match Halt::from(error) {
         Halt::Run(halt) if matches!(*halt, RunHalt::OnBaseBranch { .. }) => {
             RunHalt::OnBaseBranch { has_branch_flag: false }.into()

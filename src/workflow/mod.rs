@@ -11,5 +11,7 @@ pub mod push;
 pub mod recover;
 pub mod report;
 pub mod review;
+pub mod rewrite;
+pub mod run;
 pub mod undo;
 pub mod verify;

@@ -12,7 +12,7 @@ use crate::input::format::{Format, Reader};
 use crate::input::limits::{self, MAX_FINDINGS};
 use crate::input::location::Location;
 use crate::input::{keys, normalize};
-use crate::model::{Batch, Deferral, Edit, Finding, Fix, Hunk, HunkLine, LineSpan, Op};
+use crate::model::{Batch, Brief, Deferral, Edit, Finding, Fix, Hunk, HunkLine, LineSpan, Op, Origin};
 
 pub const FORMAT: Format = Format { aliases: &["patch"], may_be_blank: true, ..Format::new("diff", Reader::Diff) };
 
@@ -97,6 +97,7 @@ fn of_section(section: Section, mail: &Mail, changed: &mut HashSet<String>) -> R
         co_author: mail.author.clone(),
         from_linter,
         fix,
+        brief: Brief { origin: Origin::Patch { has_subject: mail.subject.is_some() }, ..Brief::default() },
         ..Finding::default()
     };
     if let Some(what) = section.unsupported {

@@ -43,6 +43,14 @@ pub fn compete(ranges: &Ranges) -> bool {
     })
 }
 
+/// Whether two of the replacements put different words in place of the very same text.
+pub fn has_alternatives(ranges: &Ranges) -> bool {
+    let replacing = ranges.iter().filter(|(_, range)| range.start != range.end);
+    let mut places: Vec<_> = replacing.map(|(file, range)| ((file, range.start, range.end), &range.new)).collect();
+    places.sort_unstable();
+    places.array_windows().any(|[(place, new), (other_place, other)]| place == other_place && new != other)
+}
+
 /// Ranks the inserted brackets of a fix that counts in offsets, so that those of two fixes nest.
 /// Otherwise two fixes that close a bracket at one place would look like one edit.
 pub fn nest_brackets(ranges: &mut Ranges) {

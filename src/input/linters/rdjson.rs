@@ -47,6 +47,7 @@ struct Source {
 #[derive(Deserialize)]
 struct Code {
     value: Option<String>,
+    url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -72,6 +73,39 @@ struct Point {
 impl RdRange {
     fn end(self) -> Point {
         self.end.filter(|end| end.line > 0).unwrap_or(self.start)
+    }
+}
+
+/// Who wrote a diagnostic, as far as that changes how it is read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Producer {
+    Ruff,
+    Biome,
+    Other,
+    Unnamed,
+}
+
+impl Producer {
+    /// A diagnostic that was taken out of its report has lost the tool's name, but still links to its rule.
+    fn of(tool: &str, rule_url: &str) -> Self {
+        match tool.to_ascii_lowercase().as_str() {
+            "ruff" => Self::Ruff,
+            "biome" => Self::Biome,
+            "" if rule_url.contains("//docs.astral.sh/ruff/") => Self::Ruff,
+            "" if rule_url.contains("//biomejs.dev/") => Self::Biome,
+            "" => Self::Unnamed,
+            _ => Self::Other,
+        }
+    }
+
+    /// The specification says bytes. Tools that write the format themselves tend to count as they do elsewhere.
+    fn counting(self) -> Counting {
+        match self {
+            Self::Ruff => ruff::COUNTING,
+            Self::Biome => Counting::with_bom(Unit::CodePoint),
+            Self::Other => Counting::with_bom(Unit::Unknown),
+            Self::Unnamed => Counting::with_bom(Unit::Utf8),
+        }
     }
 }
 
@@ -110,14 +144,17 @@ fn read_diagnostic(item: &Node, tool: &str, report: &mut LinterReport) -> Result
     let tool = source.as_ref().and_then(|source| source.name.as_deref()).unwrap_or(tool);
     let Location { path, range } = location.unwrap_or_default();
     let (range, suggestions) = (range.unwrap_or_default(), suggestions.unwrap_or_default());
-    let is_ruff = tool.eq_ignore_ascii_case("ruff");
-    if is_ruff && !suggestions.is_empty() {
-        report.note_unknown_safety("ruff", "rdjson", ruff::WITH_SAFETY);
+    let producer = Producer::of(tool, code.as_ref().and_then(|code| code.url.as_deref()).unwrap_or_default());
+    match producer {
+        _ if suggestions.is_empty() => {}
+        Producer::Ruff => report.note_unknown_safety("ruff", "rdjson", ruff::WITH_SAFETY),
+        Producer::Biome => report.note_unknown_safety("Biome", "rdjson", "git fix lint biome"),
+        Producer::Other | Producer::Unnamed => {}
     }
     let fix = match path.as_deref().filter(|path| !path.is_empty()) {
         _ if suggestions.is_empty() => Fix::Prose,
         Some(path) if edits::is_notebook(path) => withheld(Unusable::Notebook),
-        Some(path) => fix(path, suggestions, is_ruff),
+        Some(path) => fix(path, suggestions, producer),
         None => withheld(Unusable::RdjsonNoFile),
     };
     let diagnostic = Diagnostic {
@@ -135,8 +172,8 @@ fn read_diagnostic(item: &Node, tool: &str, report: &mut LinterReport) -> Result
 }
 
 /// Suggestions are the parts of one fix, unless they compete for the same text.
-fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
-    let counting = if is_ruff { ruff::COUNTING } else { Counting::with_bom(Unit::Utf8) };
+fn fix(path: &str, suggestions: Vec<Suggestion>, producer: Producer) -> Fix {
+    let counting = producer.counting();
     let (mut ops, mut places) = (Vec::new(), Vec::new());
     for Suggestion { range, text } in suggestions {
         let (start, end, new) = (range.start, range.end(), text.unwrap_or_default());
@@ -157,7 +194,7 @@ fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
         });
         places.push((String::new(), range));
     }
-    if !is_ruff && edits::compete(&places) {
+    if producer != Producer::Ruff && edits::compete(&places) {
         let place = |(_, range): &(String, Range)| (range.start, range.end);
         // If all compete with the first, they are plain alternatives, and the first is used.
         let competes_with_first = |other: &(String, Range)| {
@@ -170,5 +207,5 @@ fn fix(path: &str, suggestions: Vec<Suggestion>, is_ruff: bool) -> Fix {
         ops.truncate(1);
     }
     let edits = ops.into_iter().map(|op| Edit { file: path.to_owned(), op }).collect();
-    if is_ruff { Fix::Unsafe(edits) } else { Fix::Edits(edits) }
+    if matches!(producer, Producer::Ruff | Producer::Biome) { Fix::Unsafe(edits) } else { Fix::Edits(edits) }
 }

@@ -25,6 +25,9 @@ pub enum Unusable {
     SarifNoFile,
     SarifNotText,
     SarifNoPosition,
+    Alternatives,
+    RewriteOfLink,
+    RewriteOfEncoding,
     PatchOfNotebook,
     PatchAfterPatch,
     PatchOfLineEndings,
@@ -57,6 +60,9 @@ impl fmt::Display for Unusable {
             Self::SarifNoFile => "the fix names no file; make it by hand",
             Self::SarifNotText => "the new content is not UTF-8 text; change it by hand",
             Self::SarifNoPosition => "the fix has no position; make it by hand",
+            Self::Alternatives => "the tool offers several alternatives; pick one by hand",
+            Self::RewriteOfLink => "a symbolic link or a submodule changed; make that change by hand",
+            Self::RewriteOfEncoding => "a UTF-16 file changed its encoding; make that change by hand",
             Self::PatchOfNotebook => "notebook cell; run the tool's own fixer on the notebook",
             Self::PatchAfterPatch => {
                 "no context, and its line counts after an earlier patch of the file; apply the patches one by one"

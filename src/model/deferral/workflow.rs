@@ -22,7 +22,7 @@ impl fmt::Display for LintDeferral {
             Self::ReadInCheckout => {
                 f.write_str("the linter read your checkout instead of the fork; give it relative paths")
             }
-            Self::ChangedBySetup(path) => write!(f, "fix.setup changes {path}; commit what it writes, then lint again"),
+            Self::ChangedBySetup(path) => write!(f, "fix.setup changes {path}; commit what it writes, then try again"),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The rest of the code builds and matches variants. It never reads or edits the words.
 
+mod command;
 mod cycle;
 mod drive;
 mod fixer;
@@ -16,6 +17,7 @@ mod wording;
 
 use std::fmt;
 
+pub use command::{CommandFailure, CommandHalt};
 pub use cycle::CycleHalt;
 pub use drive::{Awaited, DriveHalt, ForeignCommand, Leftover, PullProblem};
 pub use fixer::FixerHalt;
@@ -31,6 +33,7 @@ pub use wording::Wording;
 /// A refusal to go on.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Halt {
+    Command(Box<CommandHalt>),
     Cycle(Box<CycleHalt>),
     Drive(Box<DriveHalt>),
     Fixer(Box<FixerHalt>),
@@ -48,6 +51,7 @@ pub enum Halt {
 impl Halt {
     pub fn wording(&self) -> Wording {
         match self {
+            Self::Command(halt) => halt.wording(),
             Self::Cycle(halt) => halt.wording(),
             Self::Drive(halt) => halt.wording(),
             Self::Fixer(halt) => halt.wording(),
@@ -99,6 +103,7 @@ macro_rules! conversions {
 }
 
 conversions!(
+    Command(CommandHalt),
     Cycle(CycleHalt),
     Drive(DriveHalt),
     Fixer(FixerHalt),

@@ -104,8 +104,8 @@ pub enum WayOn {
 /// A refusal by one of the user's hooks.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rejection {
-    /// The subject that the commit-msg hook refused; `None` for the pre-commit hook.
-    pub subject: Option<String>,
+    /// The message hook's name, and the subject that it refused; `None` for the pre-commit hook.
+    pub subject: Option<(&'static str, String)>,
     pub log: PathBuf,
     pub output: String,
 }
@@ -255,7 +255,11 @@ impl Rejection {
     fn wording(&self) -> Wording {
         let next = "satisfy the hook, or pass --no-verify to skip it";
         let wording = match &self.subject {
-            Some(subject) => Wording::new(format!("commit-msg hook rejected `{subject}`"), next),
+            Some(("commit-msg", subject)) => Wording::new(
+                format!("commit-msg hook rejected `{subject}`"),
+                format!("{next}; fix.commitSubject sets the form of a subject"),
+            ),
+            Some((hook, subject)) => Wording::new(format!("{hook} hook rejected `{subject}`"), "satisfy the hook"),
             None => Wording::new(
                 "pre-commit hook rejected the change",
                 format!("{next}; it ran in a fork, on a detached HEAD"),

@@ -1,6 +1,6 @@
 //! Gives each finding its paths and its id, and puts them in the fixed order: path, line, id.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -33,11 +33,16 @@ pub fn take_in(
         let mut resolver = Resolver::new(repo, tree);
         notes.extend(resolver.find_root(options.root.as_deref(), &batch.findings)?);
         for finding in batch.findings {
-            items.push(item(&mut resolver, Input { index, written: batch.written }, finding)?);
+            items.push(item(&mut resolver, Input { index, written: batch.written, set: 0 }, finding)?);
         }
     }
     put_in_order(&mut items, options.grouping);
     make_ids_unique(&mut items, taken);
+    let fingerprints: BTreeSet<&str> = items.iter().map(|item| item.fingerprint.as_str()).collect();
+    let set = u64::from_str_radix(&digest(fingerprints)[..16], 16)?;
+    for item in &mut items {
+        item.input.set = set;
+    }
     Ok(Intake { items, notes })
 }
 

@@ -76,6 +76,8 @@ pub struct Group<'a> {
 pub struct Input {
     pub index: usize,
     pub written: Option<SystemTime>,
+    /// Recognises, in a later run, all the findings that were taken in together.
+    pub set: u64,
 }
 
 impl Item {

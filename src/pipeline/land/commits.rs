@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::model::{Observer, Verdict};
+use crate::pipeline::context::Context;
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::message;
-use crate::pipeline::options::Grouping;
 use crate::pipeline::stack::Stack;
 use crate::repo::{Fate, Id, Repo};
 
@@ -28,13 +28,13 @@ impl PlannedCommit {
     }
 }
 
-pub fn plan_commits(stack: &Stack, items: &[Item], grouping: Grouping) -> Vec<PlannedCommit> {
+pub fn plan_commits(context: Context<'_>, stack: &Stack, items: &[Item]) -> Vec<PlannedCommit> {
     let mut planned = Vec::new();
-    for steps in stack.commits(items, grouping) {
+    for steps in stack.commits(items, context.options.grouping) {
         let Some(last) = steps.last() else { continue };
         let ids: Vec<ItemId> = steps.iter().flat_map(|step| step.items.iter().copied()).collect();
         let fixed: Vec<&Item> = ids.iter().map(|&id| &items[id]).collect();
-        let message = message::for_items(&fixed, steps.len() == 1, grouping);
+        let message = message::for_items(context, &fixed, steps.len() == 1);
         planned.push(PlannedCommit { tree: last.tree, message, author: None, passed_hooks: false, items: ids });
     }
     planned

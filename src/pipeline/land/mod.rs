@@ -2,10 +2,12 @@
 
 mod commits;
 mod hooks;
+mod messages;
 mod recovery;
 mod regroup;
 
 pub use commits::{PlannedCommit, fates, make_commits, plan_commits};
-pub use hooks::run_hooks;
+pub use hooks::pre_commit;
+pub use messages::Messages;
 pub use recovery::recover_landing;
 pub use regroup::{join_groups, without_fixes};

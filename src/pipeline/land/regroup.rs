@@ -102,7 +102,7 @@ fn plan_again(
         tree = repo.objects().edit_tree(tree, &files.into_iter().collect::<Vec<_>>())?;
         if needs_new_message {
             let fixed: Vec<&Item> = planned.items.iter().map(|&id| &items[id]).collect();
-            planned.message = message::for_items(&fixed, fixed.len() == 1, context.options.grouping);
+            planned.message = message::for_items(context, &fixed, fixed.len() == 1);
         }
         plan.push(PlannedCommit { tree, ..planned });
     }

@@ -60,6 +60,9 @@ fn place(item: &Item, edit: &Edit, sources: &Sources, replay: &mut Replay<'_>) -
             Op::Create { content, executable } => {
                 only(Atom::Create { content: content.clone().into(), executable: *executable })
             }
+            Op::CreateBytes { content, executable } => {
+                only(Atom::Create { content: content.clone(), executable: *executable })
+            }
             Op::Delete { .. } => Err(Verdict::AlreadyThere.into()),
             _ if replay.has_landed(item) && has_been_renamed(item, edit, sources) => Err(Verdict::AlreadyThere.into()),
             _ => Err(no_such_file(path).into()),
@@ -72,7 +75,7 @@ fn place(item: &Item, edit: &Edit, sources: &Sources, replay: &mut Replay<'_>) -
         Op::Create { content, .. } if file.text.bytes().is_empty() => {
             only(Atom::Splice(Splice::new(0..0, content.clone().into())))
         }
-        Op::Create { .. } => stale(format!("{path} already exists, with other content")),
+        Op::Create { .. } | Op::CreateBytes { .. } => stale(format!("{path} already exists, with other content")),
         Op::Delete { content: Some(content) } if !holds(file, content) => {
             stale(format!("{path} is not what the patch deletes"))
         }
@@ -115,6 +118,9 @@ fn has_been_renamed(item: &Item, edit: &Edit, sources: &Sources) -> bool {
 
 /// Why an edit that has a place would still damage the file.
 fn hazard(finding: &Finding, op: &Op, text: &Text, splice: &Splice) -> Option<Hazard> {
+    if matches!(op, Op::Rewrite { .. }) {
+        return None;
+    }
     if op.is_positional() && is_binary(text.bytes()) {
         return Some(Hazard::Binary);
     }

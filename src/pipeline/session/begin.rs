@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::pipeline::context::Context;
 use crate::pipeline::gates;
 use crate::pipeline::inspect::Inspector;
-use crate::pipeline::land::PlannedCommit;
+use crate::pipeline::land::{Messages, PlannedCommit};
 use crate::pipeline::run::Run;
 use crate::pipeline::test::Judge;
 use crate::repo::Id;
@@ -19,6 +19,7 @@ pub struct Session<'r, 'a> {
     pub(super) stated_base: Option<String>,
     pub(super) inspector: Inspector,
     pub(super) judge: Judge<LocalTestbed<'a>>,
+    pub(super) messages: Messages<'a>,
     /// The commits for every fix that has passed so far.
     pub(super) plan: Vec<PlannedCommit>,
 }
@@ -50,6 +51,7 @@ impl<'r, 'a> Session<'r, 'a> {
             stated_base: stated_base.map(str::to_owned),
             inspector: Inspector::new(repo, settings),
             judge: Judge::new(testbed, settings, tests, &run.goal.purpose, repo.objects().tree_of(start)?),
+            messages: Messages::new(context, run.recorder),
             plan: Vec::new(),
             run,
         })

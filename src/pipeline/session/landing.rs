@@ -1,5 +1,7 @@
 //! The end of a session: verdicts for the fixes that passed, the hooks, the last question, and the move of the branch.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
 use super::begin::Session;
@@ -54,16 +56,30 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn runs_hooks(&self) -> bool {
-        let makes_no_commit =
-            self.run.result.dry_run || matches!(self.run.goal.destination, Destination::WorkingTree(_));
-        !self.context.options.skip_hooks && !makes_no_commit
+    pub(super) fn makes_commits(&self) -> bool {
+        !self.run.result.dry_run && !matches!(self.run.goal.destination, Destination::WorkingTree(_))
+    }
+
+    /// Takes the planned commits in `range`, which follow the commit `parent`, through the user's hooks.
+    fn run_hooks(&mut self, parent: Id, range: Range<usize>) -> Result<()> {
+        let Context { repo, options, .. } = self.context;
+        let (tester, commits) = (&mut self.judge.testbed.tester, &mut self.plan[range]);
+        if let Some(last) = commits.last()
+            && !options.skip_hooks
+        {
+            self.run.result.notes.extend(land::pre_commit(repo, tester, self.run.recorder, parent, last.tree)?);
+        }
+        self.messages.finish(tester, commits)?;
+        for planned in commits {
+            planned.passed_hooks = true;
+        }
+        Ok(())
     }
 
     /// Shows each new commit to the user's hooks on its own, now. The first that they
     /// reject fails, and is dropped with those after it; the earlier ones can still land.
     pub fn run_hooks_on_each(&mut self) -> Result<()> {
-        if !self.runs_hooks() {
+        if !self.makes_commits() {
             return Ok(());
         }
         let repo = self.context.repo;
@@ -72,18 +88,14 @@ impl Session<'_, '_> {
                 Some(last) => repo.commits().scratch_commit(last.tree, self.start)?,
                 None => self.start,
             };
-            let one = &mut self.plan[at..=at];
-            match land::run_hooks(repo, &mut self.judge.testbed.tester, self.run.recorder, parent, one) {
-                Ok(note) => self.run.result.notes.extend(note),
-                Err(error) => {
-                    let cause = Halt::from(error).wording();
-                    let rejected = self.plan.split_off(at).swap_remove(0);
-                    for &id in &rejected.items {
-                        self.run.item_mut(id).close(Failure::reread(cause.output.as_ref().unwrap_or(&cause.message)));
-                    }
-                    self.run.tip = Some(parent);
-                    return Err(RunHalt::CannotCommit { subject: rejected.subject().to_owned(), cause }.into());
+            if let Err(error) = self.run_hooks(parent, at..at + 1) {
+                let cause = Halt::from(error).wording();
+                let rejected = self.plan.split_off(at).swap_remove(0);
+                for &id in &rejected.items {
+                    self.run.item_mut(id).close(Failure::reread(cause.output.as_ref().unwrap_or(&cause.message)));
                 }
+                self.run.tip = Some(parent);
+                return Err(RunHalt::CannotCommit { subject: rejected.subject().to_owned(), cause }.into());
             }
         }
         Ok(())
@@ -100,10 +112,8 @@ impl Session<'_, '_> {
         if self.conclude()?.is_none() {
             return Ok(());
         }
-        if self.runs_hooks() && self.plan.iter().any(|planned| !planned.passed_hooks) {
-            let note =
-                land::run_hooks(repo, &mut self.judge.testbed.tester, self.run.recorder, self.start, &mut self.plan)?;
-            self.run.result.notes.extend(note);
+        if let Some(first) = self.plan.iter().position(|planned| !planned.passed_hooks) {
+            self.run_hooks(self.start, first..self.plan.len())?;
         }
         self.tester().leave()?;
         let commits = land::make_commits(repo, self.run.recorder, self.start, &self.plan)?;

@@ -39,7 +39,7 @@ impl<'a> Session<'_, 'a> {
         }
         let stack = self.stack_and_test(items, &mut sources, briefing.as_ref(), fixups)?;
         self.run.tip = Some(repo.commits().scratch_commit(stack.tree, self.start)?);
-        self.plan.extend(land::plan_commits(&stack, items, options.grouping));
+        self.plan.extend(land::plan_commits(self.context, &stack, items));
         accept(items, stack);
         Ok(())
     }
@@ -129,6 +129,10 @@ impl<'a> Session<'_, 'a> {
             agents::halt_on_overlap(stack.overlaps.iter().map(|it| (&items[it.loser], &items[it.winner])))?;
             if stack.steps.is_empty() {
                 return Ok(stack);
+            }
+            // A rejected message is better known before the tests. Later rounds go by the same convention.
+            if self.makes_commits() && self.plan.is_empty() {
+                self.messages.try_out(&mut self.judge.testbed.tester, || land::plan_commits(self.context, &stack, items))?;
             }
 
             let tree_with = |members: &[ItemId]| stack::tree_with(repo, sources, items, members);

@@ -96,6 +96,12 @@ impl<'a> Commits<'a> {
 }
 
 impl Committer<'_> {
+    /// `Name <address>`, as a sign-off has it.
+    pub fn name_and_address(&self) -> String {
+        let line = String::from_utf8_lossy(&self.committer);
+        line[..line.rfind('>').map_or(line.len(), |at| at + 1)].to_owned()
+    }
+
     /// Signs the commit if `commit.gpgSign` says so. `author` is a whole author line, by default the user's.
     pub fn commit(&self, tree: Id, parent: Id, author: Option<&[u8]>, message: &str) -> Result<Id> {
         let author = author.unwrap_or(&self.author);

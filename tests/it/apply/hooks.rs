@@ -17,7 +17,7 @@ fn pre_commit_runs_once_and_commit_msg_on_each_message_and_no_other() {
             repo.script(format!("{dir}/{other}"), &format!("echo {other} >>~/calls"));
         }
         repo.apply(list(&[good("a"), good("b")]), &["--test", SUITE]).exits(0);
-        assert_eq!(repo.read("../home/calls"), "a.txt b.txt new\nfix(a): change old\nfix(b): change old\n");
+        assert_eq!(repo.read("../home/calls"), "fix(a): change old\nfix(b): change old\na.txt b.txt new\n");
         assert!(repo.git(&["log", "-1", "--format=%B"]).ends_with("Change-Id: 1"));
     }
 }

@@ -27,8 +27,8 @@ fn one_bad_fix_does_not_cost_its_group() {
             assert_eq!(verdicts(&ran)[4], "x.txt:2 FALLBACK_FAIL");
             assert_eq!(repo.git(&["log", "--format=%(trailers:key=Fix-Finding)"]).matches("Fix-Finding").count(), 5);
             if group == "rule" {
-                assert_eq!(repo.subjects()[0], "fix(E1): write A (2 findings in 2 files)");
-                assert_eq!(repo.subjects()[2], "fix(W1): write B");
+                assert_eq!(repo.subjects()[0], "refactor(E1): write A (2 findings in 2 files)");
+                assert_eq!(repo.subjects()[2], "refactor(W1): write B");
             }
         }
     }

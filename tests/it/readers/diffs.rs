@@ -48,7 +48,7 @@ fn a_series_of_mails_keeps_its_subjects() {
     }
     let series = repo.sh("git format-patch --stdout main && git reset -q --hard main").stdout;
     apply(&repo, series, &[]).exits(0).gives(&["VERIFIED"; 2]);
-    assert_eq!(repo.subjects(), [format!("fix(a): {subject}"), "fix(b): Second".into()]);
+    assert_eq!(repo.subjects(), [format!("fix(a): {}", subject.to_lowercase()), "fix(b): second".into()]);
 }
 
 #[test]

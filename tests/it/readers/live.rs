@@ -204,3 +204,22 @@ fn clang_tidy_findings_have_lines_and_commit_in_their_order() {
         assert!(repo.git(&["show", "HEAD~5"]).contains("+int *p1") && repo.git(&["show"]).contains("+int *p6"));
     }
 }
+
+#[test]
+fn biome() {
+    needs!("biome");
+    let code = "export const s = \"éé😀\"; export const n = 100;\ndebugger;\nexport const t = \"😀\" == n;\n";
+    let (repo, files) = (project(&[("a.js", code)], "a.js", "b.js"), ["a.js", "b.js"]);
+    let report = "biome lint --reporter=rdjson || true";
+    agrees(&repo, &files, "biome lint --write --unsafe", &[(report, &["--unsafe"])]);
+    apply(&repo, repo.sh(report).stdout, &[]).exits(0).gives(&["DEFERRED"; 4]).says("git fix lint biome");
+}
+
+#[test]
+fn typos() {
+    needs!("typos");
+    let repo = Repo::new(&[("a.txt", "one recieve\nit is wich\n")]);
+    let ran = apply(&repo, repo.sh("typos --format sarif || true").stdout, &[]).exits(0);
+    ran.gives(&["VERIFIED", "DEFERRED"]).says("`recieve` should be `receive`").says("several alternatives");
+    assert_eq!(repo.read("a.txt"), "one receive\nit is wich\n");
+}

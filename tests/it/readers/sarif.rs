@@ -109,12 +109,13 @@ fn results_that_are_set_aside_are_left_out() {
         json!({"baselineState": "absent"}),
         json!({"suppressions": []}),
         json!({"suppressions": [{"kind": "external", "status": "rejected"}]}),
+        json!({"suppressions": [{"kind": "external", "status": "rejected"}, {"kind": "external", "status": "accepted"}]}),
     ];
     let found = |(more, line)| with(result("r", "a.txt", line, &[(columns(line, 1, 2), "_")]), more);
     let results: Value = results.into_iter().zip(1..).map(found).collect();
-    let (content, ran) = outcome("1\n2\n3\n4\n5\n6\n", log("tool", results, json!({})), &[]);
+    let (content, ran) = outcome("1\n2\n3\n4\n5\n6\n7\n", log("tool", results, json!({})), &[]);
     ran.gives(&["VERIFIED"; 2]);
-    assert_eq!(content, "1\n2\n3\n4\n_\n_\n");
+    assert_eq!(content, "1\n2\n3\n4\n_\n_\n7\n");
 }
 
 #[test]
@@ -125,5 +126,5 @@ fn a_message_and_a_rule_may_be_listed_with_the_tool() {
         json!([{"id": "R1", "messageStrings": {"m": {"text": "{1} in {{{0}}}"}}}]);
     let repo = Repo::new(&[("a.txt", "a\n")]);
     assert_eq!(apply(&repo, report.to_string(), &[]).exits(0).column("rule"), ["R1"]);
-    assert_eq!(repo.subjects(), ["fix(a): {0} in {x}"]);
+    assert_eq!(repo.subjects(), ["refactor(a): {0} in {x}"]);
 }

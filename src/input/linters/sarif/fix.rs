@@ -19,7 +19,7 @@ pub fn counting(run: &Run, producer: Producer) -> Counting {
         (None | Some(ColumnKind::UnicodeCodePoints), Producer::Ruff) => return ruff::COUNTING,
         (Some(ColumnKind::UnicodeCodePoints), _) | (None, Producer::Clippy) => Counting::after_bom(Unit::CodePoint),
         (None, Producer::Semgrep) => return semgrep::COUNTING,
-        (None, Producer::Other) => Counting::after_bom(Unit::Unknown),
+        (None, Producer::Typos | Producer::Other) => Counting::after_bom(Unit::Unknown),
     };
     let lone_cr = run.newline_sequences.iter().flatten().any(|newline| newline == "\r");
     Counting { lone_cr, counts_ending: true, ..counting }

@@ -73,6 +73,7 @@ pub struct ArtifactLocation {
 #[derive(Default, Deserialize)]
 pub struct Message {
     pub text: Option<String>,
+    pub markdown: Option<String>,
     pub id: Option<String>,
     pub arguments: Option<Vec<String>>,
 }

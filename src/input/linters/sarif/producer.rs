@@ -9,6 +9,7 @@ pub enum Producer {
     Eslint,
     Clippy,
     Semgrep,
+    Typos,
     Other,
 }
 
@@ -19,6 +20,7 @@ impl Producer {
             Some("eslint") => Self::Eslint,
             Some("clippy") => Self::Clippy,
             Some("semgrep" | "opengrep") => Self::Semgrep,
+            Some("typos") => Self::Typos,
             _ => Self::Other,
         }
     }
@@ -28,7 +30,7 @@ impl Producer {
         match self {
             Self::Ruff => Some(ruff::WITH_SAFETY),
             Self::Clippy => Some("--message-format json"),
-            Self::Eslint | Self::Semgrep | Self::Other => None,
+            Self::Eslint | Self::Semgrep | Self::Typos | Self::Other => None,
         }
     }
 }

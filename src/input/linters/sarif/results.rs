@@ -11,6 +11,7 @@ use crate::input::linters::structure::{lacks, list};
 use crate::input::node::{Node, Value};
 use crate::input::report::{self, Diagnostic, LinterReport};
 use crate::model::Fix;
+use crate::model::deferral::Unusable;
 use crate::model::text::truncate;
 
 pub const FORMAT: Format = Format::new("sarif", Reader::Json { recognises, read: ReadJson::WithKeys(read) });
@@ -76,9 +77,9 @@ fn failure(run: &Run) -> Option<&str> {
 
 /// Whether the result is a problem that is still there and that nobody has set aside.
 fn is_open(result: &SarifResult) -> bool {
-    let mut suppressions = result.suppressions.iter().flatten().peekable();
-    let is_suppressed = suppressions.peek().is_some()
-        && suppressions.all(|suppression| !matches!(suppression.status.as_deref(), Some("underReview" | "rejected")));
+    // One suppression that is in force is enough, whatever became of the others.
+    let mut statuses = result.suppressions.iter().flatten().map(|suppression| suppression.status.as_deref());
+    let is_suppressed = statuses.any(|status| !matches!(status, Some("underReview" | "rejected")));
     !is_suppressed
         && !matches!(result.kind.as_deref(), Some("pass" | "notApplicable"))
         && result.baseline_state.as_deref() != Some("absent")
@@ -104,6 +105,10 @@ fn diagnostic<'a>(run: &'a Run, producer: Producer, result: &SarifResult) -> Dia
         message: text(run, rule, &result.message).unwrap_or_default(),
         hint: sarif_fix.and_then(|sarif_fix| text(run, rule, sarif_fix.description.as_ref()?)),
         fix: sarif_fix.map_or(Fix::Prose, |sarif_fix| match fix::ranges(run, producer, sarif_fix, place) {
+            Ok(ranges) if edits::has_alternatives(&ranges) => withheld(Unusable::Alternatives),
+            Ok(_) if producer == Producer::Typos && result.fixes.iter().flatten().count() > 1 => {
+                withheld(Unusable::Alternatives)
+            }
             Ok(ranges) => edits::fix(ranges, producer.option_with_safety().is_none()),
             Err(reason) => withheld(reason),
         }),
@@ -118,7 +123,7 @@ fn text<'a>(run: &'a Run, rule: impl Fn() -> Option<&'a Rule>, message: &Message
             [rule().and_then(|rule| rule.message_strings.as_ref()), run.tool.driver.global_message_strings.as_ref()];
         Some(truncate(tables.into_iter().flatten().find_map(|table| table.get(id))?.text.as_ref()?, MAX_NAME_BYTES))
     };
-    let template = message.text.clone().or_else(listed)?;
+    let template = message.text.clone().or_else(listed).or_else(|| message.markdown.clone())?;
     match &message.arguments {
         Some(arguments) => Some(fill_in(&template, arguments)),
         None => Some(template),

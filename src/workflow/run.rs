@@ -1,0 +1,138 @@
+//! `git fix run`: runs a command that rewrites files in a fork, and lands what passes of its changes.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::report::Report;
+use super::rewrite::{self, Baseline, Rewrite, Split};
+use crate::model::deferral::LintDeferral;
+use crate::model::halt::{CommandFailure, CommandHalt};
+use crate::model::text::list;
+use crate::model::{Batch, Brief, CommandLine, Deferral, Finding, Fix, Header, Observer, Origin};
+use crate::os::{Cmd, Exit};
+use crate::pipeline::{self, Context, Goal, Options, Purpose, Session};
+use crate::verify::log;
+
+/// Takes a directory and the command. The shell turns a program that cannot start into status 126 or 127.
+const IN_DIRECTORY: &str = r#"cd "./$1" && shift && exec "$@""#;
+const FIRST_ABNORMAL_STATUS: i32 = 126;
+
+pub struct Request {
+    /// The program and its arguments.
+    pub words: Vec<OsString>,
+    pub message: Option<String>,
+    pub split: Split,
+}
+
+pub fn run(context: Context<'_>, request: &Request) -> Report {
+    // With a stated root, relative paths start there, wherever the user is.
+    let options = Options { root: Some(context.repo.root().display().to_string()), ..context.options.clone() };
+    let goal = Goal { purpose: Purpose::FreshFindings, ..Goal::of("run") };
+    let result = pipeline::run(Context { options: &options, ..context }, goal, |run| {
+        let mut session = Session::begin(run, None)?;
+        let findings = run_command(&mut session, request)?;
+        session.run.add(vec![Batch { findings, ..Batch::default() }])?;
+        session.fix()?;
+        session.land()
+    });
+    Report::new(result, Header::default())
+}
+
+/// A finding for each change that the command makes to the run's tree.
+fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<Finding>> {
+    let repo = session.run.context().repo;
+    let command = Arc::new(CommandLine {
+        words: request.words.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
+        dir: repo.prefix().to_string_lossy().into_owned(),
+        message: request.message.clone(),
+    });
+    let (tree, program) = (session.run.tree()?, command.program());
+    session.run.progress(&format!("running {program}"), None);
+    let tester = session.tester();
+    tester.must_prepare(tree)?;
+    let fork = tester.fork()?.path().to_owned();
+    if !fork.join(repo.prefix()).is_dir() {
+        return Err(CommandHalt::NothingCommitted { dir: repo.prefix().to_owned() }.into());
+    }
+    let baseline = Baseline::of(repo, tester.fork()?, tree)?;
+    let (log_path, log) = tester.new_log()?;
+    let words = for_fork(&request.words, repo.root(), &fork, repo.prefix());
+    let exit = tester.in_fork(Cmd::shell(IN_DIRECTORY).arg(repo.prefix()).args(words), &log)?;
+    let failed = |failure| {
+        let output = log::tail(&log::read(&log_path));
+        Err(CommandHalt::Failed { program: program.to_owned(), failure, log: log_path.clone(), output }.into())
+    };
+    let status = match exit {
+        Exit::TimedOut => return failed(CommandFailure::TimedOut),
+        Exit::Signal => return failed(CommandFailure::Signal),
+        Exit::Code(status @ FIRST_ABNORMAL_STATUS..) => return failed(CommandFailure::Abnormal(status)),
+        Exit::Code(status) => status,
+    };
+    let after = baseline.snapshot_with_new_files(tester.fork()?)?;
+    let rewrites = rewrite::between(repo, &fork, (baseline.tree, after), request.split)?;
+    match (status, rewrites.is_empty()) {
+        (0, false) => {}
+        (0, true) => session.run.note(format!("{program} changed no file")),
+        (_, true) => return failed(CommandFailure::NoChange(status)),
+        (_, false) => session.run.note(format!(
+            "{program} exited with status {status} after changing files, as many linters do; see {}",
+            log_path.display()
+        )),
+    }
+    if rewrites.is_empty() && tree == baseline.tree {
+        let uncommitted = repo.uncommitted_work().paths(&session.run.context().settings.copy)?;
+        if !uncommitted.is_empty() {
+            session.run.note(format!("it ran without the uncommitted changes to {}", list(uncommitted)));
+        }
+    }
+    Ok(rewrites.into_iter().map(|rewrite| finding(rewrite, &command, &baseline)).collect())
+}
+
+/// The command with each path into the user's checkout leading to the fork instead, so that no file of theirs is
+/// rewritten. A program that only the checkout has, such as an uncommitted script, is run from there.
+fn for_fork(words: &[OsString], root: &Path, fork: &Path, dir: &Path) -> Vec<OsString> {
+    let redirected = |path: &Path| {
+        let real = path.canonicalize().ok().filter(|_| path.is_absolute())?;
+        let in_fork = fork.join(path.strip_prefix(root).or_else(|_| real.strip_prefix(root)).ok()?);
+        in_fork.exists().then(|| in_fork.into_os_string())
+    };
+    let redirect = |word: &OsString| {
+        let in_option = || {
+            let (option, value) = word.to_str()?.split_once('=')?;
+            let mut word = OsString::from(format!("{option}="));
+            word.push(redirected(Path::new(value))?);
+            Some(word)
+        };
+        redirected(Path::new(word)).or_else(in_option).unwrap_or_else(|| word.clone())
+    };
+    let mut words: Vec<OsString> = words.iter().map(redirect).collect();
+    if let Some(program) = words.first_mut()
+        && program.to_string_lossy().contains('/')
+        && !fork.join(dir).join(&*program).exists()
+    {
+        *program = root.join(dir).join(&*program).into_os_string();
+    }
+    words
+}
+
+fn finding(Rewrite { path, lines, mut fix }: Rewrite, command: &Arc<CommandLine>, baseline: &Baseline) -> Finding {
+    let on_whole_file = fix.edits().iter().rfind(|edit| edit.op.is_on_whole_file());
+    let summary = on_whole_file.map_or_else(|| format!("change {path}"), |edit| edit.describe());
+    if baseline.changed_by_setup.contains(&path) {
+        fix = Fix::Withheld(Deferral::Lint(LintDeferral::ChangedBySetup(path.clone())));
+    }
+    Finding {
+        file: Some(path.to_string()),
+        line: lines,
+        summary,
+        reviewer: Some(command.program().to_owned()),
+        rule: Some(command.program().to_owned()),
+        from_linter: true,
+        fix,
+        brief: Brief { origin: Origin::Command(Arc::clone(command)), ..Brief::default() },
+        ..Finding::default()
+    }
+}
