@@ -104,6 +104,10 @@ pub struct LandingArgs {
     #[arg(long)]
     no_verify: bool,
 
+    /// Leave the fixed files unformatted
+    #[arg(long)]
+    no_formatter: bool,
+
     /// Add a Signed-off-by trailer to each commit
     #[arg(short, long)]
     signoff: bool,
@@ -151,6 +155,7 @@ impl LandingArgs {
                 deadline: self.max_time.and_then(|time| Instant::now().checked_add(time)),
                 ..self.tests.resolve(self.test_each)
             },
+            skip_formatter: self.no_formatter,
             signoff: self.signoff,
             // Approve mode asks about a finding before the fixer has made its change.
             fixing: Fixing { confirm: self.mode == ModeArg::Approve && has_terminal && !self.yes, ..Fixing::default() },

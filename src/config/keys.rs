@@ -129,6 +129,13 @@ pub const KEYS: &[Key] = &[
         },
     },
     Key {
+        name: "fix.formatter",
+        default: "detected",
+        about: "The formatter's name, or a shell command that formats files in place. An empty value turns it off.",
+        allowed_in_gitfix: true,
+        set: |s, _, value| text(value).map(|value| s.formatter = Some(value.unwrap_or_default())),
+    },
+    Key {
         name: "fix.commitSubject",
         default: "{type}({scope}): {summary}",
         about: "The template for a generated commit subject. It may also have {Summary} and {id}.",

@@ -22,6 +22,8 @@ pub struct Settings {
     pub junit: Option<String>,
     /// Commands by name. An empty one turns a detected linter off.
     pub linters: BTreeMap<String, String>,
+    /// A name or a command. An empty one turns formatting off.
+    pub formatter: Option<String>,
     pub commit_subject: Option<String>,
     pub fixer: Option<String>,
     pub reviewer: Option<String>,

@@ -2,11 +2,13 @@
 //!
 //! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `land`
 //!
-//! `session` calls them in that order. The files beside the folders hold what the stages share.
+//! `session` calls them in that order, and has `format` keep what is tested and landed formatted.
+//! The files beside the folders hold what the stages share.
 
 mod agents;
 mod branch;
 mod context;
+mod format;
 mod gates;
 pub mod inspect;
 mod intake;

@@ -18,6 +18,7 @@ pub struct Options {
     /// A branch to create and land on.
     pub branch: Option<String>,
     pub skip_hooks: bool,
+    pub skip_formatter: bool,
     pub signoff: bool,
     pub tests: TestOptions,
     pub grouping: Grouping,

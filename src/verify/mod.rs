@@ -2,6 +2,7 @@
 
 mod attempt;
 mod canary;
+mod installed;
 mod local;
 pub mod log;
 mod mark;
@@ -15,6 +16,7 @@ pub mod syntax;
 mod testbed;
 mod tester;
 
+pub use installed::find_program;
 pub use local::{LocalOptions, LocalTestbed};
 pub use mark::Mark;
 pub use mentions::Mentions;

@@ -45,7 +45,8 @@ fn commitlints_conventional_preset_accepts_them() {
         "😀".repeat(70),
         "Very long words ".repeat(30),
     ];
-    let names: Vec<String> = (0..summaries.len()).map(|n| format!("{}/File {n}.txt", "deep/".repeat(n * 3) + "d")).collect();
+    let names: Vec<String> =
+        (0..summaries.len()).map(|n| format!("{}/File {n}.txt", "deep/".repeat(n * 3) + "d")).collect();
     let lines = numbered_lines(30);
     let files: Vec<(&str, &str)> = names.iter().map(|name| (name.as_str(), "old\n")).collect();
     let repo = Repo::new(&[&files[..], &[("a.txt", &lines)]].concat());

@@ -65,7 +65,8 @@ fn the_message_has_the_command() {
     let repo = abc();
     script(&repo.at("sub"), &[], "echo new >c.txt").exits(0);
     let message = repo.git(&["log", "-1", "--format=%B"]);
-    let start = "refactor(c): run `sh -c 'echo new >c.txt'`\n\nMade by this command in sub:\n\n$ sh -c 'echo new >c.txt'\n";
+    let start =
+        "refactor(c): run `sh -c 'echo new >c.txt'`\n\nMade by this command in sub:\n\n$ sh -c 'echo new >c.txt'\n";
     assert!(message.starts_with(start), "{message}");
 
     let flags = ["-m", "Say it. Closes #1", "-m", "As written.", "--group", "file"];
@@ -144,7 +145,15 @@ fn it_finds_the_one_bad_file_of_a_real_codemod() {
     needs!("ruff", "pytest");
     let Some(sources) = package("toolz-0.12.1") else { return };
     let repo = Repo::of_package(&sources);
-    let codemod = ["ruff", "check", "--no-cache", "--select", "SIM,C4", "--fix-only", "--unsafe-fixes"];
+    let codemod = [
+        "ruff",
+        "check",
+        "--no-cache",
+        "--select",
+        "F,UP,SIM,C4,B,RET,PIE,I,E7,PLR,PLW,RUF,PERF",
+        "--fix-only",
+        "--unsafe-fixes",
+    ];
     let ran = run(&repo, &["--test", "pytest -qx"], &codemod).exits(1);
     let statuses = ran.column("status");
     assert_eq!(statuses.iter().filter(|status| *status != OK).count(), 1, "{ran:?}");

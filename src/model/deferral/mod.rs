@@ -45,6 +45,7 @@ pub enum Deferral {
     },
     OverlapsEarlier,
     OverlapsLanded,
+    UndoneByFormatter,
     /// Other findings of its input were applied on this commit, and it is not known which version its line counts in.
     TwoVersions {
         commit: String,
@@ -145,6 +146,9 @@ impl fmt::Display for Deferral {
 
             Self::Overlaps { winner, location } => {
                 write!(f, "overlaps {winner} at {location}; review again once that has landed")
+            }
+            Self::UndoneByFormatter => {
+                f.write_str("the formatter undoes it; turn off the rule, or pass --no-formatter")
             }
             Self::OverlapsEarlier => f.write_str("overlaps an earlier fix; review again once that has landed"),
             Self::OverlapsLanded => f.write_str("overlaps a fix that has landed; review again"),

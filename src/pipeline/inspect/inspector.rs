@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::reread::FileChange;
+use super::reread::{Edits, FileChange};
 use crate::config::Settings;
 use crate::model::text::list;
 use crate::model::{Failure, Inspected, RepoPath};
@@ -57,6 +57,12 @@ impl Inspector {
     pub fn note(&self) -> Option<String> {
         let files = Some(&self.parsed_last_only).filter(|files| !files.is_empty())?;
         Some(format!("syntax checked with all fixes, not in each commit, since there are so many: {}", list(files)))
+    }
+
+    /// Whether `content`, which a tool or a merge has made of `old`, parses as well as that did.
+    pub fn still_parses(&mut self, path: &RepoPath, old: &[u8], content: &[u8], blob: Id) -> bool {
+        let file = FileChange { path, content, blob, before: Some((path, old)), edits: Edits::Unknown };
+        !matches!(self.check_syntax(&file), SyntaxResult::Fail(_))
     }
 
     /// From now on a file is taken to parse while its checker is still at work, so that the caller can build the

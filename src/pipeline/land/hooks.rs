@@ -1,34 +1,86 @@
 //! Runs the user's pre-commit hook, which plumbing would skip.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
-use crate::model::Observer;
 use crate::model::halt::{Rejection, RunHalt};
-use crate::model::text::list;
-use crate::repo::{Id, Repo};
+use crate::model::{Observer, RepoPath};
+use crate::repo::{Id, Repo, UserHook};
 use crate::verify::{Tester, log};
 
-/// Runs the pre-commit hook once, in a fork where the whole change is staged.
-/// Returns a note if the hook changed files, which no tier has seen and so do not land.
+/// A hook that fails because it has changed files is run again, as the user would. One tool may undo another's work.
+const MOST_RUNS: usize = 4;
+
+/// What the hook has changed.
+pub struct Rewrites {
+    /// With its changes to the files that satisfied it before.
+    pub tree: Id,
+    /// The files that it changes without the fixes too.
+    pub left: Vec<RepoPath>,
+}
+
+struct HookRun {
+    passed: bool,
+    /// The files that it left.
+    tree: Id,
+    log: PathBuf,
+}
+
+/// Runs the hook in a fork where the change from the commit `parent` to `tree` is staged.
 pub fn pre_commit(
     repo: &Repo,
     tester: &mut Tester<'_>,
     observer: &dyn Observer,
-    start: Id,
+    parent: Id,
     tree: Id,
-) -> Result<Option<String>> {
-    let Some(hook) = repo.hooks().find("pre-commit")? else { return Ok(None) };
+) -> Result<Rewrites> {
+    let unchanged = Rewrites { tree, left: Vec::new() };
+    let Some(hook) = repo.hooks().find("pre-commit")? else { return Ok(unchanged) };
     observer.progress("pre-commit hook", None);
-    let (path, file) = tester.new_log()?;
-    let prepared = tester.prepare(tree, &file)?;
-    tester.fork()?.stage_against(start)?;
-    if !prepared || !tester.in_fork(hook.command(), &file)?.success() {
-        let output = log::tail(&log::read(&path));
-        return Err(RunHalt::HookRejected(Rejection { subject: None, output, log: path }).into());
+    let accepted = until_accepted(tester, &hook, parent, tree)?;
+    if accepted == tree {
+        return Ok(unchanged);
     }
+    // With the change turned round, the hook is shown the same files as they were before it.
+    let before = repo.objects().tree_of(parent)?;
+    let reversed = run(tester, &hook, repo.commits().scratch_commit(tree, parent)?, before)?;
+    let unsatisfied = repo.trees().changed_paths(before, reversed.tree)?;
+    let (left, taken): (Vec<_>, Vec<_>) =
+        repo.trees().changed_paths(tree, accepted)?.into_iter().partition(|path| unsatisfied.contains(path));
+    let mut entries = Vec::new();
+    for path in taken {
+        let entry = repo.objects().entry(accepted, &path)?;
+        entries.push((path, entry));
+    }
+    Ok(Rewrites { tree: repo.objects().edit_tree(tree, &entries)?, left })
+}
+
+/// The tree that the hook leaves when it passes.
+fn until_accepted(tester: &mut Tester<'_>, hook: &UserHook, parent: Id, mut tree: Id) -> Result<Id> {
+    let mut runs = 0;
+    loop {
+        let HookRun { passed, tree: after, log } = run(tester, hook, parent, tree)?;
+        runs += 1;
+        if passed {
+            return Ok(after);
+        }
+        if after == tree || runs == MOST_RUNS {
+            let output = log::tail(&log::read(&log));
+            return Err(RunHalt::HookRejected(Rejection { subject: None, output, log }).into());
+        }
+        tree = after;
+    }
+}
+
+fn run(tester: &mut Tester<'_>, hook: &UserHook, head: Id, tree: Id) -> Result<HookRun> {
+    let (log, file) = tester.new_log()?;
+    if !tester.prepare(tree, &file)? {
+        return Ok(HookRun { passed: false, tree, log });
+    }
+    tester.fork()?.stage_against(head)?;
+    let passed = tester.in_fork(hook.command(), &file)?.success();
     let changed = tester.fork()?.paths_unlike(tree)?;
-    if changed.is_empty() {
-        return Ok(None);
-    }
-    Ok(Some(format!("the pre-commit hook changed {}; its changes were not committed", list(changed))))
+    let tree = if changed.is_empty() { tree } else { tester.fork()?.snapshot(tree, |path| changed.contains(path))? };
+    Ok(HookRun { passed, tree, log })
 }

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, ensure};
 
 use super::commits::PlannedCommit;
+use crate::edit::{Carrier, Encoding, Text, apply, splices_between};
 use crate::model::RepoPath;
 use crate::pipeline::context::Context;
+use crate::pipeline::inspect::Inspector;
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::message;
 use crate::repo::{Id, Repo, TreeEntry};
@@ -18,42 +20,86 @@ struct Piece {
     needs_new_message: bool,
 }
 
-/// Joins the commits that different rounds made for one group, unless a commit between them has one of the
-/// later one's files. Every file of every commit is thus one that tiers 1 and 2 have seen.
+/// Joins the commits that different rounds made for one group, unless a commit between them has changed the later
+/// one's lines. Every file of every commit still parses.
 pub fn join_groups(
     context: Context<'_>,
+    inspector: &mut Inspector,
     start: Id,
     items: &[Item],
     plan: Vec<PlannedCommit>,
 ) -> Result<Vec<PlannedCommit>> {
-    let options = context.options;
+    let Context { repo, options, .. } = context;
     let Some(end) = plan.last().map(|planned| planned.tree) else { return Ok(plan) };
     let mut joined = Vec::<Piece>::new();
-    // Places in `joined`: of each group's latest commit, and of the last commit that writes each file.
+    // The place in `joined` of each group's latest commit.
     let mut latest_of = HashMap::new();
-    let mut last_writer = HashMap::new();
-    for piece in pieces(context.repo, items, plan)? {
+    for piece in pieces(repo, start, items, plan)? {
         let group = piece.planned.items.first().and_then(|&id| items[id].group(options.grouping));
-        let can_move_to = |&at: &usize| {
-            // Passing another commit makes a tree that was not tested.
-            let stays_tested = !options.tests.each_commit || at + 1 == joined.len();
-            stays_tested && piece.files.keys().all(|path| last_writer.get(path).is_none_or(|&writer| writer <= at))
-        };
-        let at = group.and_then(|group| latest_of.get(&group).copied()).filter(can_move_to).unwrap_or(joined.len());
-        if let Some(group) = group {
-            latest_of.insert(group, at);
-        }
-        last_writer.extend(piece.files.keys().map(|path| (path.clone(), at)));
-        match joined.get_mut(at) {
-            Some(earlier) => {
-                earlier.planned.items.extend(piece.planned.items);
-                earlier.files.extend(piece.files);
-                earlier.needs_new_message = true;
+        // Passing another commit makes a tree that was not tested.
+        let stays_tested = |&at: &usize| !options.tests.each_commit || at + 1 == joined.len();
+        if let Some(at) = group.and_then(|group| latest_of.get(&group).copied()).filter(stays_tested)
+            && let Some(files) = moved_up(repo, inspector, start, &joined, &piece, at)?
+        {
+            for (writer, path, entry) in files {
+                joined[writer].files.insert(path, entry);
             }
-            None => joined.push(piece),
+            joined[at].planned.items.extend(piece.planned.items);
+            joined[at].needs_new_message = true;
+            continue;
         }
+        latest_of.extend(group.map(|group| (group, joined.len())));
+        joined.push(piece);
     }
     plan_again(context, (start, end), items, joined)
+}
+
+/// A place in the plan, and a file that the commit there writes.
+type Placed = (usize, RepoPath, Option<TreeEntry>);
+
+/// What the commits in `joined` write if the one at `at` also makes the changes of `piece`, which follows them all.
+fn moved_up(
+    repo: &Repo,
+    inspector: &mut Inspector,
+    start: Id,
+    joined: &[Piece],
+    piece: &Piece,
+    at: usize,
+) -> Result<Option<Vec<Placed>>> {
+    let mut files = Vec::new();
+    for (path, &after) in &piece.files {
+        let passed = joined.iter().enumerate().skip(at + 1);
+        let mut versions: Vec<_> = passed.filter_map(|(place, other)| Some((place, *other.files.get(path)?))).collect();
+        let Some((last, before)) = versions.pop() else {
+            files.push((at, path.clone(), after));
+            continue;
+        };
+        files.push((last, path.clone(), after));
+        let first = match joined[..=at].iter().rev().find_map(|other| other.files.get(path)) {
+            Some(&entry) => entry,
+            None => repo.objects().entry(repo.objects().tree_of(start)?, path)?,
+        };
+        let (Some(before), Some(after)) = (before, after) else { return Ok(None) };
+        let then = repo.objects().read(before.id)?;
+        let splices = splices_between(&then, &repo.objects().read(after.id)?);
+        for (place, version) in [(at, first)].into_iter().chain(versions) {
+            let Some(version) = version.filter(|version| version.kind == after.kind) else { return Ok(None) };
+            let (then, old) = (Text::new(then.clone()), Text::new(repo.objects().read(version.id)?));
+            if old.encoding() != Encoding::Bytes || then.encoding() != Encoding::Bytes {
+                return Ok(None);
+            }
+            let carrier = Carrier::new(then, &old);
+            let carried: Option<Vec<_>> = splices.iter().map(|splice| carrier.carry(splice, 0)).collect();
+            let Some(carried) = carried else { return Ok(None) };
+            let content = apply(old.bytes(), &carried);
+            let id = repo.objects().write_blob(content.clone())?;
+            if !inspector.still_parses(path, old.bytes(), &content, id) {
+                return Ok(None);
+            }
+            files.push((place, path.clone(), Some(TreeEntry { id, ..version })));
+        }
+    }
+    Ok(Some(files))
 }
 
 /// The plan without `fixes`, which write nothing but `path` and together leave it as it was.
@@ -66,21 +112,25 @@ pub fn without_fixes(
     path: &RepoPath,
 ) -> Result<Vec<PlannedCommit>> {
     let Some(end) = plan.last().map(|planned| planned.tree) else { return Ok(plan) };
-    let mut pieces = pieces(context.repo, items, plan)?;
+    let mut pieces = pieces(context.repo, start, items, plan)?;
     for piece in pieces.iter_mut().filter(|piece| piece.planned.items.iter().any(|id| fixes.contains(id))) {
         piece.planned.items.retain(|id| !fixes.contains(id));
         piece.files.remove(path);
         piece.needs_new_message = true;
     }
-    pieces.retain(|piece| !piece.planned.items.is_empty());
+    pieces.retain(|piece| !(piece.needs_new_message && piece.planned.items.is_empty()));
     plan_again(context, (start, end), items, pieces)
 }
 
-fn pieces(repo: &Repo, items: &[Item], plan: Vec<PlannedCommit>) -> Result<Vec<Piece>> {
-    let mut pieces = Vec::new();
+fn pieces(repo: &Repo, start: Id, items: &[Item], plan: Vec<PlannedCommit>) -> Result<Vec<Piece>> {
+    let mut pieces = Vec::<Piece>::new();
     for planned in plan {
         let mut files = BTreeMap::new();
-        for path in planned.items.iter().flat_map(|&id| items[id].written_paths()) {
+        // A commit that only formats has no item to name its files.
+        let before = pieces.last().map_or(start, |piece| piece.planned.tree);
+        let formatted =
+            if planned.items.is_empty() { repo.trees().changed_paths(before, planned.tree)? } else { Vec::new() };
+        for path in planned.items.iter().flat_map(|&id| items[id].written_paths()).chain(&formatted) {
             files.insert(path.clone(), repo.objects().entry(planned.tree, path)?);
         }
         pieces.push(Piece { planned, files, needs_new_message: false });

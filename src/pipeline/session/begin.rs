@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::pipeline::context::Context;
+use crate::pipeline::format::Formatting;
 use crate::pipeline::gates;
 use crate::pipeline::inspect::Inspector;
 use crate::pipeline::land::{Messages, PlannedCommit};
@@ -19,6 +20,7 @@ pub struct Session<'r, 'a> {
     pub(super) stated_base: Option<String>,
     pub(super) inspector: Inspector,
     pub(super) judge: Judge<LocalTestbed<'a>>,
+    pub(super) formatting: Formatting<'a>,
     pub(super) messages: Messages<'a>,
     /// The commits for every fix that has passed so far.
     pub(super) plan: Vec<PlannedCommit>,
@@ -41,16 +43,20 @@ impl<'r, 'a> Session<'r, 'a> {
             repo.commits().committer()?;
         }
         run.recorder.flush()?;
-        let tester = Tester::new(repo, settings, run.recorder, start, run.id());
+        let (recorder, id, base) = (run.recorder, run.id(), repo.objects().tree_of(start)?);
+        let new_tester = move || Tester::new(repo, settings, recorder, start, id);
         let tests = &options.tests;
-        let testbed =
-            LocalTestbed::new(tester, LocalOptions { uses_cache: !tests.skip_cache, resumes: true, jobs: tests.jobs });
+        let testbed = LocalTestbed::new(
+            new_tester(),
+            LocalOptions { uses_cache: !tests.skip_cache, resumes: true, jobs: tests.jobs },
+        );
         Ok(Self {
             context,
             start,
             stated_base: stated_base.map(str::to_owned),
             inspector: Inspector::new(repo, settings),
-            judge: Judge::new(testbed, settings, tests, &run.goal.purpose, repo.objects().tree_of(start)?),
+            judge: Judge::new(testbed, settings, tests, &run.goal.purpose, base),
+            formatting: Formatting::new(context, recorder, new_tester, base),
             messages: Messages::new(context, run.recorder),
             plan: Vec::new(),
             run,
@@ -75,5 +81,6 @@ impl Drop for Session<'_, '_> {
         self.run.result.notes.extend(self.inspector.note());
         self.run.result.notes.append(&mut self.judge.notes);
         self.run.closing_notes.extend_from_slice(self.judge.testbed.tester.notes());
+        self.run.closing_notes.extend(self.formatting.notes());
     }
 }

@@ -32,7 +32,8 @@ impl Session<'_, '_> {
     /// Joins the commits that different rounds have planned for one group.
     pub fn join_groups(&mut self) -> Result<()> {
         if self.context.options.grouping != Grouping::Finding {
-            self.plan = land::join_groups(self.context, self.start, self.run.items(), std::mem::take(&mut self.plan))?;
+            let plan = std::mem::take(&mut self.plan);
+            self.plan = land::join_groups(self.context, &mut self.inspector, self.start, self.run.items(), plan)?;
         }
         Ok(())
     }
@@ -63,13 +64,23 @@ impl Session<'_, '_> {
     /// Takes the planned commits in `range`, which follow the commit `parent`, through the user's hooks.
     fn run_hooks(&mut self, parent: Id, range: Range<usize>) -> Result<()> {
         let Context { repo, options, .. } = self.context;
-        let (tester, commits) = (&mut self.judge.testbed.tester, &mut self.plan[range]);
-        if let Some(last) = commits.last()
-            && !options.skip_hooks
-        {
-            self.run.result.notes.extend(land::pre_commit(repo, tester, self.run.recorder, parent, last.tree)?);
+        let later = self.plan.len() - range.end;
+        if !options.skip_hooks {
+            let tree = self.plan[range.end - 1].tree;
+            let rewrites = land::pre_commit(repo, &mut self.judge.testbed.tester, self.run.recorder, parent, tree)?;
+            if !rewrites.left.is_empty() {
+                let left = list(rewrites.left);
+                self.run
+                    .note(format!("the pre-commit hook changed {left}, as it does without the fixes; left as it was"));
+            }
+            if rewrites.tree != tree {
+                self.take_rewrites(range.clone(), rewrites.tree)?;
+            }
         }
-        self.messages.finish(tester, commits)?;
+        // The hook's changes may have added a commit.
+        let end = self.plan.len() - later;
+        let commits = &mut self.plan[range.start..end];
+        self.messages.finish(&mut self.judge.testbed.tester, commits)?;
         for planned in commits {
             planned.passed_hooks = true;
         }
@@ -82,6 +93,7 @@ impl Session<'_, '_> {
         if !self.makes_commits() {
             return Ok(());
         }
+        self.format()?;
         let repo = self.context.repo;
         while let Some(at) = self.plan.iter().position(|planned| !planned.passed_hooks) {
             let parent = match self.plan[..at].last() {
@@ -109,11 +121,14 @@ impl Session<'_, '_> {
     /// Like [`Self::land`]. `around` gets the move, and a function that makes it.
     pub fn land_by(&mut self, around: impl FnOnce(&BranchMove, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
         let Context { repo, options, ui, .. } = self.context;
+        self.format()?;
+        if self.makes_commits()
+            && let Some(first) = self.plan.iter().position(|planned| !planned.passed_hooks)
+        {
+            self.run_hooks(self.start, first..self.plan.len())?;
+        }
         if self.conclude()?.is_none() {
             return Ok(());
-        }
-        if let Some(first) = self.plan.iter().position(|planned| !planned.passed_hooks) {
-            self.run_hooks(self.start, first..self.plan.len())?;
         }
         self.tester().leave()?;
         let commits = land::make_commits(repo, self.run.recorder, self.start, &self.plan)?;
@@ -139,6 +154,7 @@ impl Session<'_, '_> {
 
     /// Makes no commit, and lets `write` take the user's files from the start commit to the final tree.
     pub fn leave_uncommitted(&mut self, write: impl FnOnce(Id, Id) -> Result<()>) -> Result<()> {
+        self.format()?;
         let Some(tree) = self.conclude()? else { return Ok(()) };
         write(self.start, tree)?;
         self.run.result.uncommitted = self.plan.len();

@@ -1,5 +1,7 @@
 //! One round: takes the new items through place, agents, stack and test, on top of the fixes so far.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
 
 use super::begin::Session;
@@ -7,7 +9,7 @@ use crate::model::halt::{RunHalt, WayOn};
 use crate::model::{Deferral, Halt};
 use crate::pipeline::agents::{self, Briefing, Scene};
 use crate::pipeline::branch::fork_point;
-use crate::pipeline::context::{Context, Destination};
+use crate::pipeline::context::{Context, Destination, Purpose};
 use crate::pipeline::item::{Item, ItemId, Passed, State};
 use crate::pipeline::options::{Mode, OnFailure};
 use crate::pipeline::place::{self, Blame, Replay};
@@ -131,13 +133,19 @@ impl<'a> Session<'_, 'a> {
                 return Ok(stack);
             }
             // A rejected message is better known before the tests. Later rounds go by the same convention.
-            if self.makes_commits() && self.plan.is_empty() {
-                self.messages.try_out(&mut self.judge.testbed.tester, || land::plan_commits(self.context, &stack, items))?;
+            // Tasks have titles of their own, and those ahead of a rejected one still land.
+            if self.makes_commits() && self.plan.is_empty() && !matches!(self.run.goal.purpose, Purpose::Tasks) {
+                self.messages
+                    .try_out(&mut self.judge.testbed.tester, || land::plan_commits(self.context, &stack, items))?;
             }
 
-            let tree_with = |members: &[ItemId]| stack::tree_with(repo, sources, items, members);
+            self.formatting.watch(items)?;
+            let formatted = self.formatted_stack(&stack, items)?;
+            let formatting = RefCell::new(&mut self.formatting);
+            let tree_with =
+                |members: &[ItemId]| formatting.borrow_mut().tree(stack::tree_with(repo, sources, items, members)?);
             let (grouping, named_rules) = (options.grouping, &options.selection.only);
-            let trial = Trial { items, stack: &stack, grouping, named_rules, tree_with: &tree_with };
+            let trial = Trial { items, stack: &formatted, grouping, named_rules, tree_with: &tree_with };
             let verdicts = test::find_failures(&mut self.judge, &trial)?;
             if verdicts.is_empty() {
                 return Ok(stack);
@@ -147,6 +155,20 @@ impl<'a> Session<'_, 'a> {
                 send_back(items, id);
             }
         }
+    }
+
+    /// The stack with each tree that could be tested as a whole formatted.
+    fn formatted_stack(&mut self, stack: &Stack, items: &[Item]) -> Result<Stack> {
+        let options = self.context.options;
+        let mut formatted = Stack { tree: self.formatting.tree(stack.tree)?, ..stack.clone() };
+        if options.tests.each_commit {
+            let mut end = 0;
+            for steps in stack.commits(items, options.grouping) {
+                end += steps.len();
+                formatted.steps[end - 1].tree = self.formatting.tree(stack.steps[end - 1].tree)?;
+            }
+        }
+        Ok(formatted)
     }
 
     fn call_agents(&mut self, briefing: &Briefing<'_>, items: &mut [Item], sources: &mut Sources) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::pipeline::options::Grouping;
 use crate::pipeline::sources::Sources;
 use crate::repo::{Id, Repo};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Stack {
     pub steps: Vec<Step>,
     /// The tree with every step.
@@ -20,7 +20,7 @@ pub struct Stack {
 }
 
 /// One change, which is a commit unless fixes are grouped.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Step {
     /// The item that makes the change, then any that it parses only with, or whose edits are the very same.
     pub items: Vec<ItemId>,

@@ -31,6 +31,11 @@ impl<'a> Forks<'a> {
                 kind: ForkKind::InPlace(StartingState::record(self.repo, discards)?),
             });
         }
+        self.take_numbered()
+    }
+
+    /// Like [`Self::take`], but never the user's own worktree.
+    pub fn take_numbered(&self) -> Result<Fork<'a>> {
         let home = ForkHome::new(self.repo).dir()?;
         for slot in 0..1024 {
             if let Some(lock) = Lock::try_take(&home.join(format!("{slot}.lock")))? {

@@ -38,7 +38,6 @@ fn lint_once(context: Context<'_>, linters: &Linters, lints_last: bool) -> Repor
         }
         let mut session = Session::begin(run, None)?;
         passes(&mut session, linters)?;
-        session.join_groups()?;
         session.land()
     });
     let mut report = Report::new(result, Header::default());
@@ -56,6 +55,7 @@ fn passes(session: &mut Session<'_, '_>, linters: &Linters) -> Result<()> {
     let mut seen = SeenFindings::default();
     let mut oscillations = Oscillations::default();
     let mut pass = 0;
+    let mut formatted = HashSet::from([session.run.tree()?]);
     loop {
         pass += 1;
         let tree = session.run.tree()?;
@@ -70,6 +70,14 @@ fn passes(session: &mut Session<'_, '_>, linters: &Linters) -> Result<()> {
         session.run.add(vec![batch])?;
         let waiting = session.fix()?.iter().filter(|item| item.deferral() == Some(&OUT_OF_PASSES)).count();
         if session.run.tree()? == tree {
+            session.join_groups()?;
+            session.format()?;
+            // Formatting mends some findings and causes others. A tree that comes round again has none to fix.
+            let now = session.run.tree()?;
+            if now != tree && formatted.insert(now) {
+                seen.remember(session.run, first, tree)?;
+                continue;
+            }
             let names = list(linters.all.iter().map(|linter| &linter.name));
             session.run.note(format!("linted with {names}, {}", count(pass, "time")));
             if waiting > 0 {

@@ -9,7 +9,7 @@ fn ends_like_its_own_fixer(repo: &Repo, args: &[&str], own: &str) {
     let expected = repo.commit(&[]);
     assert_ne!(repo.git(&["diff", &start, &expected]), "");
     repo.git(&["reset", "-q", "--hard", &start]);
-    lint(repo, &[&["--no-test"], args].concat()).exits(0);
+    lint(repo, &[&["--no-test", "--no-formatter"], args].concat()).exits(0);
     assert_eq!(repo.git(&["diff", &expected, "HEAD"]), "", "{own}");
     repo.git(&["reset", "-q", "--hard", &start]);
 }

@@ -63,6 +63,16 @@ fn a_group_is_one_commit_across_passes() {
 }
 
 #[test]
+fn a_rules_later_fixes_pass_another_rules_commit_on_other_lines() {
+    needs!("python3");
+    let repo = project(&[("a.txt", "((( x\n-\nb\n-\nd\n")], "'A:^[(]:' B:b:c D:d:e");
+    lint(&repo, &[]).exits(0);
+    let versions = ["HEAD~2", "HEAD~1", "HEAD"].map(|commit| repo.git(&["show", &format!("{commit}:a.txt")]));
+    assert_eq!(versions, [" x\n-\nb\n-\nd", " x\n-\nc\n-\nd", " x\n-\nc\n-\ne"]);
+    assert_eq!(repo.subjects().len(), 3);
+}
+
+#[test]
 fn a_failed_fix_is_not_tried_again_where_it_has_moved_to() {
     needs!("python3");
     // Each pass takes a line from above the bad fix and a dash from in front of it, and the third exposes its twin.

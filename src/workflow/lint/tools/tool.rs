@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::input::Format;
+use crate::verify::find_program;
 
 pub struct Tool {
     /// What the user calls it. It is also the name of its program, unless `find_program` is set.
@@ -49,19 +50,10 @@ impl Tool {
 
     /// The project's own install, from `dir` up to the root of each checkout in turn, or else the one on `PATH`.
     pub fn program(&self, checkouts: &[&Path], dir: &Path) -> Option<PathBuf> {
-        if let Some(find_program) = self.find_program {
-            return find_program();
+        match self.find_program {
+            Some(find_own_way) => find_own_way(),
+            None => find_program(self.name, checkouts, dir),
         }
-        for root in checkouts {
-            for dir in dir.ancestors() {
-                for bin in [".venv/bin", "venv/bin", "node_modules/.bin"] {
-                    if let Ok(program) = which::which(root.join(dir).join(bin).join(self.name)) {
-                        return Some(program);
-                    }
-                }
-            }
-        }
-        which::which(self.name).ok()
     }
 
     /// The arguments of each call. `extra` are the user's, and `scripts` are the committed shell scripts.
