@@ -88,6 +88,6 @@ mod tests {
         let words = ["sed", "-i", &"s/it's a/b/;".repeat(20), "", "a b.txt", &"c".repeat(70)].map(str::to_owned);
         let body = of_command(&CommandLine { words: words.to_vec(), ..CommandLine::default() });
         assert!(body.lines().all(|line| line.len() <= prose::LINE_LIMIT), "{body}");
-        assert_eq!(shlex::split(body.split_once("$ ").unwrap().1).unwrap(), words);
+        assert_eq!(shlex::split(&body.split_once("$ ").unwrap().1.replace("\\\n", "")).unwrap(), words);
     }
 }
