@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::exit::Failure;
+use super::exit::{Exit, Failure};
 use super::inputs::Inputs;
-use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs, commit_named};
-use super::render::Output;
+use super::options::{ControlArgs, FixerArgs, Format, LandingArgs, ReportArgs, commit_named};
+use super::render::{self, Output};
 use super::screen::Screen;
-use super::{CommandResult, load_settings, open_repo};
-use crate::model::{Header, Source};
+use super::{CommandResult, load_settings, open_repo, print};
+use crate::model::{Batch, Header, Source};
 use crate::pipeline::{Context, Grouping, Mode, Options};
 use crate::repo::Repo;
+use crate::workflow::export::{Exported, export};
 use crate::workflow::{apply, cycle};
 
 /// Turn findings into verified commits
 ///
-/// Reads review packets, finding lists and linter reports, makes one commit for each finding that
+/// Reads reviews in Markdown, JSON or YAML and linter reports, makes one commit for each finding that
 /// has an exact edit or a fixer, and lands the ones that pass. A failing must_fix or should_fix finding halts
 /// the run; any other failing fix is dropped. Uncommitted work is never touched.
 #[derive(clap::Args)]
@@ -26,6 +27,8 @@ use crate::workflow::{apply, cycle};
   ruff check --no-fix --output-format json . | git fix apply --branch lint --yes
   # See what would land, and change nothing
   git fix apply --dry-run --format json findings.json
+  # See how a review in Markdown is read
+  git fix apply --export review.md
   # Let a coding agent fix the findings that have no exact edit
   git fix apply --fixer claude packet.yaml")]
 pub struct Args {
@@ -61,6 +64,10 @@ pub struct Args {
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath, conflicts_with_all = ["branch", "pr"])]
     worktree: Option<PathBuf>,
 
+    /// Print what was read as a finding list, to check or edit, and change nothing
+    #[arg(long, conflicts_with_all = ["worktree", "pr", "report"])]
+    export: bool,
+
     #[command(flatten)]
     control: ControlArgs,
 
@@ -78,6 +85,7 @@ pub fn run(mut args: Args) -> CommandResult {
     if let [folder] = args.inputs.as_slice()
         && folder.is_dir()
     {
+        args.refuse_flags_for_findings()?;
         return super::plan::run_folder(folder.clone(), args.landing, args.fixing, args.output);
     }
     let repo = args.worktree.as_deref().map_or_else(open_repo, open_worktree)?;
@@ -87,6 +95,7 @@ pub fn run(mut args: Args) -> CommandResult {
     let options =
         args.control.resolve(Options { root: args.root, ..args.landing.resolve(&repo, screen.has_terminal())? });
     let mut options = args.fixing.resolve(&settings, options)?;
+    let format = args.output.format;
     let output = Output::new(&repo, args.output)?;
     output.must_spare(args.inputs.iter().chain(&args.findings))?;
     let at = args.at.map(|revision| commit_named(&repo, &revision)).transpose()?;
@@ -115,6 +124,9 @@ pub fn run(mut args: Args) -> CommandResult {
         options.grouping = Grouping::All;
     }
     let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
+    if args.export {
+        return print_findings(context, batches, format);
+    }
     let report = if args.worktree.is_some() {
         Ok(cycle::run(context, batches))
     } else if pr.is_some() || Header::merged(&batches).source == Source::Pr {
@@ -124,6 +136,49 @@ pub fn run(mut args: Args) -> CommandResult {
     };
     screen.clear();
     output.show(&report?)
+}
+
+impl Args {
+    /// A plan folder has no use for these, and ignoring one could land what the user meant to leave out.
+    fn refuse_flags_for_findings(&self) -> Result<(), Failure> {
+        let own = [
+            ("--findings", !self.findings.is_empty() || self.findings_inline),
+            ("--input-format", self.input_format.is_some()),
+            ("--at", self.at.is_some()),
+            ("--root", self.root.is_some()),
+            ("--pr", self.pr.is_some()),
+            ("--worktree", self.worktree.is_some()),
+            ("--export", self.export),
+        ];
+        let given: Vec<&str> = self
+            .control
+            .given()
+            .into_iter()
+            .chain(own)
+            .filter(|(_, is_given)| *is_given)
+            .map(|(flag, _)| flag)
+            .collect();
+        if given.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::usage(
+            format!("a plan folder does not take {}", given.join(", ")),
+            "run `git fix plan FOLDER` in the worktree that is to get the commits; its --skip and --order choose items",
+        ))
+    }
+}
+
+fn print_findings(context: Context<'_>, batches: Vec<Batch>, format: Option<Format>) -> CommandResult {
+    if matches!(format, Some(Format::Text | Format::Markdown)) {
+        return Err(Failure::usage("a finding list is YAML or JSON", "pass --format yaml or --format json"));
+    }
+    let Exported { list, notes } = export(context, batches)?;
+    notes.iter().for_each(|note| print::note(note));
+    print::data(&match format {
+        Some(Format::Json) => render::json(&list)?,
+        _ => serde_yaml::to_string(&list).map_err(anyhow::Error::from)?.into_bytes(),
+    });
+    Ok(Exit::Done)
 }
 
 fn open_worktree(path: &Path) -> Result<Repo, Failure> {

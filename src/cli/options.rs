@@ -210,6 +210,19 @@ impl ControlArgs {
         self.group.is_some() || self.fixup
     }
 
+    /// Each flag, and whether it is on the command line.
+    pub fn given(&self) -> Vec<(&'static str, bool)> {
+        vec![
+            ("--unsafe", self.allow_unsafe),
+            ("--only", !self.only.is_empty()),
+            ("--skip", !self.skip.is_empty()),
+            ("--path", !self.path.is_empty()),
+            ("--changed", self.changed),
+            ("--group", self.group.is_some()),
+            ("--fixup", self.fixup),
+        ]
+    }
+
     /// Adds these flags to `options`.
     pub fn resolve(self, options: Options) -> Options {
         Options {

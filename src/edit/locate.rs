@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::miss::{Miss, past_the_end};
 use super::text::{Text, lines, without_ending};
-use super::{Splice, hunk, position};
+use super::{Splice, hunk, indent, position};
 use crate::model::text::to_lf;
 use crate::model::{LineSpan, Op};
 
@@ -60,7 +60,17 @@ fn replace(text: &Text, old: &[u8], new: &[u8], all: bool, near: Option<LineSpan
     };
     let fixed_where_cited = new_matches.iter().any(|found| cited(found) && shows_fix(found));
     if old_matches.is_empty() {
+        let is_block = lines(&old).count() > 1;
+        if is_block
+            && text.find(&old).is_empty()
+            && let Some((old, new)) = indent::at_depth_of(text, &old, &new)
+        {
+            return replace(text, &old, &new, all, near);
+        }
         return Err(match new_matches.as_slice() {
+            [] if !shortens && lines(&new).count() > 1 && indent::at_depth_of(text, &new, &new).is_some() => {
+                Miss::AlreadyThere
+            }
             _ if fixed_where_cited => Miss::AlreadyThere,
             [only] if shows_fix(only) => Miss::AlreadyThere,
             _ if all && new_matches.iter().any(shows_fix) => Miss::AlreadyThere,

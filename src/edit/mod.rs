@@ -12,6 +12,7 @@ mod encoding;
 #[cfg(test)]
 mod fuzz;
 mod hunk;
+pub mod indent;
 mod locate;
 mod miss;
 mod position;

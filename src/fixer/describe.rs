@@ -13,7 +13,7 @@ pub fn json(id: &str, finding: &Finding) -> Value {
         "line": finding.line.map(|lines| lines.first),
         "end_line": finding.line.map(|lines| lines.last),
         "severity": finding.severity,
-        "category": category(finding.category),
+        "category": finding.category.name(),
         "summary": finding.summary,
         "why": finding.why,
         "fix_hint": finding.hint,
@@ -21,6 +21,7 @@ pub fn json(id: &str, finding: &Finding) -> Value {
         "rule": finding.rule,
         "tags": finding.tags,
         "verify_cmd": finding.verify_cmd,
+        "context": finding.brief.context,
     })
 }
 
@@ -31,7 +32,7 @@ pub fn text(id: &str, finding: &Finding) -> String {
         ("file", finding.file.clone()),
         ("line", finding.line.map(|lines| lines.to_string())),
         ("severity", Some(finding.severity.name().to_owned())),
-        ("category", (finding.category != Category::Other).then(|| category(finding.category).to_owned())),
+        ("category", (finding.category != Category::Other).then(|| finding.category.name().to_owned())),
         ("rule", finding.rule.clone()),
         ("reviewer", finding.reviewer.clone()),
         ("tags", (!finding.tags.is_empty()).then(|| finding.tags.join(", "))),
@@ -69,17 +70,4 @@ fn edit(edit: &Edit) -> Option<String> {
         Op::Range(_) | Op::Rewrite { .. } | Op::CreateBytes { .. } => return None,
     };
     Some(field("suggested edit of", &edit.file) + &what)
-}
-
-fn category(category: Category) -> &'static str {
-    match category {
-        Category::Typo => "typo",
-        Category::DeadCode => "dead-code",
-        Category::Style => "style",
-        Category::UnusedImport => "unused-import",
-        Category::MissingAwait => "missing-await",
-        Category::NullCheck => "null-check",
-        Category::LogicBug => "logic-bug",
-        Category::Other => "other",
-    }
 }

@@ -56,9 +56,11 @@ fn read_report(read: ReadJson, root: &Node, value: &Value, report: &mut LinterRe
 
 /// Documents that have a header must agree on it.
 fn merge(all: &mut Batch, root: &Node, batch: Batch) -> Result<()> {
-    if all.header == Header::default() {
-        all.header = batch.header;
-    } else if batch.header != Header::default() && batch.header != all.header {
+    // Another `head` is only worth a warning.
+    let binding = |header: &Header| Header { head: None, ..header.clone() };
+    if binding(&all.header) == Header::default() {
+        all.header = Header { head: all.header.head.take().or(batch.header.head.clone()), ..batch.header };
+    } else if binding(&batch.header) != Header::default() && binding(&batch.header) != binding(&all.header) {
         return Err(root.error("documents differ in source, pr, url, base or cycle", "apply one review at a time"));
     }
     all.findings.extend(batch.findings);

@@ -21,6 +21,19 @@ impl Error {
         Self { line: None, message: message.into(), next: next.into() }
     }
 
+    pub(super) fn unknown_shape() -> Self {
+        Self::new(
+            "unknown format: it has no list of objects with a path and a message",
+            "pass SARIF, Checkstyle XML, a diff or `file:line: message` lines; for a tool that fixes files itself, \
+             set fix.linter and run git fix lint",
+        )
+    }
+
+    /// For an error in a text that the input holds as a JSON string.
+    pub(super) fn in_answer(self) -> Self {
+        Self { line: None, message: format!("in the agent's answer: {}", self.message), ..self }
+    }
+
     pub(super) fn on_line(self, line: usize) -> Self {
         Self { line: Some(line), ..self }
     }

@@ -1,18 +1,59 @@
 //! The edit that a finding states outright: `old` and `new`, `suggestion`, `patch` or `edits`.
 
 use super::error::Result;
+use super::fence::{Around, fences};
 use super::fields::Fields;
 use super::location::{self, Location};
 use super::node::{Node, Value};
-use super::{diff, keys};
+use super::{advice, diff, keys};
 use crate::model::{Edit, Fix, Op};
 
-/// [`Fix::Prose`] if no edit is stated.
-pub fn read(fields: &Fields, location: &Location) -> Result<Fix> {
+pub struct Stated {
+    /// [`Fix::Prose`] if no edit is stated.
+    pub fix: Fix,
+    /// A `suggestion` that is no edit.
+    pub advice: Option<String>,
+    /// A `suggestion` that is the edit, and may be advice instead. Only the file can tell.
+    pub doubtful: Option<String>,
+}
+
+/// For an informal finding, a `suggestion` that has no place is advice, and no error.
+pub fn read(fields: &Fields, location: &Location, is_informal: bool) -> Result<Stated> {
+    let text = fields.text("suggestion")?.map(|(text, _)| text.to_string());
+    let Some(text) = text else {
+        return Ok(Stated { fix: only_one(fields, location, None)?, advice: None, doubtful: None });
+    };
+    let code = fenced_code(&text);
+    let is_comment = fields.get("comment_id")?.is_some();
+    let is_doubtful = code.is_none() && !is_comment && advice::may_be_advice(&text);
+    let has_place = location.file.is_some() && location.line.is_some();
+    let without = only_one(fields, location, None)?;
+    // Such programs fill in every key, so there an empty one does not ask to delete the lines.
+    let is_filler = is_informal && text.trim().is_empty();
+    let opens_with_fence = text.trim_start().starts_with("```");
+    let mixes_in_code = code.is_none() && !is_comment && text.contains("```") && (is_doubtful || opens_with_fence);
+    let cannot_be_edit = !has_place || without != Fix::Prose;
+    if is_filler || mixes_in_code || cannot_be_edit && (is_doubtful || is_informal) {
+        return Ok(Stated { fix: without, advice: Some(text).filter(|_| !is_filler), doubtful: None });
+    }
+    let edit = suggestion(fields, location, code.unwrap_or_else(|| text.clone()))?;
+    Ok(Stated { fix: only_one(fields, location, Some(edit))?, advice: None, doubtful: is_doubtful.then_some(text) })
+}
+
+/// The code in a text that is one fence and nothing else.
+fn fenced_code(text: &str) -> Option<String> {
+    let text = text.trim_matches('\n');
+    let fence = fences(text, Around::Prose).next().filter(|fence| fence.closed && fence.line == 1)?;
+    let code = fence.body();
+    let is_all = code.lines().count() + 2 == text.trim_end().lines().count();
+    (is_all && !matches!(fence.info, "diff" | "patch") && !fence.info.starts_with("suggestion:")).then_some(code)
+}
+
+fn only_one(fields: &Fields, location: &Location, suggestion: Option<Edit>) -> Result<Fix> {
     let as_fix = |edit: Option<Edit>| edit.map(|edit| Fix::Edits(vec![edit]));
     let ways = [
         ("old", as_fix(replacement(fields, location)?)),
-        ("suggestion", as_fix(suggestion(fields, location)?)),
+        ("suggestion", as_fix(suggestion)),
         ("patch", patch(fields, location)?),
         ("edits", edits(fields, location)?),
     ];
@@ -42,10 +83,11 @@ fn replacement(fields: &Fields, location: &Location) -> Result<Option<Edit>> {
         (Some((old, _)), Some((new, _))) => (old.to_string(), new.to_string()),
         (Some((old, node)), None) => match fields.written("new") {
             None => return Err(node.error("`old` without `new`", "add `new`; `new: \"\"` deletes the text")),
-            Some(new @ Node::Yaml { null_word: true, .. }) => {
+            // In YAML, a key with nothing after it.
+            Some(Node::Yaml { null_word: false, .. }) => (old.to_string(), String::new()),
+            Some(new) => {
                 return Err(new.error("`new: null` is ambiguous", "write \"null\" for the word, or \"\" to delete"));
             }
-            Some(_) => (old.to_string(), String::new()),
         },
     };
     let all = fields.parsed("replace_all", "true or false", |text| match &*keys::fold(text) {
@@ -61,12 +103,12 @@ fn replacement(fields: &Fields, location: &Location) -> Result<Option<Edit>> {
     Ok(Some(Edit { file: file(fields, "old", location)?, op }))
 }
 
-fn suggestion(fields: &Fields, location: &Location) -> Result<Option<Edit>> {
-    let Some((new, node)) = fields.text("suggestion")? else { return Ok(None) };
+fn suggestion(fields: &Fields, location: &Location, new: String) -> Result<Edit> {
     let lines = location.line.ok_or_else(|| {
-        node.error("`suggestion` without `line`", "add the lines that it replaces; advice goes in `fix_hint`")
+        let next = "add the lines that it replaces; advice goes in `fix_hint`";
+        fields.node_of("suggestion").error("`suggestion` without `line`", next)
     })?;
-    Ok(Some(Edit { file: file(fields, "suggestion", location)?, op: Op::Lines { lines, new: new.to_string() } }))
+    Ok(Edit { file: file(fields, "suggestion", location)?, op: Op::Lines { lines, new } })
 }
 
 fn patch(fields: &Fields, location: &Location) -> Result<Option<Fix>> {

@@ -31,8 +31,9 @@ pub enum Reader {
         recognises: fn(&str) -> bool,
         read: fn(&str) -> Result<Batch>,
     },
-    // These three may stand anywhere in a text, so `read` looks for each in its own way.
+    // These four may stand anywhere in a text, so `read` looks for each in its own way.
     Findings,
+    Review,
     Diff,
     Lines,
 }

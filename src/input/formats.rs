@@ -5,7 +5,7 @@
 use super::error::Result;
 use super::format::{Format, Reader};
 use super::node::Value;
-use super::{diff, linters, packet};
+use super::{diff, linters, packet, review};
 use crate::model::Batch;
 
 /// Each format, with its place in the help. Detection goes from top to bottom and takes the first match, so a
@@ -20,7 +20,9 @@ static FORMATS: &[(Format, u8)] = &[
     (linters::rdjson::LINES_FORMAT, 4),
     (linters::rdjson::FORMAT, 3),
     (linters::clang_tidy::FORMAT, 8),
+    (linters::checkstyle::FORMAT, 30),
     (packet::FORMAT, 1),
+    (review::FORMAT, 31),
     (diff::FORMAT, 11),
     (linters::lines::FORMAT, 12),
 ];

@@ -13,6 +13,7 @@ fn lookup(folded: &[u8]) -> Option<&'static str> {
         b"pr" => "pr",
         b"url" => "url",
         b"base" => "base",
+        b"head" => "head",
         b"title" => "title",
         b"id" | b"findingid" => "id",
         b"file" | b"filepath" => "file",

@@ -14,6 +14,9 @@ pub const MAX_LINES: usize = 20 * MAX_FINDINGS;
 /// Paths and names are copied into many findings and edits.
 pub const MAX_NAME_BYTES: usize = 4096;
 
+/// Several passes go over each line of a review in Markdown.
+pub const MAX_REVIEW_BYTES: usize = 4 << 20;
+
 const SPLIT: &str = "split the input into several runs";
 
 pub fn too_large() -> Error {
@@ -45,4 +48,8 @@ pub fn check_lines(text: &str) -> Result<(), Error> {
 
 pub fn too_long(what: &str) -> Error {
     Error::new(format!("{what} longer than the limit of {MAX_NAME_BYTES} bytes"), "shorten it")
+}
+
+pub fn review_too_large() -> Error {
+    Error::new("Markdown larger than the limit of 4 MiB", SPLIT)
 }

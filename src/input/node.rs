@@ -17,7 +17,7 @@ pub enum Node<'a> {
     Yaml {
         line: usize,
         value: Value<'a>,
-        /// Written as the bare word `null`, which may have been meant as code.
+        /// Written as a bare `null` or `~`, which may have been meant as code.
         null_word: bool,
     },
 }

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::error::{Error, Result};
+use super::error::{Error, Result, excerpt};
 use super::fields::Fields;
 use super::finding::{self, Defaults};
 use super::format::{Format, Reader};
-use super::keys;
 use super::limits::{self, MAX_FINDINGS};
 use super::node::{MapEntry, Node, Value};
+use super::{groups, keys};
 use crate::model::{Batch, Cycle, Header, Severity, Source};
 
 pub const FORMAT: Format = Format { aliases: &["packet"], ..Format::new("findings", Reader::Findings) };
@@ -39,26 +39,29 @@ pub fn read<'a>(root: &Node<'a>, value: &Value<'a>) -> Result<Batch> {
         }
         Value::Null | Value::Text(_) => Err(root.error(
             "not a packet, a finding list, a linter's report or a diff",
-            "pass findings as YAML or JSON, or ask the linter for JSON or SARIF",
+            "pass findings as YAML, JSON or a Markdown list with places such as `a.py:12`, or ask the linter for JSON or SARIF",
         )),
     }
 }
 
 /// A bare list of findings.
 fn read_list(items: &[Node]) -> Result<Batch> {
-    let findings = items.iter().map(|item| finding::read(item, &Defaults::default()));
-    Ok(Batch { findings: findings.collect::<Result<_>>()?, ..Batch::default() })
+    let mut batch = Batch::default();
+    for item in items {
+        groups::read_entry(item, &Defaults { is_listed: true, ..Defaults::default() }, &mut batch)?;
+    }
+    Ok(batch)
 }
 
-/// A packet, `findings: […]`, or one finding alone.
+/// A packet, `findings: […]`, a list under another key, or one finding alone.
 fn read_map<'a>(root: &Node<'a>, entries: &[MapEntry<'a>]) -> Result<Batch> {
     let fields = Fields::new(root, entries);
     let has = |field: &str| fields.written(field).is_some();
     let has_sections = SECTIONS.iter().any(|section| has(section.name()));
     let lists = if !has_sections && has("findings") {
         vec![(None, items(&fields, "findings")?)]
-    } else if !has_sections && !has("merge_blocking") && FINDING_KEYS.into_iter().any(has) {
-        return read_list(std::slice::from_ref(root));
+    } else if !has_sections && !has("merge_blocking") && !entries.is_empty() {
+        return read_other_map(&fields, entries);
     } else {
         check_packet(&fields)?;
         SECTIONS.iter().map(|&section| Ok((Some(section), items(&fields, section.name())?))).collect::<Result<_>>()?
@@ -68,12 +71,39 @@ fn read_map<'a>(root: &Node<'a>, entries: &[MapEntry<'a>]) -> Result<Batch> {
     }
     let mut batch = Batch { header: header(&fields)?, ..Batch::default() };
     for (section, items) in lists {
-        let defaults = Defaults { section, reviewer: fields.name("reviewer")? };
+        // `findings` may be a map from severities or files to lists, which `items` takes for one entry.
+        let is_listed = section.is_some() || !matches!(fields.node_of("findings").open()?, Value::Map(_));
+        let defaults = Defaults { section, reviewer: fields.name("reviewer")?, is_listed, ..Defaults::default() };
         for item in items.iter().filter(|item| !says_none(item)) {
-            batch.findings.push(finding::read(item, &defaults)?);
+            groups::read_entry(item, &defaults, &mut batch)?;
         }
     }
+    let unread = entries.iter().filter(|entry| entry.field.is_none() && groups::lists_placed_findings(&entry.node));
+    batch.notes.extend(unread.map(|entry| format!("not read as findings: `{}`", excerpt(&entry.key))));
     Ok(batch)
+}
+
+fn read_other_map<'a>(fields: &Fields<'a>, entries: &[MapEntry<'a>]) -> Result<Batch> {
+    let has = |field: &str| fields.written(field).is_some();
+    let mut batch = Batch::default();
+    let is_finding = ["line", "fix_hint", "old", "suggestion", "patch", "edits"].into_iter().any(has);
+    if !is_finding && groups::read(entries, &Defaults::default(), &mut batch)? {
+        return Ok(batch);
+    }
+    if FINDING_KEYS.into_iter().any(has) || groups::is_placed_finding(entries) {
+        let finding = finding::read(&fields.node, &fields.node.open()?, &Defaults::default())?;
+        // A summary beside lists of another kind is a report's, and no finding.
+        let is_map = |item: &Node| matches!(item.open(), Ok(Value::Map(_)));
+        let is_list = |entry: &MapEntry| {
+            entry.field.is_none() && matches!(entry.node.open(), Ok(Value::List(items)) if items.iter().any(is_map))
+        };
+        if is_finding || finding.file.is_some() || !entries.iter().any(is_list) {
+            return Ok(Batch { findings: vec![finding], ..batch });
+        }
+    } else if ["source", "pr", "base"].iter().any(|key| fields.written(key).and_then(Node::scalar).is_some()) {
+        check_packet(fields)?;
+    }
+    Err(Error::unknown_shape())
 }
 
 fn check_packet(fields: &Fields) -> Result<()> {
@@ -126,6 +156,7 @@ fn header(fields: &Fields) -> Result<Header> {
         pr,
         url: fields.name("url")?,
         base: fields.name("base")?,
+        head: fields.name("head").unwrap_or_default(),
         cycle: cycle(fields)?,
     })
 }

@@ -24,6 +24,8 @@ pub struct Header {
     pub pr: Option<u64>,
     pub url: Option<String>,
     pub base: Option<String>,
+    /// The branch that was reviewed.
+    pub head: Option<String>,
     pub cycle: Option<Cycle>,
 }
 
@@ -36,6 +38,7 @@ impl Header {
             pr: headers().find_map(|header| header.pr),
             url: headers().find_map(|header| header.url.clone()),
             base: headers().find_map(|header| header.base.clone()),
+            head: headers().find_map(|header| header.head.clone()),
             cycle: headers().find_map(|header| header.cycle.clone()),
         }
     }
@@ -78,7 +81,12 @@ pub struct Finding {
     /// A linter wrote this: its paths start at the current directory, and it
     /// describes one version of each file.
     pub from_linter: bool,
+    /// It was read from free text, or from keys that are not ours. Its path may be only the end of one, and the code
+    /// that it quotes may be abridged or lack its indentation.
+    pub is_informal: bool,
     pub fix: Fix,
+    /// Its `suggestion` reads as a sentence, so it is an edit only if it rewords the lines that it replaces.
+    pub may_be_advice: bool,
     pub tags: Vec<String>,
     /// The review comment that it came from.
     pub comment_id: Option<String>,
@@ -87,6 +95,15 @@ pub struct Finding {
     /// The commit that its positions count in, when that is known.
     pub at: Option<String>,
     pub brief: Brief,
+}
+
+impl Finding {
+    pub fn add_hint(&mut self, text: &str) {
+        self.hint = Some(match self.hint.take() {
+            Some(hint) => format!("{hint}\n\n{}", text.trim()),
+            None => text.trim().to_owned(),
+        });
+    }
 }
 
 /// A packet's section or a finding list's severity, most pressing first.
@@ -139,4 +156,19 @@ pub enum Category {
     LogicBug,
     #[default]
     Other,
+}
+
+impl Category {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Typo => "typo",
+            Self::DeadCode => "dead-code",
+            Self::Style => "style",
+            Self::UnusedImport => "unused-import",
+            Self::MissingAwait => "missing-await",
+            Self::NullCheck => "null-check",
+            Self::LogicBug => "logic-bug",
+            Self::Other => "other",
+        }
+    }
 }

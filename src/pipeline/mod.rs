@@ -31,6 +31,7 @@ pub use gates::{auto_mode_allowed, no_unfinished_operation, ready_to_land};
 pub use item::{FailedRound, Item, ItemId, State};
 pub use land::recover_landing;
 pub use options::{Fixing, Grouping, Mode, OnFailure, Options, RedBase, Selection, TestOptions, Workers};
+pub use place::as_read;
 pub use result::{LandedCommit, RunResult};
 pub use run::{Run, run};
 pub use session::{Session, fix_and_land};

@@ -28,6 +28,7 @@ pub fn run(context: Context<'_>, goal: Goal, work: impl FnOnce(&mut Run<'_>) -> 
         tried: 0,
         result,
         closing_notes: Vec::new(),
+        warnings: Vec::new(),
     };
     let outcome = run.open().and_then(|()| work(&mut run));
     run.finish(outcome.err().map(Halt::from))
@@ -48,6 +49,8 @@ pub struct Run<'a> {
     pub(super) result: RunResult,
     /// These follow the workflow's own notes.
     pub(super) closing_notes: Vec<String>,
+    /// The notes that the user must see before agreeing to land.
+    pub(super) warnings: Vec<String>,
 }
 
 impl<'a> Run<'a> {
@@ -177,6 +180,12 @@ impl<'a> Run<'a> {
     /// Tells the user something in the report.
     pub fn note(&mut self, note: String) {
         self.result.notes.push(note);
+    }
+
+    /// Tells the user something before the question to land, and in the report.
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning.clone());
+        self.note(warning);
     }
 
     fn finish(self, halt: Option<Halt>) -> RunResult {

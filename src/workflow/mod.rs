@@ -4,6 +4,7 @@ pub mod apply;
 pub mod commit;
 pub mod cycle;
 pub mod drive;
+pub mod export;
 pub mod lint;
 pub mod pick;
 pub mod plan;

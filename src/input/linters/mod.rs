@@ -1,6 +1,7 @@
 //! One reader for each linter's format. Each has a `FORMAT`, which the table in `input/formats.rs` lists.
 
 pub mod cargo;
+pub mod checkstyle;
 pub mod clang_tidy;
 mod edits;
 pub mod eslint;

@@ -112,11 +112,19 @@ impl Producer {
 fn recognises(object: &Value) -> bool {
     // An empty `diagnostics` may be left out.
     let is_small = matches!(object, Value::Map(entries) if entries.len() <= 2);
-    object.has_all(&["diagnostics"]) || (is_small && object.has_map_at("source"))
+    let first = match object.get("diagnostics").map(Node::open) {
+        Some(Ok(Value::List(items))) => items.first().and_then(|first| first.open().ok()),
+        _ => None,
+    };
+    // Other tools use the same key, for diagnostics that name their file themselves.
+    let is_foreign = first.is_some_and(|first| ["filename", "file", "path"].iter().any(|key| first.get(key).is_some()));
+    (object.has_all(&["diagnostics"]) && !is_foreign) || (is_small && object.has_map_at("source"))
 }
 
 fn is_diagnostic(object: &Value) -> bool {
-    object.has_map_at("location")
+    let Some(Ok(Value::Map(location))) = object.get("location").map(Node::open) else { return false };
+    let has_own_path = ["filename", "file", "path"].iter().any(|key| object.get(key).is_some());
+    !has_own_path && location.iter().all(|entry| matches!(&*entry.key, "path" | "range"))
 }
 
 fn read(root: &Node, map: &Value, report: &mut LinterReport) -> Result<()> {

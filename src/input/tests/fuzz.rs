@@ -153,7 +153,9 @@ const NUMBERS: &[&str] = &[
 fn samples() -> impl Iterator<Item = (Format, &'static str)> {
     all_formats().into_iter().flat_map(|format| {
         let texts: &[&str] = match format.name() {
-            "findings" => &[PACKET, MESSY, LIST],
+            "findings" => &[PACKET, MESSY, LIST, super::reviews::PR_AGENT],
+            "markdown" => &[super::reviews::HEADINGS, super::reviews::GEMINI],
+            "checkstyle" => &[super::reviews::CHECKSTYLE],
             "sarif" => &[SARIF],
             "rdjson" => &[RDJSON],
             "rdjsonl" => &[RDJSONL],
@@ -235,7 +237,9 @@ fn damaged_input_is_read_or_refused_in_words() {
     let has_edit = |batch: &Batch| batch.findings.iter().any(|finding| !finding.fix.edits().is_empty());
     let results = samples.iter().map(|&(format, text)| (format, read(text.as_bytes())));
     let invalid: Vec<_> = results
-        .filter(|(format, result)| !result.as_ref().is_ok_and(|batch| format.name() == "lines" || has_edit(batch)))
+        .filter(|(format, result)| {
+            !result.as_ref().is_ok_and(|batch| matches!(format.name(), "lines" | "checkstyle") || has_edit(batch))
+        })
         .collect();
     assert!(invalid.is_empty(), "{invalid:?}");
     let (mut random, mut readable) = (TestRng::from_seed(RngAlgorithm::ChaCha, &[9; 32]), 0);

@@ -4,6 +4,7 @@ mod fuzz;
 mod hints;
 mod limits;
 mod messy;
+mod reviews;
 mod shapes;
 
 use super::read;

@@ -32,6 +32,7 @@ fn a_packet_gives_its_header_and_every_field() {
         pr: Some(12),
         url: Some("https://x.test/12".into()),
         base: Some("dev".into()),
+        head: None,
         cycle: None,
     };
     assert_eq!(batch(text), Batch { header, findings: vec![first, second], ..Batch::default() });
@@ -115,7 +116,6 @@ fn each_way_of_stating_an_edit_reads() {
     ] {
         assert_eq!(one(&format!("file: a.py\nsummary: s\n{keys}")).fix, fix, "{keys}");
     }
-    assert_eq!(one(r#"{"file": "a.py", "old": "a", "new": null}"#).fix, in_a(replace("a", "")));
     for text in
         ["edits: [{file: a.py, old: a, new: b}]", "patch: |\n  --- a/a.py\n  +++ b/a.py\n  @@ -1 +1 @@\n  -a\n  +b"]
     {
@@ -140,6 +140,8 @@ fn errors_name_the_line_and_the_cause() {
         ("file: a\nnew: x", "2: `new` without `old`"),
         ("old: a\nnew: x", "1: `old` without `file`"),
         ("file: a\nold: undefined\nnew: null", "3: `new: null` is ambiguous"),
+        ("file: a\nold: x = 1\nnew: ~", "3: `new: null` is ambiguous"),
+        (r#"{"file": "a", "old": "x = 1", "new": null}"#, "1: `new: null` is ambiguous"),
         ("file: a\nsuggestion: x", "2: `suggestion` without `line`"),
         ("file: a:1\nold: a\nnew: b\nsuggestion: x", "4: a finding has both `old` and `suggestion`"),
         ("file: a\nold: a\nold_string: b\nnew: c", "3: `old` and `old_string` differ"),

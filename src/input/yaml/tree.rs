@@ -62,7 +62,7 @@ impl Builder {
                 let is_string = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
                 let is_null = !is_string && matches!(&*text, "" | "~" | "null");
                 let value = if is_null { Value::Null } else { Value::Text(Rc::from(&*text)) };
-                let null_word = is_null && text == "null";
+                let null_word = is_null && !text.is_empty();
                 self.add(Measured { value, null_word, bytes: text.len() + OVERHEAD, depth: 0 }, anchor, line)
             }
             Event::Alias(anchor) => {

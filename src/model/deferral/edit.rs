@@ -92,6 +92,11 @@ pub enum Ambiguity {
     Utf8OffsetInUtf16,
     EndsBeforeStart,
     ColumnUnit,
+    MayBeAdvice,
+    /// A review quotes code that the file does not have in those words.
+    QuoteNotFound,
+    Indentation,
+    RepeatsLine(usize),
 }
 
 impl fmt::Display for Ambiguity {
@@ -109,6 +114,20 @@ impl fmt::Display for Ambiguity {
             }
             Self::HunkMatches(lines) => write!(f, "hunk matches at lines {}; give it more context", list(lines)),
             Self::Utf8OffsetInUtf16 => f.write_str("the edit is for UTF-8 and the file is UTF-16; change it by hand"),
+            Self::MayBeAdvice => f.write_str(
+                "the suggestion reads as advice; if it is the new text, put it in a ``` fence or give old and new, \
+                 else pass --fixer",
+            ),
+            Self::QuoteNotFound => {
+                f.write_str("the code that it quotes is not in the file; give old and new exactly, or pass --fixer")
+            }
+            Self::Indentation => f.write_str(
+                "the suggestion may have lost its indentation; indent it as in the file, or give old and new",
+            ),
+            Self::RepeatsLine(line) => write!(
+                f,
+                "the suggestion repeats line {line}, which it does not replace; widen `line`, or give old and new"
+            ),
             Self::EndsBeforeStart => f.write_str("edit ends before it starts"),
             Self::ColumnUnit => f.write_str(
                 "the report does not say how it counts columns, and here it matters; set columnKind, or fix it by hand",

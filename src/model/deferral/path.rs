@@ -25,6 +25,8 @@ pub enum PathFault {
     Directory,
     BelowFile(RepoPath),
     NotNamed,
+    /// It is the end of several files' paths.
+    SeveralFiles,
 }
 
 impl fmt::Display for BadPath {
@@ -42,6 +44,7 @@ impl fmt::Display for BadPath {
             PathFault::Link => f.write_str("is a symbolic link; change it by hand"),
             PathFault::Directory => f.write_str("is a directory; name a file"),
             PathFault::BelowFile(path) => write!(f, "is below the file {path}; correct the path"),
+            PathFault::SeveralFiles => f.write_str("could be several files; give its path from the root"),
             PathFault::NotNamed => f.write_str("is not a file of this finding"),
         }
     }

@@ -70,7 +70,7 @@ impl PlanHalt {
             ),
             Self::UnreadableFolder { folder, cause } => Wording::new(
                 format!("cannot read the folder {}: {cause}", folder.display()),
-                "name a folder of instructions",
+                "name a folder of instructions; `git fix apply FILE` reads a plan that is one file",
             ),
             Self::NoInstructions { folder, revise_documents, ignored } => {
                 let found = match revise_documents {

@@ -26,7 +26,7 @@ pub struct NewFile {
 pub fn resolve(workspace: &mut Workspace<'_>, task: &Task<'_>, file: &str) -> Result<Resolved> {
     let inside = Path::new(file).strip_prefix(workspace.tester.fork()?.path()).ok().and_then(Path::to_str);
     Resolver::new(workspace.repo, task.before)
-        .resolve(inside.unwrap_or(file), Reading { from_here: false, follow: true })
+        .resolve(inside.unwrap_or(file), Reading { from_here: false, follow: true, may_be_partial: false })
 }
 
 /// `paths` as `tree` has them.

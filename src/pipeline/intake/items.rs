@@ -88,9 +88,11 @@ fn offset(finding: &Finding) -> Option<usize> {
 
 fn item(resolver: &mut Resolver<'_>, input: Input, mut finding: Finding) -> Result<Item> {
     let from_here = finding.from_linter;
+    let creates = finding.fix.edits().iter().any(|edit| matches!(edit.op, Op::Create { .. } | Op::Rename { .. }));
+    let may_be_partial = finding.is_informal && !creates;
     let mut targets = Vec::new();
     let mut normalise = |file: &mut String, follow: bool| -> Result<()> {
-        let target = resolver.resolve(file, Reading { from_here, follow })?;
+        let target = resolver.resolve(file, Reading { from_here, follow, may_be_partial })?;
         if let Ok(path) = &target {
             *file = path.to_string();
         }

@@ -23,6 +23,8 @@ pub struct Reading {
     pub from_here: bool,
     /// A link at the end is followed to its file.
     pub follow: bool,
+    /// A path that names nothing may be the end of one file's path, or be from another checkout.
+    pub may_be_partial: bool,
 }
 
 pub struct Resolver<'a> {
@@ -31,11 +33,13 @@ pub struct Resolver<'a> {
     known: HashMap<(String, Reading), Resolved>,
     /// Where the root was when the input was written, ending in a slash.
     other_root: Option<String>,
+    /// The committed files, once a partial path has needed them.
+    files: Option<Vec<RepoPath>>,
 }
 
 impl<'a> Resolver<'a> {
     pub fn new(repo: &'a Repo, tree: Id) -> Self {
-        Self { repo, tree, known: HashMap::new(), other_root: None }
+        Self { repo, tree, known: HashMap::new(), other_root: None, files: None }
     }
 
     /// Takes the stated root, or else the one prefix under which a linter's paths are this repository's.
@@ -88,10 +92,37 @@ impl<'a> Resolver<'a> {
         if let Some(known) = self.known.get(&key) {
             return Ok(known.clone());
         }
-        let resolved =
-            self.first_that_exists(written, reading)?.map_err(|fault| BadPath { written: written.to_owned(), fault });
+        let mut walked = self.first_that_exists(written, reading)?;
+        let names_nothing = walked.as_ref().map_or_else(
+            |fault| *fault == PathFault::Elsewhere && !Path::new(written).exists(),
+            |path| !self.repo.root().join(path.as_path()).exists(),
+        );
+        if reading.may_be_partial && names_nothing {
+            walked = self.completed(&written.replace('\\', "/"), reading)?.unwrap_or(walked);
+        }
+        let resolved = walked.map_err(|fault| BadPath { written: written.to_owned(), fault });
         self.known.insert(key, resolved.clone());
         Ok(resolved)
+    }
+
+    /// The one file that ends in a relative path, or the longest that an absolute path ends in.
+    fn completed(&mut self, written: &str, reading: Reading) -> Result<Option<Walked>> {
+        if self.files.is_none() {
+            self.files = Some(self.repo.trees().files_in(self.tree)?.into_iter().collect());
+        }
+        let ends_in = |whole: &[u8], end: &[u8]| whole.strip_suffix(end).is_some_and(|dir| dir.ends_with(b"/"));
+        let files = self.files.iter().flatten().map(|file| (file, os::bytes_of(file.as_path())));
+        let found: Vec<&RepoPath> = if is_absolute(written) {
+            let within = files.filter(|(_, file)| ends_in(written.as_bytes(), file));
+            within.max_by_key(|(_, file)| file.len()).map(|(file, _)| file).into_iter().collect()
+        } else {
+            files.filter(|(_, file)| ends_in(file, plain(written).as_bytes())).map(|(file, _)| file).collect()
+        };
+        Ok(match found.as_slice() {
+            [] => None,
+            [only] => Some(self.walk(only.as_path(), reading.follow)?),
+            _ => Some(Err(PathFault::SeveralFiles)),
+        })
     }
 
     /// The first reading of `written` that names something, else the likeliest.

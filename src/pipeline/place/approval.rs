@@ -45,7 +45,7 @@ fn offer(item: &Item, sources: &Sources) -> Result<String, String> {
     }
 }
 
-fn diff(change: &Change, sources: &Sources) -> String {
+pub(super) fn diff(change: &Change, sources: &Sources) -> String {
     let mut alone = Composition::default();
     alone.add(0, change);
     change.paths().into_iter().map(|path| diff_of_file(&alone, sources, path)).collect()

@@ -1,8 +1,9 @@
 //! Turns the edits that a finding states into one change of today's files.
 
 use super::replay::Replay;
-use crate::edit::{Atom, Change, Miss, Splice, Text, in_escaped_backticks};
-use crate::model::deferral::Hazard;
+use crate::edit::{Atom, Change, Miss, Splice, Text, in_escaped_backticks, indent};
+use crate::input::{is_rewording, may_be_advice};
+use crate::model::deferral::{Ambiguity, Hazard};
 use crate::model::text::{is_binary, to_lf};
 use crate::model::{Category, Deferral, Edit, Failure, Finding, Op, RepoPath, Severity, Verdict};
 use crate::pipeline::item::{Item, Stop};
@@ -90,8 +91,15 @@ fn place(item: &Item, edit: &Edit, sources: &Sources, replay: &mut Replay<'_>) -
         Op::SetExecutable(wanted) if file.executable == *wanted => Ok(Vec::new()),
         Op::SetExecutable(wanted) => only(Atom::Executable(*wanted)),
         op => {
-            let splices = replay.place(item, path, &file.text, op)?.map_err(|miss| match miss {
+            let fit_all = |splices: Vec<Splice>| -> Result<Vec<Splice>, Miss> {
+                splices.into_iter().map(|splice| fit(&item.finding, op, &file.text, splice)).collect()
+            };
+            let splices = replay.place(item, path, &file.text, op)?.and_then(fit_all).map_err(|miss| match miss {
                 Miss::AlreadyThere => Verdict::AlreadyThere,
+                // A reviewer may have abridged the code, so this does not show that the finding is out of date.
+                Miss::Gone(_) if item.finding.is_informal && !op.is_positional() => {
+                    Verdict::Deferred(Deferral::Ambiguous(Ambiguity::QuoteNotFound))
+                }
                 Miss::Gone(evidence) => Verdict::Stale(evidence),
                 Miss::Unclear(reason) => Verdict::Deferred(reason),
             })?;
@@ -100,6 +108,28 @@ fn place(item: &Item, edit: &Edit, sources: &Sources, replay: &mut Replay<'_>) -
             }
             Ok(splices.into_iter().map(|splice| (path.clone(), Atom::Splice(splice))).collect())
         }
+    }
+}
+
+/// Makes up for what writing an edit by hand does to it. A linter's edit, and one in a forge's comment, is exact.
+fn fit(finding: &Finding, op: &Op, text: &Text, splice: Splice) -> Result<Splice, Miss> {
+    match op {
+        Op::Lines { new, .. } if !finding.from_linter => {
+            let old = String::from_utf8_lossy(&text.bytes()[splice.range()]);
+            // The splice leaves out the lines that stay as they are.
+            let keeps_lines = new.lines().count() > splice.text.split_inclusive(|&byte| byte == b'\n').count();
+            let is_edit =
+                is_rewording(&old, new) || keeps_lines && !may_be_advice(&String::from_utf8_lossy(&splice.text));
+            if finding.may_be_advice && !is_edit {
+                return Err(Ambiguity::MayBeAdvice.into());
+            }
+            indent::check_neighbours(text, &splice)?;
+            if keeps_lines || finding.comment_id.is_some() { Ok(splice) } else { indent::fit_suggestion(text, splice) }
+        }
+        Op::Replace { old, .. } if finding.is_informal && old.lines().count() == 1 => {
+            Ok(indent::fit_block(text, splice))
+        }
+        _ => Ok(splice),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Stage 2: each new item gets a change in today's files, a job for an agent, or a verdict.
 
 mod approval;
+mod as_read;
 mod blame;
 mod earlier;
 mod edits;
@@ -9,6 +10,7 @@ mod select;
 mod triage;
 
 pub use approval::ask_each;
+pub use as_read::as_read;
 pub use blame::Blame;
 pub use edits::is_one_line;
 pub use replay::Replay;

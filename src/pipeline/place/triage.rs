@@ -8,8 +8,8 @@ use super::edits::{self, no_such_file};
 use super::replay::Replay;
 use crate::edit::Change;
 use crate::fixer::presets_on_path;
-use crate::model::deferral::Prose;
-use crate::model::{Attempt, Category, Deferral, Finding, Fix, LineSpan, Status, Verdict};
+use crate::model::deferral::{Ambiguity, Prose};
+use crate::model::{Attempt, Category, Deferral, Edit, Finding, Fix, LineSpan, Op, Status, Verdict};
 use crate::pipeline::context::Purpose;
 use crate::pipeline::item::{Item, Job, State};
 use crate::pipeline::options::{Fixing, Options};
@@ -37,6 +37,9 @@ pub fn triage(
                 Err(stop) => Err(stop.verdict()?),
             },
         };
+        if let Err(Verdict::Deferred(Deferral::Ambiguous(doubt))) = &stated {
+            give_up_edit(&mut item.finding, doubt);
+        }
         if needs_agent(item, &stated, sources, &options.fixing) {
             // Rework is asked for by somebody who has seen the earlier fix, so that fix does not settle it.
             if purpose.rework().is_none() && replay.still_stands(item)? {
@@ -56,6 +59,19 @@ pub fn triage(
         }
     }
     Ok(())
+}
+
+/// Makes prose of an edit that may not have been meant as one, so that a fixer can take the finding.
+fn give_up_edit(finding: &mut Finding, doubt: &Ambiguity) {
+    if *doubt == Ambiguity::MayBeAdvice
+        && let [Edit { op: Op::Lines { new, .. }, .. }] = finding.fix.edits()
+    {
+        finding.add_hint(&new.clone());
+        finding.fix = Fix::Prose;
+    } else if finding.is_informal && !matches!(doubt, Ambiguity::Indentation | Ambiguity::RepeatsLine(_)) {
+        // Its context has the code as the reviewer wrote it.
+        finding.fix = Fix::Prose;
+    }
 }
 
 fn line_of_offset(item: &Item, sources: &Sources) -> Option<LineSpan> {

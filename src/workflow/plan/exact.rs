@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::instruction::Step;
-use crate::edit::Text;
+use crate::edit::{Text, indent};
 use crate::model::{Edit, Op};
 use crate::repo::{Id, Repo};
 
@@ -36,7 +36,17 @@ pub fn place(repo: &Repo, tree: Id, steps: &[&Step]) -> Result<Exact> {
 /// The edit has `near: None` if `before` is not in the text. The error says why its place is unclear.
 fn replacement(text: &Text, before: &str, after: &str) -> Result<Op, String> {
     // The last line break belongs to the fence.
-    let [mut old, new] = [before, after].map(|code| code.strip_suffix('\n').unwrap_or(code).to_owned());
+    let [mut old, mut new] = [before, after].map(|code| code.strip_suffix('\n').unwrap_or(code).to_owned());
+    // A block may be quoted without the indentation of the class or function that it is in.
+    let at_margin = |place: &std::ops::Range<usize>| text.whole_lines(place).start == place.start;
+    let spans_lines = old.contains('\n') || new.contains('\n');
+    let found = text.find(old.as_bytes());
+    if spans_lines
+        && (found.is_empty() || !old.contains('\n') && found.len() == 1 && !found.iter().any(at_margin))
+        && let Some(indented) = indent::at_depth_of(text, old.as_bytes(), new.as_bytes())
+    {
+        [old, new] = [indented.0, indented.1].map(|code| String::from_utf8_lossy(&code).into_owned());
+    }
     let fixed = text.find(new.as_bytes());
     let mut places = text.find(old.as_bytes());
     // A Before that is only found inside its After has been dealt with.

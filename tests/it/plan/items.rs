@@ -34,7 +34,7 @@ fn a_trivial_edit_gets_a_last_direct_application() {
 fn half_a_change_is_never_made() {
     let repo = project();
     repo.commit(&[("b.txt", "twice\ntwice\nmax = 10\n    return x\n")]);
-    let in_b = [pair("twice", "x"), pair("gone", "x"), pair("x = 1", "x = 2"), pair("return x", "f()\nreturn x")];
+    let in_b = [pair("twice", "x"), pair("gone", "x"), pair("x = 1", "x = 2"), pair("return x", "f()\n# ... the rest")];
     for (at, second) in in_b.iter().map(String::as_str).chain(["Do the same here."]).enumerate() {
         let how = format!("### `a.txt`\n{}### `b.txt`\n{second}", pair("a1", "A1"));
         item(&repo, &format!("M{at}-both"), &format!("**Files:** a.txt, b.txt\n## How\n{how}"));
@@ -155,4 +155,44 @@ fn a_dry_run_that_stops_says_what_passed() {
     item(&repo, "M1-good", &exact("a.txt", "a1", "A1"));
     item(&repo, "M2-bad", &(exact("a.txt", "a5", "A5") + "\nCheck: false"));
     plan(&repo, &["--dry-run", "--format", "json"]).gives(&["VERIFIED", "FALLBACK_FAIL"]);
+}
+
+#[test]
+fn an_item_that_asks_for_more_than_its_blocks_goes_to_the_fixer_whole() {
+    let repo = with_agent(project());
+    item(&repo, "M1-both", &format!("{}\nMake the same change in `b.txt`.", exact("a.txt", "a1", "A1")));
+    item(&repo, "M2-moved", &format!("**File(s):** c.txt\n\n## How\n### `c.txt` → `c.json`\n{}", pair("c1", "C1")));
+    plan(&repo, &["--no-review"]).exits(0);
+    assert_eq!(calls(&repo, "fixer").len(), 2);
+    assert!(!repo.read("a.txt").contains("A1") && !repo.read("c.txt").contains("C1"));
+}
+
+#[test]
+fn a_before_that_is_quoted_without_its_indentation_is_applied() {
+    let repo = project();
+    repo.commit(&[("k.txt", "class K:\n    def f():\n        return 1\n\n    def g():\n        return 2\n")]);
+    item(&repo, "M1-f", &exact("k.txt", "def f():\n    return 1", "def f():\n    return 3"));
+    item(&repo, "M2-g", &exact("k.txt", "return 2", "x = 2\nreturn x"));
+    plan(&repo, &[]).exits(0);
+    let fixed = "class K:\n    def f():\n        return 3\n\n    def g():\n        x = 2\n        return x\n";
+    assert_eq!(repo.read("k.txt"), fixed);
+}
+
+#[test]
+fn braces_and_a_target_spec_give_the_scope() {
+    for (name, field, files) in
+        [("M1-two", "**File(s):** `{a,b}.txt`", "a.txt, b.txt"), ("revise-spec", "**Target spec:** `c.txt`", "c.txt")]
+    {
+        let repo = project();
+        item(&repo, name, &format!("{field}\n\n## How\nThink of something."));
+        plan(&repo, &["--show-prompt"]).exits(0).says(&format!("Change only these files: {files}."));
+    }
+}
+
+#[test]
+fn apply_refuses_the_flags_that_a_plan_would_ignore() {
+    let repo = project();
+    item(&repo, "M1-one", &exact("a.txt", "a1", "A1"));
+    repo.fix(&["apply", PLAN, "--skip", "M1", "--worktree", "../wt"]).exits(2).says("does not take --skip, --worktree");
+    assert_eq!(landed(&repo), "");
 }

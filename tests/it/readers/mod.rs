@@ -5,6 +5,7 @@ mod diffs;
 mod formats;
 mod live;
 mod packets;
+mod reviews;
 mod sarif;
 
 use serde_json::{Value, json};

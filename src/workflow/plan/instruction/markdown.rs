@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 
+pub use crate::input::prose::{says, words};
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Block<'a> {
     Heading(usize, &'a str),
@@ -68,17 +70,6 @@ pub fn after_bullet(line: &str) -> Option<&str> {
 /// The line, trimmed, without a list's or a quote's mark.
 pub fn unbulleted(line: &str) -> &str {
     after_bullet(line).unwrap_or(line.trim())
-}
-
-/// The words of `text` in lower case.
-pub fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
-}
-
-/// Whether `text` has one of the phrases as whole words.
-pub fn says(text: &str, phrases: &[&str]) -> bool {
-    let text = format!(" {} ", words(text).join(" "));
-    phrases.iter().any(|phrase| text.contains(&format!(" {phrase} ")))
 }
 
 /// Reads `**Name:** value`, `**Name**: value` and `Name: value`. The name comes as lower-case words.

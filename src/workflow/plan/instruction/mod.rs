@@ -17,6 +17,7 @@ use sections::{HOW, field_lines, lines, section};
 pub use steps::Step;
 
 use super::code::{self, Code};
+use crate::input::prose::is_among;
 use crate::model::text::one_line;
 
 #[derive(Debug, Clone)]
@@ -51,10 +52,11 @@ impl Instruction {
         let consolidates: Vec<Code> =
             words(&value(&["consolidates"])).iter().filter_map(|word| Code::parse(word)).collect();
         let mut named = named_files(&blocks, repo_files);
-        let steps = if named.is_vague { None } else { steps::read(section(&blocks, HOW), &named.files, repo_files) };
+        let title = title(&blocks, code, stem);
+        let is_for_fixer = named.is_vague || steps::renames_a_file(&title, repo_files);
+        let steps = if is_for_fixer { None } else { steps::read(section(&blocks, HOW), &named.files, repo_files) };
         named.add(steps.iter().flatten().map(|step| step.file.clone()));
         let files = if named.is_vague { Vec::new() } else { named.files };
-        let title = title(&blocks, code, stem);
         let why = lines(section(&blocks, &["why"])).skip_while(|line| line.trim().is_empty());
         let why = why.take_while(|line| !line.trim().is_empty()).map(unbulleted).collect::<Vec<_>>().join(" ");
         Self {
@@ -101,11 +103,11 @@ fn title(blocks: &[Block<'_>], code: Code, stem: &str) -> String {
 /// The files that the `File(s)` field, a `Files` section and the `Where` section name.
 fn named_files(blocks: &[Block<'_>], repo_files: &RepoFiles) -> NamedFiles {
     let is_files = |name: &str| {
-        name.split(' ').any(|word| matches!(word, "file" | "files"))
-            && name.split(' ').all(|word| {
-                ["file", "files", "s", "touched", "affected", "changed", "modified", "to", "change", "modify", "target"]
-                    .contains(&word)
-            })
+        const WORDS: &str = "file files s touched affected changed modified to change modify target";
+        let names_files = name.split(' ').any(|word| matches!(word, "file" | "files"));
+        // A revise document names the one file that it revises.
+        names_files && name.split(' ').all(|word| is_among(word, WORDS))
+            || matches!(name, "target spec" | "target doc" | "target document" | "target plan")
     };
     let mut named = NamedFiles::default();
     let listed =

@@ -44,7 +44,7 @@ impl RepoFiles {
             return;
         }
         let is_new = says(&prose(line), &["new", "create"]);
-        for word in words.iter().map(|word| self.to_path(word)) {
+        for word in words.iter().flat_map(|word| expanded(word)).map(|word| self.to_path(&word)) {
             if self.is_vague(&word) {
                 named.is_vague = true;
             } else if is_new && looks_like_file(&word) {
@@ -125,6 +125,17 @@ fn is_untouched(text: &str) -> bool {
     says(&prose(text), UNTOUCHED) && !says(text, &["rest", "other", "otherwise", "else", "behaviour", "behavior"])
 }
 
+/// `{a,b}.py` as `a.py` and `b.py`. A second pair of braces stays, as a pattern.
+fn expanded(word: &str) -> Vec<String> {
+    let parts = word.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
+    match parts {
+        Some((start, (names, end))) if names.contains(',') => {
+            names.split(',').map(|name| format!("{start}{}{end}", name.trim())).collect()
+        }
+        _ => vec![word.to_owned()],
+    }
+}
+
 /// The one file that is `word` or ends in it.
 fn ending_in<'a>(files: impl IntoIterator<Item = &'a String>, word: &str) -> Option<String> {
     let ends_in = |file: &&String| file.strip_suffix(word).is_some_and(|dir| dir.is_empty() || dir.ends_with('/'));
@@ -135,7 +146,7 @@ fn ending_in<'a>(files: impl IntoIterator<Item = &'a String>, word: &str) -> Opt
     }
 }
 
-fn looks_like_file(word: &str) -> bool {
+pub fn looks_like_file(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or_default();
     let has_extension = name.rsplit_once('.').is_some_and(|(_, extension)| {
         extension.starts_with(char::is_alphabetic) && extension.chars().all(char::is_alphanumeric)
@@ -149,6 +160,10 @@ fn looks_like_file(word: &str) -> bool {
 fn candidates(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (piece, is_code) in spans(text) {
+        if is_code && piece.contains('{') {
+            found.push(piece.to_owned());
+            continue;
+        }
         if is_code {
             found.extend(piece.split(", ").map(str::to_owned));
             continue;

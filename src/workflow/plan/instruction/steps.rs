@@ -1,7 +1,8 @@
 //! The change that the `How` section spells out, if it spells out all of it.
 
 use super::markdown::{Block, prose, says, unbulleted, words};
-use super::paths::RepoFiles;
+use super::paths::{RepoFiles, looks_like_file};
+use crate::input::prose::{Standing, asks_for_more, elides};
 
 /// One Before with its After, or one new file.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,7 +46,33 @@ pub fn read(how: &[Block<'_>], own: &[String], repo_files: &RepoFiles) -> Option
     let Reader { steps, label, before, .. } = reader;
     let covers_every_file = own.iter().all(|file| steps.iter().any(|step| step.file == *file));
     let is_complete = before.is_none() && !matches!(label, Some(Label::NewFile(_)));
-    (covers_every_file && is_complete && !steps.is_empty()).then_some(steps)
+    (covers_every_file && is_complete && !steps.is_empty() && !wants_more(how, repo_files)).then_some(steps)
+}
+
+/// Whether the words around the blocks ask for a change that the blocks do not make.
+fn wants_more(how: &[Block<'_>], repo_files: &RepoFiles) -> bool {
+    let last_fence = how.iter().rposition(|block| matches!(block, Block::Fence { .. })).unwrap_or(0);
+    // What follows such a heading is about checking the result, or about what to leave alone.
+    let mut is_aside = false;
+    how.iter().enumerate().any(|(at, block)| {
+        let (Block::Line(text) | Block::Heading(_, text)) = block else { return false };
+        if matches!(block, Block::Heading(..)) {
+            is_aside = says(text, &["verify", "verification", "no change", "no changes", "unchanged"]);
+        }
+        let standing = if at > last_fence { Standing::AfterLastBlock } else { Standing::AheadOfBlock };
+        !is_aside && (asks_for_more(unbulleted(text), standing) || renames_a_file(text, repo_files))
+    })
+}
+
+/// As `s.ini` → `s.json` does, or "Rename `a.py` to `b.py`".
+pub fn renames_a_file(text: &str, repo_files: &RepoFiles) -> bool {
+    let is_rename = says(text, &["rename", "renamed", "move", "moved"]);
+    let between = if is_rename { &["→", "->", "=>", " to "][..] } else { &["→", "->", "=>"] };
+    between.iter().filter_map(|mark| text.split_once(mark)).any(|(ahead, after)| {
+        let from = ahead.split_whitespace().next_back().unwrap_or_default();
+        let to = after.split_whitespace().next().unwrap_or_default().trim_matches(['`', '*', '.', ':', ',', ')']);
+        !repo_files.mentioned(from, &[]).is_empty() && looks_like_file(to)
+    })
 }
 
 /// Goes through the section block by block. Its methods return `None` at a change that cannot be read.
@@ -173,12 +200,4 @@ fn is_no_edit(language: &str, heading: &str, lead: &str) -> bool {
     let is_command = matches!(language, "sh" | "bash" | "shell" | "console" | "text");
     let checks = |text: &str| says(text, &["verify", "verification", "check", "confirm", "run the tests"]);
     says(heading, &["no change", "no changes", "unchanged"]) || (is_command && (checks(lead) || checks(heading)))
-}
-
-/// Whether `after` stands for code that it does not show, as in `// ... rest as before`.
-fn elides(before: &str, after: &str) -> bool {
-    after.lines().map(str::trim).filter(|line| !before.contains(line)).any(|line| {
-        let remark = line.trim_start_matches(['/', '#', '*', '<', '!', '-', '{', ';', ' ']);
-        remark.starts_with('…') || (remark.starts_with("...") && (remark != line || remark == "..."))
-    })
 }

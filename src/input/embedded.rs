@@ -2,6 +2,7 @@
 
 use super::error::{Error, Result};
 use super::fence::{Around, Fence, fences};
+use super::names::{self, Meaning};
 use super::{formats, json, keys};
 use crate::model::Batch;
 
@@ -11,7 +12,13 @@ pub fn read(text: &str, read: impl Fn(&str) -> Result<Batch>) -> Option<Result<B
     if !text.contains("```") && !text.contains("~~~") {
         return None;
     }
-    if let Some(batch) = read_the_one(text, holds_findings, &read).or_else(|| read_the_one(text, holds_report, &read)) {
+    read_the_one(text, holds_findings, &read).or_else(|| read_the_one(text, holds_report, &read))
+}
+
+/// Like [`read`], for a fence with findings under other names, or with none. A review may quote such data, so this
+/// is for a text that has no findings of its own.
+pub fn read_loosely(text: &str, read: impl Fn(&str) -> Result<Batch>) -> Option<Result<Batch>> {
+    if let Some(batch) = read_the_one(text, holds_foreign_findings, &read) {
         return Some(batch);
     }
     let is_empty_list = |fence: Fence| may_hold_data(&fence) && fence.body().trim() == "[]";
@@ -75,4 +82,10 @@ fn holds_findings(body: &str) -> bool {
         }
     }
     false
+}
+
+fn holds_foreign_findings(body: &str) -> bool {
+    let keys = body.split(['\n', '{', ',']).filter_map(|piece| piece.split_once(':'));
+    let meanings: Vec<Meaning> = keys.filter_map(|(key, _)| names::meaning(key)).collect();
+    meanings.contains(&Meaning::File) && (meanings.contains(&Meaning::Text) || meanings.contains(&Meaning::Title))
 }
