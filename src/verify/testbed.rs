@@ -115,7 +115,8 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Which earlier pass may stand in for a job. A failure never does.
+/// Which earlier pass may stand in for a job. A result that was run ahead, or that an interrupted search left, is
+/// not an earlier one: it answers the first job that asks for it, pass or failure.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trust {
     Cache,

@@ -12,21 +12,10 @@ use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath};
 use crate::pipeline::context::{Context, Destination};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, Mode};
-use crate::pipeline::run::Run;
 use crate::pipeline::ui::Preview;
 use crate::pipeline::{agents, gates, land};
 use crate::repo::{BranchMove, BranchSwitch, Id};
 use crate::verify::Mark;
-
-/// One round, and its landing. With nothing to fix, the run need not even be able to land.
-pub fn fix_and_land(run: &mut Run<'_>, stated_base: Option<&str>) -> Result<()> {
-    if !run.has_new_items() {
-        return Ok(());
-    }
-    let mut session = Session::begin(run, stated_base)?;
-    session.fix()?;
-    session.land()
-}
 
 impl Session<'_, '_> {
     /// Joins the commits that different rounds have planned for one group.

@@ -7,6 +7,7 @@ mod finished;
 mod formatted;
 mod landing;
 mod round;
+mod simple;
 
 pub use begin::Session;
-pub use landing::fix_and_land;
+pub use simple::fix_and_land;

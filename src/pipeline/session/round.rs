@@ -145,7 +145,16 @@ impl<'a> Session<'_, 'a> {
             let tree_with =
                 |members: &[ItemId]| formatting.borrow_mut().tree(stack::tree_with(repo, sources, items, members)?);
             let (grouping, named_rules) = (options.grouping, &options.selection.only);
-            let trial = Trial { items, stack: &formatted, grouping, named_rules, tree_with: &tree_with };
+            let stacker = RefCell::new(Stacker { repo, sources, inspector: &mut self.inspector, observer });
+            let inseparable = || stacker.borrow_mut().inseparable(items, &stack, grouping);
+            let trial = Trial {
+                items,
+                stack: &formatted,
+                grouping,
+                named_rules,
+                tree_with: &tree_with,
+                inseparable: &inseparable,
+            };
             let verdicts = test::find_failures(&mut self.judge, &trial)?;
             if verdicts.is_empty() {
                 return Ok(stack);

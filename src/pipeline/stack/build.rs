@@ -58,6 +58,19 @@ impl Stacker<'_> {
         }
     }
 
+    /// The smallest sets of the stack's members that can be tried apart. Within one commit, fixes that parse only
+    /// together have not been told from the others, so this parses the state after each.
+    pub fn inseparable(&mut self, items: &[Item], stack: &Stack, grouping: Grouping) -> Result<Vec<Vec<ItemId>>> {
+        let steps: Vec<&[ItemId]> = stack.steps.iter().map(|step| step.items.as_slice()).collect();
+        if grouping == Grouping::Finding {
+            return Ok(steps.into_iter().map(<[ItemId]>::to_vec).collect());
+        }
+        let large = self.large_files(items, &steps).into_iter().map(|path| (path, Inspected::Parses)).collect();
+        let Piled { stack, verdicts, .. } = self.pile(items, &steps, &large)?;
+        let others = verdicts.into_keys().chain(stack.overlaps.iter().map(|overlap| overlap.loser));
+        Ok(stack.steps.into_iter().map(|step| step.items).chain(others.map(|id| vec![id])).collect())
+    }
+
     /// The files that it would take too long to parse in every commit.
     fn large_files(&self, items: &[Item], commits: &[&[ItemId]]) -> Vec<RepoPath> {
         let mut versions = HashMap::<&RepoPath, usize>::new();

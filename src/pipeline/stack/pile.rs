@@ -83,20 +83,29 @@ impl<'a> Pile<'a> {
 
     pub fn run(mut self, commits: &[&[ItemId]], observer: &dyn Observer) -> Result<Piled> {
         let items = self.items;
-        let stands_alone = |id: &ItemId| items[*id].change().is_some_and(Change::builds_on_others);
+        let replaces_others = |id: &ItemId| items[*id].change().is_some_and(Change::builds_on_others);
         for (done, commit) in commits.iter().enumerate() {
             observer.progress("checking syntax", Some((done, commits.len())));
             // A change that replaces others can be taken back only if it is the latest.
-            for changes in commit.chunk_by(|a, b| !stands_alone(a) && !stands_alone(b)) {
+            for changes in commit.chunk_by(|a, b| !replaces_others(a) && !replaces_others(b)) {
                 self.add_those_that_pass(changes)?;
             }
         }
+        self.retry_unparsed()?;
+        Ok(self.piled)
+    }
+
+    /// Tries each file's rejects on top of everything: all at once, then one by one, as one may need a later fix.
+    fn retry_unparsed(&mut self) -> Result<()> {
         for left in self.unparsed.values().cloned().collect::<Vec<_>>() {
-            if left.len() > 2 && left.iter().all(|id| self.piled.verdicts.contains_key(id)) {
-                self.join(&left)?;
+            let together = Some(left.as_slice()).filter(|left| left.len() > 2);
+            for changes in together.into_iter().chain(left.chunks(1)) {
+                if changes.iter().all(|id| self.piled.verdicts.contains_key(id)) {
+                    self.join(changes)?;
+                }
             }
         }
-        Ok(self.piled)
+        Ok(())
     }
 
     fn add_those_that_pass(&mut self, changes: &[ItemId]) -> Result<()> {

@@ -10,7 +10,7 @@ use super::judge::{Comparison, Judge};
 use super::own::breaks_check_of;
 use super::question::{Question, Regression};
 use super::trial::{Group, Trial};
-use crate::model::{Deferral, Failure, TestsStatus, Tier, Verdict};
+use crate::model::{Deferral, Failure, Tier, Verdict};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::stack::Step;
 use crate::verify::{Check, Job, OutOfTime, Testbed, Trust, log};
@@ -27,8 +27,7 @@ pub fn find_failures<T: Testbed>(judge: &mut Judge<T>, trial: &Trial<'_>) -> Res
     }
     // What a search has left must be confirmed before it can land, even if the time is over.
     judge.deadline = judge.options.deadline.filter(|_| !judge.history.follows_search);
-    let mut blamer =
-        Blamer { hunt: Hunt::new(judge, trial), groups: trial.groups(), check: None, deferred: Vec::new() };
+    let mut blamer = Blamer { hunt: Hunt::new(judge, trial), groups: trial.groups(), check: None };
     let outcome = blamer.run_checks();
     blamer.hunt.judge.deadline = None;
     match outcome {
@@ -51,12 +50,11 @@ struct Blamer<'a, T> {
     groups: Vec<Group>,
     /// The check that ran last, unless that was a finding's own.
     check: Option<Check>,
-    deferred: Vec<(ItemId, Deferral)>,
 }
 
 impl<T: Testbed> Blamer<'_, T> {
     fn has_verdicts(&self) -> bool {
-        !(self.hunt.culprits.is_empty() && self.hunt.set_aside.is_empty() && self.deferred.is_empty())
+        !(self.hunt.culprits.is_empty() && self.hunt.set_aside.is_empty() && self.hunt.deferred.is_empty())
     }
 
     fn run_checks(&mut self) -> Result<()> {
@@ -142,13 +140,18 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// Takes the culprits back that may land with tests lost. True if there were any.
     fn excuse_lost_tests(&mut self, question: &Question) -> bool {
-        let Hunt { judge, trial, culprits, .. } = &mut self.hunt;
+        let Hunt { judge, trial, culprits, set_aside, .. } = &mut self.hunt;
         let before = culprits.len();
         culprits.retain(|Culprit { group, failure, .. }| {
             let paths = group.iter().flat_map(|&id| trial.items[id].written_paths());
             !judge.excuses(&question.check, question.base, failure, group, paths)
         });
-        culprits.len() < before
+        if culprits.len() == before {
+            return false;
+        }
+        // They no longer count against their rule.
+        set_aside.clear();
+        true
     }
 
     /// Leaves verdicts unless the suite is flaky by itself.
@@ -168,31 +171,31 @@ impl<T: Testbed> Blamer<'_, T> {
         if is_explained {
             return Ok(());
         }
-        // A fix that has been seen to fail lands only if the base fails in the same way.
         let check = &flake.question.check;
         if suspects.is_empty() && may_investigate {
             self.hunt.judge.note_flaky_suite(check, &flake.failure.failed_tests);
             return Ok(());
         }
         let unproven = if suspects.is_empty() { self.groups.concat() } else { suspects.concat() };
-        self.deferred.extend(unproven.into_iter().map(|id| (id, Deferral::FailedUnexplained(check.command()))));
-        self.hunt.judge.status = TestsStatus::Red;
+        self.hunt.defer_unexplained(&unproven, check);
         Ok(())
     }
 
     fn whole_stack(&mut self, question: &Question) -> Result<Option<Flake>> {
         let Question { check, base, .. } = question;
-        let groups = &self.groups;
         match self.hunt.judge.compare(check, *base, self.hunt.trial.stack.tree, "all fixes")? {
             Comparison::NoWorse => Ok(None),
             Comparison::BothFail { failure, .. } => self.on_red_base(check, &failure).map(|()| None),
-            Comparison::Worse(failure) => self.hunt.searching(|hunt| {
-                let flake = hunt.search_by_test(question, groups, &failure)?;
-                if flake.is_some() || !hunt.culprits.is_empty() || !hunt.set_aside.is_empty() {
-                    return Ok(flake);
-                }
-                hunt.search(&Quest::new(question, groups), failure)
-            }),
+            Comparison::Worse(failure) => {
+                self.groups = self.hunt.trial.groups_to_search()?;
+                self.hunt.searching(|hunt| {
+                    let flake = hunt.search_by_test(question, &self.groups, &failure)?;
+                    if flake.is_some() || !hunt.culprits.is_empty() || !hunt.set_aside.is_empty() {
+                        return Ok(flake);
+                    }
+                    hunt.search(&Quest::new(question, &self.groups), failure)
+                })
+            }
         }
     }
 
@@ -221,7 +224,7 @@ impl<T: Testbed> Blamer<'_, T> {
         let commits: Vec<&[Step]> = trial.stack.commits(trial.items, trial.grouping).collect();
         let items_of = |steps: &[Step]| steps.iter().flat_map(|step| step.items.clone()).collect::<Vec<ItemId>>();
         cleared.clear();
-        for (number, mut steps) in commits.iter().copied().enumerate() {
+        for (number, steps) in commits.iter().copied().enumerate() {
             let purpose = format!("commit {} of {}", number + 1, commits.len());
             let mut failure_of = |tree| -> Result<Option<Regression>> {
                 Ok(judge.compare(&question.check, question.base, tree, &purpose)?.failure())
@@ -231,22 +234,28 @@ impl<T: Testbed> Blamer<'_, T> {
                 cleared.extend(items_of(steps));
                 continue;
             };
-            while steps.len() > 1 {
-                let (earlier, later) = steps.split_at(steps.len() / 2);
-                let tree = trial.tree(&[cleared.clone(), items_of(earlier)].concat())?;
+            let in_commit: HashSet<ItemId> = items_of(steps).into_iter().collect();
+            let mut groups = (trial.inseparable)()?;
+            for group in &mut groups {
+                group.retain(|id| in_commit.contains(id));
+            }
+            groups.retain(|group| !group.is_empty());
+            while groups.len() > 1 {
+                let later = groups.split_off(groups.len() / 2);
+                let tree = trial.tree(&[cleared.clone(), groups.concat()].concat())?;
                 if let Some(sooner) = failure_of(tree)? {
-                    (steps, failure, red_tree) = (earlier, sooner, tree);
+                    (failure, red_tree) = (sooner, tree);
                 } else {
-                    cleared.extend(items_of(earlier));
-                    steps = later;
+                    cleared.extend(groups.concat());
+                    groups = later;
                 }
             }
             let again = Job { trust: Trust::Nothing, ..question.job(red_tree, &purpose) };
             if !failure.run.timed_out() && judge.ask(question, again)?.is_none() {
-                let members = [cleared.clone(), items_of(steps)].concat();
+                let members = [cleared.clone(), groups.concat()].concat();
                 return Ok(Some(Flake { question: question.clone(), members, failure }));
             }
-            self.hunt.blame([items_of(steps)], &failure);
+            self.hunt.blame(groups, &failure);
             break;
         }
         Ok(None)
@@ -260,13 +269,13 @@ impl<T: Testbed> Blamer<'_, T> {
         // With nothing to drop, the next stack would be this one again.
         let drops_nothing = judged.is_empty() && cleared.len() == members.len();
         let unproven = members.iter().filter(|id| !judged.contains(id) && (drops_nothing || !cleared.contains(id)));
-        self.deferred.extend(unproven.map(|&id| (id, Deferral::OutOfTime)));
+        let deferred: Vec<_> = unproven.map(|&id| (id, Deferral::OutOfTime)).collect();
+        self.hunt.deferred.extend(deferred);
     }
 
     fn verdicts(self) -> BTreeMap<ItemId, Verdict> {
-        let Hunt { judge, trial, culprits, set_aside, .. } = self.hunt;
-        let mut verdicts: BTreeMap<ItemId, Verdict> =
-            self.deferred.into_iter().map(|(id, it)| (id, it.into())).collect();
+        let Hunt { judge, trial, culprits, set_aside, deferred, .. } = self.hunt;
+        let mut verdicts: BTreeMap<ItemId, Verdict> = deferred.into_iter().map(|(id, it)| (id, it.into())).collect();
         for id in set_aside {
             let rule = trial.items[id].finding.rule.clone().unwrap_or_default();
             judge.history.rules_set_aside.insert(rule.clone());
@@ -275,7 +284,7 @@ impl<T: Testbed> Blamer<'_, T> {
         let steps = trial.stack.steps.iter();
         let tiers: BTreeMap<ItemId, Tier> =
             steps.flat_map(|step| step.items.iter().map(|&id| (id, step.inspected.tier()))).collect();
-        // Past the deadline, a stack from which nothing was searched out earns no closing run.
+        // The next stack is tested whatever the time, if it is what a search has left of this one.
         judge.history.follows_search |= !culprits.is_empty() || !self.hunt.cleared.is_empty();
         judge.history.follows_search &= verdicts.len() < tiers.len();
         let check = self.check.unwrap_or(Check::Own(String::new()));

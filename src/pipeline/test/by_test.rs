@@ -74,7 +74,9 @@ impl<T: Testbed> Hunt<'_, T> {
                 1 => Some(together),
                 _ => self.ask(&question, &left.concat(), Trust::ThisRun)?,
             };
+            // One that needs another test to run first fails alone on any tree, and is left to the whole suite.
             if let Some(alone) = alone
+                && self.ask(&question, &[], Trust::ThisRun)?.is_none()
                 && let Some(flake) = self.search(&Quest::new(&question, &left), alone)?
             {
                 return Ok(Some(flake));
@@ -97,8 +99,8 @@ impl<T: Testbed> Hunt<'_, T> {
         self.cleared = left.concat();
     }
 
-    /// A single test clears no fix for good. So a rule counts as bad by its culprits and by the tests, among those
-    /// of `pending`, that pass without it: together they must come to half of its fixes.
+    /// A fix that passes one test may still fail another, so only the culprits have been judged. To tell a rule that
+    /// mostly fails, each test of `pending` that passes without the rule is counted as one more of its culprits.
     fn set_aside_bad_rules(&mut self, pending: &Question, left: &mut Vec<Group>) -> Result<()> {
         let (trial, tests) = (self.trial, pending.only.as_deref().unwrap_or_default());
         let mut culprits_of = BTreeMap::<&String, usize>::new();

@@ -3,6 +3,7 @@
 //! The base and the tree run by turns. If the suite is flaky, each failure is as likely to fall on the base as on
 //! the tree, so several in a row that all fall on the tree point to a fix.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -36,7 +37,8 @@ struct Turns {
     /// Failures like the first.
     tree_failures: Vec<Regression>,
     base_fails_alike: bool,
-    base_fails_otherwise: bool,
+    /// The other tests that have failed on the base.
+    base_failures: BTreeSet<String>,
 }
 
 impl<T: Testbed> Hunt<'_, T> {
@@ -52,7 +54,9 @@ impl<T: Testbed> Hunt<'_, T> {
         for question in questions {
             let mut turns = self.take_turns(&question, tree, failure, started)?;
             let failures = turns.tree_failures.len();
-            if turns.base_fails_alike || (turns.base_fails_otherwise && failures < FAILURES_TO_BLAME) {
+            // A suite that fails in one test after another need not come to this one within the turns.
+            let fails_anywhere = turns.base_failures.len() > 1 && failures < FAILURES_TO_BLAME;
+            if turns.base_fails_alike || fails_anywhere {
                 self.judge.note_flaky_suite(&question.check, &failure.failed_tests);
                 self.judge.forget_base(&question.check, question.base);
                 return Ok(Cause::Suite);
@@ -78,7 +82,7 @@ impl<T: Testbed> Hunt<'_, T> {
             turns.taken += 1;
             match run(question.base, "flaky without the fixes?")? {
                 Some(failure) if failure.is_like(first) => return Ok(Turns { base_fails_alike: true, ..turns }),
-                Some(_) => turns.base_fails_otherwise = true,
+                Some(failure) => turns.base_failures.extend(failure.failed_tests),
                 None => {}
             }
             turns.tree_failures.extend(run(tree, "flaky with the fixes?")?.filter(|failure| failure.is_like(first)));

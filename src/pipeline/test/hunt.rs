@@ -7,12 +7,12 @@ use anyhow::Result;
 
 use super::judge::Judge;
 use super::question::{Question, Regression};
-use super::search::{MANY_CULPRITS, Red, Search};
+use super::search::{MANY_CULPRITS, Red, Search, Unit};
 use super::trial::{Group, Trial};
-use crate::model::{FoundCulprit, SearchNews};
+use crate::model::{Deferral, FoundCulprit, SearchNews, TestsStatus};
 use crate::pipeline::item::ItemId;
 use crate::repo::Id;
-use crate::verify::{Job, Limit, Testbed, Trust};
+use crate::verify::{Check, Job, Limit, Testbed, Trust};
 
 pub const SEARCHING: &str = "searching for the bad fix";
 
@@ -29,6 +29,9 @@ pub struct Hunt<'a, T> {
     pub culprits: Vec<Culprit>,
     /// Not tried, since their rule fails too often.
     pub set_aside: Vec<ItemId>,
+    pub deferred: Vec<(ItemId, Deferral)>,
+    /// Those that had failed once when a search was cut short.
+    unconfirmed: Vec<FoundCulprit>,
     /// The largest set that is known to pass what was searched last.
     pub cleared: Vec<ItemId>,
     trials: usize,
@@ -85,7 +88,16 @@ struct Notebook {
 
 impl<'a, T: Testbed> Hunt<'a, T> {
     pub fn new(judge: &'a mut Judge<T>, trial: &'a Trial<'a>) -> Self {
-        Self { judge, trial, culprits: Vec::new(), set_aside: Vec::new(), cleared: Vec::new(), trials: 0 }
+        Self {
+            judge,
+            trial,
+            culprits: Vec::new(),
+            set_aside: Vec::new(),
+            deferred: Vec::new(),
+            unconfirmed: Vec::new(),
+            cleared: Vec::new(),
+            trials: 0,
+        }
     }
 
     pub fn blame(&mut self, groups: impl IntoIterator<Item = Group>, failure: &Regression) {
@@ -105,7 +117,8 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         let deadline = std::mem::replace(&mut self.judge.deadline, self.judge.options.deadline);
         self.judge.testbed.begin_search();
         let outcome = work(self);
-        let found = self.culprits.iter().map(|culprit| self.as_found(&culprit.group, &culprit.failure)).collect();
+        let found = self.culprits.iter().map(|culprit| self.as_found(&culprit.group, &culprit.failure));
+        let found = found.chain(self.unconfirmed.iter().cloned()).collect();
         let (cleared, total) = (self.cleared.len(), self.trial.stack.members().len());
         self.judge.testbed.end_search(SearchNews::Interrupted { found, cleared, total });
         self.judge.deadline = deadline;
@@ -125,29 +138,46 @@ impl<'a, T: Testbed> Hunt<'a, T> {
     /// Adds the culprits among the suspects, which together fail with `failure`. Stops if a tree gives two results.
     /// After an error too, the culprits and the cleared fixes are those that were known by then.
     pub fn search(&mut self, quest: &Quest<'_>, failure: Regression) -> Result<Option<Flake>> {
+        self.search_units(quest, self.trial.units(quest.suspects), failure)
+    }
+
+    fn search_units(&mut self, quest: &Quest<'_>, units: Vec<Unit>, failure: Regression) -> Result<Option<Flake>> {
         let mut notebook = Notebook::default();
-        let all: Vec<usize> = (0..quest.suspects.len()).collect();
-        let red = self.note(quest, &mut notebook, all, Some(failure))?.unwrap_or_default();
-        let mut search = Search::new(self.trial.units(quest.suspects), red.clone());
+        let all: Vec<usize> = (0..units.len()).collect();
+        let red = self.note(quest, &mut notebook, all, Some(failure.clone()))?.unwrap_or_default();
+        let mut search = Search::new(units.clone(), red.clone());
         let outcome = self.follow(quest, &mut search, &mut notebook, red);
         let outcome = outcome.and_then(|()| self.confirm(quest, &search, &mut notebook));
         if notebook.flake.is_some() {
             return Ok(notebook.flake);
         }
-        let earlier = self.culprits.len();
-        for (unit, red) in search.suspects() {
-            let failure = &notebook.failures[red.number].1;
-            // It may not have had its try with more time.
-            if outcome.is_ok() || !failure.run.timed_out() {
-                self.blame([quest.suspects[*unit].clone()], failure);
-            }
+        let is_rule_bad = search.culprits().len() >= MANY_CULPRITS;
+        if outcome.is_ok() && !is_rule_bad && !search.set_aside().is_empty() {
+            // Some of the rule's rejects have passed since, so all of it is searched after all.
+            return self.search_units(
+                quest,
+                units.into_iter().map(|unit| Unit { rule: None, ..unit }).collect(),
+                failure,
+            );
         }
-        // If some of the rule's culprits have passed since, the rest of it is searched with the next stack.
-        if !(1..MANY_CULPRITS).contains(&(self.culprits.len() - earlier)) {
+        for (unit, red) in search.culprits() {
+            self.blame([quest.suspects[*unit].clone()], &notebook.failures[red.number].1);
+        }
+        let unconfirmed = search.suspects().skip(search.culprits().len());
+        self.unconfirmed = unconfirmed
+            .map(|(unit, red)| self.as_found(&quest.suspects[*unit], &notebook.failures[red.number].1))
+            .collect();
+        if is_rule_bad {
             self.put_aside(search.set_aside().iter().map(|&unit| &quest.suspects[unit]));
         }
         self.cleared = quest.members(search.accepted());
         outcome.map(|()| None)
+    }
+
+    /// A fix that has been seen to fail lands only if the base fails in the same way.
+    pub fn defer_unexplained(&mut self, fixes: &[ItemId], check: &Check) {
+        self.deferred.extend(fixes.iter().map(|&id| (id, Deferral::FailedUnexplained(check.command()))));
+        self.judge.status = TestsStatus::Red;
     }
 
     pub fn put_aside<'g>(&mut self, groups: impl Iterator<Item = &'g Group>) {

@@ -301,7 +301,7 @@ impl<T: Testbed> Judge<T> {
 
     /// Runs `check` on `tree`, and says how it fails unless it passes or is no worse than a known red base.
     pub fn failure(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Option<Regression>> {
-        // No tree is its own base, so there is no earlier run to compare with.
+        // The null id stands for a base that has never run, so nothing is compared with one.
         let question = Question::whole(check, Id::null(tree.kind()));
         self.ask(&question, question.job(tree, purpose))
     }

@@ -8,7 +8,7 @@ use super::hunt::{Hunt, Quest};
 use super::question::{Question, Regression};
 use super::trial::Group;
 use crate::pipeline::item::ItemId;
-use crate::verify::{Check, Testbed};
+use crate::verify::{Check, Job, Testbed, Trust};
 
 /// When more fixes than this share a `verify_cmd`, it is first run without them: red there too, it guides no search.
 const MOST_TO_TRY_BLINDLY: usize = 16;
@@ -25,43 +25,49 @@ impl<T: Testbed> Hunt<'_, T> {
         }
         for (command, owners) in owners_of {
             // A check that has lost one of its fixes is run again on the next stack.
-            if self.culprits.iter().flat_map(|culprit| &culprit.group).any(|id| owners.contains(id)) {
+            let blamed = self.culprits.iter().flat_map(|culprit| &culprit.group);
+            if blamed.chain(self.deferred.iter().map(|(id, _)| id)).any(|id| owners.contains(id)) {
                 continue;
             }
             let check = Check::Own(command.to_owned());
             if let Some(whole) = self.judge.failure(&check, self.trial.stack.tree, "verify_cmd")? {
-                self.searching(|hunt| hunt.blame_for_own(&check, &members, &owners, whole))?;
+                self.searching(|hunt| hunt.blame_for_own(&check, &owners, whole))?;
             }
         }
         Ok(())
     }
 
-    fn blame_for_own(&mut self, check: &Check, members: &[ItemId], owners: &[ItemId], whole: Regression) -> Result<()> {
+    fn blame_for_own(&mut self, check: &Check, owners: &[ItemId], whole: Regression) -> Result<()> {
         let first = self.culprits.len();
         let question = Question::whole(check, self.trial.tree(&[])?);
-        let others: Vec<ItemId> = members.iter().copied().filter(|id| !owners.contains(id)).collect();
-        let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, owners)? };
+        let (own, others): (Vec<Group>, Vec<Group>) =
+            self.trial.groups_to_search()?.into_iter().partition(|group| group.iter().any(|id| owners.contains(id)));
+        let kept = own.concat();
+        let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, &kept)? };
         let heading = match on_their_own {
             None => {
-                self.search(&Quest { kept: owners, ..Quest::new(&question, &singly(&others)) }, whole)?;
+                self.search(&Quest { kept: &kept, ..Quest::new(&question, &others) }, whole)?;
                 breaks_check_of(&self.trial.items[owners[0]].finding_id, check)
             }
             Some(failure) => {
-                let is_hopeless = owners.len() == 1
-                    || (owners.len() > MOST_TO_TRY_BLINDLY && self.own_failure(check, &[])?.is_some());
+                let is_hopeless =
+                    own.len() == 1 || (own.len() > MOST_TO_TRY_BLINDLY && self.own_failure(check, &[])?.is_some());
                 if is_hopeless {
-                    self.blame(singly(owners), &failure);
+                    self.blame([owners.to_vec()], &failure);
                 } else {
-                    self.search(&Quest::new(&question, &singly(owners)), failure)?;
+                    self.search(&Quest::new(&question, &own), failure)?;
                 }
                 format!("verify_cmd failed: {}", check.command())
             }
         };
-        // The search met no failure that came back. If the whole stack fails once more, the check is not to be trusted.
-        if self.culprits.len() == first
-            && let Some(again) = self.own_failure(check, members)?
-        {
-            self.blame(singly(owners), &again);
+        // The search met no failure that came back, so the check gives two results on one tree.
+        if self.culprits.len() == first {
+            self.judge.note_flaky(check, &[]);
+            let again = Job { trust: Trust::Nothing, ..question.job(self.trial.stack.tree, "verify_cmd") };
+            match self.judge.ask(&question, again)? {
+                Some(failure) => self.blame([owners.to_vec()], &failure),
+                None => self.defer_unexplained(owners, check),
+            }
         }
         self.head(first, &heading);
         Ok(())
@@ -74,8 +80,4 @@ impl<T: Testbed> Hunt<'_, T> {
 
 pub fn breaks_check_of(owner: &str, check: &Check) -> String {
     format!("breaks the verify_cmd of {owner}: {}", check.command())
-}
-
-fn singly(ids: &[ItemId]) -> Vec<Group> {
-    ids.iter().map(|&id| vec![id]).collect()
 }

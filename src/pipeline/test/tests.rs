@@ -31,7 +31,10 @@ fn tree(fixes: impl IntoIterator<Item = usize>) -> Id {
 struct Case<'a> {
     command: &'a str,
     test: usize,
-    is_alone: bool,
+    /// How many other tests run with it.
+    beside: usize,
+    /// Counts every case so far, from 1.
+    run: usize,
     fixes: &'a [usize],
     /// From 0 to 99, and different each time.
     luck: u64,
@@ -62,7 +65,14 @@ impl Project {
         self.seed = self.seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         self.tests_executed += 1;
         let (command, luck) = (&job.check.command(), (self.seed >> 33) % 100);
-        (self.is_red)(&Case { command, test, is_alone: job.only.is_some(), fixes: &fixes, luck })
+        (self.is_red)(&Case {
+            command,
+            test,
+            beside: job.only.map_or(self.tests, <[String]>::len).saturating_sub(1),
+            run: self.tests_executed,
+            fixes: &fixes,
+            luck,
+        })
     }
 
     fn results(&mut self, job: &Job) -> Results {
@@ -175,8 +185,15 @@ fn verdicts(judge: &mut Judge<Project>, items: &[Item]) -> Result<BTreeMap<usize
         let step = |&at: &usize| Step { items: vec![ItemId(at)], tree: up_to(at), inspected: Inspected::Parses };
         let stack = Stack { steps: left.iter().map(step).collect(), tree: up_to(usize::MAX), overlaps: Vec::new() };
         let tree_with = |members: &[ItemId]| Ok(tree(members.iter().map(|id| id.0)));
-        let trial =
-            Trial { items, stack: &stack, grouping: Grouping::Finding, named_rules: &[], tree_with: &tree_with };
+        let inseparable = || Ok(left.iter().map(|&at| vec![ItemId(at)]).collect());
+        let trial = Trial {
+            items,
+            stack: &stack,
+            grouping: Grouping::Finding,
+            named_rules: &[],
+            tree_with: &tree_with,
+            inseparable: &inseparable,
+        };
         let more = if left.is_empty() { BTreeMap::new() } else { find_failures(judge, &trial)? };
         if more.is_empty() {
             return Ok(verdicts);
@@ -249,9 +266,27 @@ fn named_tests_are_searched_alone_and_each_culprit_lists_its_own() {
 
 #[test]
 fn a_test_that_fails_only_in_company_is_searched_with_the_whole_suite() {
-    let mut judge = judge_with(TestOptions::default(), 5, |case| case.has(7) && case.test == 3 && !case.is_alone);
+    let mut judge = judge_with(TestOptions::default(), 5, |case| case.has(7) && case.test == 3 && case.beside > 0);
     assert_eq!(blamed(&mut judge, &items(20)).unwrap(), [7]);
     assert_eq!(judge.summary().flaky, [""; 0]);
+}
+
+#[test]
+fn a_test_that_needs_another_to_run_first_guides_no_search() {
+    let is_red: fn(&Case) -> bool = |case| case.has(7) || (case.test == 0 && case.beside == 0);
+    let mut judge = judge_with(TestOptions::default(), 2, is_red);
+    assert_eq!(verdicts(&mut judge, &items(20)).unwrap().into_keys().collect::<Vec<_>>(), [7]);
+    assert_eq!(judge.summary().flaky, [""; 0]);
+}
+
+#[test]
+fn an_own_check_that_has_failed_once_is_not_forgiven() {
+    let mut items = items(4);
+    items[0].finding.verify_cmd = Some("own".into());
+    let mut judge = judge(|case| case.command == "own" && case.run == 1);
+    let unexplained = Verdict::Deferred(Deferral::FailedUnexplained("own".into()));
+    assert_eq!(verdicts(&mut judge, &items).unwrap(), [(0, unexplained)].into());
+    assert_eq!(judge.summary().flaky, ["own"]);
 }
 
 fn with_rules(count: usize, rule_of: fn(usize) -> usize) -> Vec<Item> {

@@ -23,6 +23,8 @@ pub struct Trial<'a> {
     pub named_rules: &'a [String],
     /// Builds the tree that has just these members of the stack.
     pub tree_with: &'a dyn Fn(&[ItemId]) -> Result<Id>,
+    /// The smallest sets of members that parse without the others. It may take a while, so only a search asks.
+    pub inseparable: &'a dyn Fn() -> Result<Vec<Group>>,
 }
 
 impl Trial<'_> {
@@ -34,10 +36,17 @@ impl Trial<'_> {
         group.iter().any(|&id| self.items[id].finding.severity.is_required())
     }
 
-    /// The stack's steps in the order of the search. Of two that are bad only together, the later one is blamed,
-    /// so the required ones come first.
+    /// The stack's steps, in the order of the search.
     pub(super) fn groups(&self) -> Vec<Group> {
-        let mut groups: Vec<Group> = self.stack.steps.iter().map(|step| step.items.clone()).collect();
+        self.in_order(self.stack.steps.iter().map(|step| step.items.clone()).collect())
+    }
+
+    pub(super) fn groups_to_search(&self) -> Result<Vec<Group>> {
+        Ok(self.in_order((self.inseparable)()?))
+    }
+
+    /// Of two that are bad only together, the later one is blamed, so the required ones come first.
+    fn in_order(&self, mut groups: Vec<Group>) -> Vec<Group> {
         groups.sort_unstable();
         // A change must stay behind those that it builds on.
         if groups.iter().flatten().all(|&id| self.items[id].builds_on().is_empty()) {

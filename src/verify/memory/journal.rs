@@ -29,6 +29,12 @@ impl Journal {
         Self { files, name, left, held: Some(Vec::new()), is_in_use: false }
     }
 
+    /// Drops what an interrupted command left.
+    pub fn forget(&mut self) {
+        self.left.clear();
+        self.files.remove(&self.name);
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.left.get(key).is_some_and(|runs| !runs.is_empty())
     }

@@ -1,6 +1,8 @@
 //! Says which earlier result may answer a job.
 
 use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -40,9 +42,11 @@ impl Memory {
         let named = [&settings.setup, &settings.junit].map(|value| value.as_deref().unwrap_or_default().as_bytes());
         let copied = settings.copy.iter().map(|path| path.as_bytes());
         let circumstances = digest([environment.as_bytes()].into_iter().chain(named).chain(copied));
-        let journal = resumes
-            .filter(|_| uses_cache)
+        let mut journal = resumes
             .map(|head| Journal::open(dir.join("searches"), digest([circumstances.as_bytes(), head.as_bytes()])));
+        if let Some(journal) = journal.as_mut().filter(|_| !uses_cache) {
+            journal.forget();
+        }
         Ok(Self {
             circumstances,
             uses_cache,
@@ -57,7 +61,8 @@ impl Memory {
 
     /// Equal for jobs that run the same tests on the same tree.
     pub fn key(&self, job: &Job<'_>) -> String {
-        let parts = [self.circumstances.clone(), job.check.key(), job.tree.to_string()];
+        let packages = job.check.suite().and_then(|suite| suite.outside_prefix.as_deref()).map(last_install);
+        let parts = [self.circumstances.clone(), packages.unwrap_or_default(), job.check.key(), job.tree.to_string()];
         digest(parts.iter().chain(job.only.unwrap_or_default()))
     }
 
@@ -75,9 +80,14 @@ impl Memory {
         {
             return Some(run.clone());
         }
-        let unseen = self.ahead.remove(&key).or_else(|| self.journal.as_mut()?.take(&key));
         // It may have had less time than this job gives.
-        if let Some(run) = unseen.filter(|run| !(run.timed_out() && job.limit == Limit::Long)) {
+        if let Some(run) = self.ahead.remove(&key).filter(|run| !(run.timed_out() && job.limit == Limit::Long)) {
+            self.cache(&key, &run);
+            self.learn(key, &run);
+            return Some(run);
+        }
+        // Not cached again, which would make a pass last longer than its day.
+        if let Some(run) = self.journal.as_mut().and_then(|journal| journal.take(&key)) {
             self.learn(key, &run);
             return Some(run);
         }
@@ -108,16 +118,20 @@ impl Memory {
     pub fn take_latest(&mut self, job: &Job<'_>) -> Option<TestRun> {
         let key = self.key(job);
         let run = self.ahead.remove(&key)?;
+        self.cache(&key, &run);
         self.learn(key, &run);
         Some(run)
     }
 
-    fn learn(&mut self, key: String, run: &TestRun) {
+    fn cache(&self, key: &str, run: &TestRun) {
         if !run.passed() {
-            self.passes.remove(&key);
-        } else if !self.failed.contains(&key) {
-            self.passes.put(&key, run);
+            self.passes.remove(key);
+        } else if !self.failed.contains(key) {
+            self.passes.put(key, run);
         }
+    }
+
+    fn learn(&mut self, key: String, run: &TestRun) {
         if !run.outcome.is_red() {
             self.known.insert(key, run.clone());
             return;
@@ -146,4 +160,12 @@ impl Memory {
             journal.begin_search();
         }
     }
+}
+
+/// When a package was last added to a Python environment, replaced in it or removed from it.
+fn last_install(prefix: &Path) -> String {
+    let versions = fs::read_dir(prefix.join("lib")).into_iter().flatten().flatten();
+    let pythons = versions.filter(|dir| dir.file_name().as_encoded_bytes().starts_with(b"python"));
+    let lists = pythons.map(|dir| dir.path().join("site-packages")).chain([prefix.join("conda-meta")]);
+    format!("{:?}", lists.filter_map(|dir| dir.metadata().ok()?.modified().ok()).max())
 }

@@ -35,6 +35,8 @@ pub struct Suite {
     pub detected: bool,
     /// Shell lines that enter the suite's environment.
     pub(super) prelude: String,
+    /// Where its packages are installed, if that is outside the checkout and not on `PATH`.
+    pub outside_prefix: Option<PathBuf>,
     /// `None` for an opaque command.
     pub(super) test_step: Option<TestStep>,
     /// The JUnit report that the user has named, from `dir`. It stands in for what the runner would tell.
@@ -84,6 +86,7 @@ impl Suite {
             command: command.to_owned(),
             detected: false,
             prelude: String::new(),
+            outside_prefix: None,
             test_step: None,
             junit: None,
             without_linters: None,

@@ -185,3 +185,27 @@ fn many_fixes_in_one_file_cost_few_checks_and_the_bad_ones_are_still_found() {
         assert!(checks(&[17, 150], group) < 50);
     }
 }
+
+#[test]
+fn the_search_does_not_part_fixes_that_parse_only_together() {
+    let source = "a = [\n1\n]\nb = [\n1\n]\nc = [\n1\n]\nd = [\n1\n]\ne = 'old'\n";
+    let unwrap = |first: usize| [(first, "[\n", ""), (first + 2, "]", "")];
+    let edits = [1, 4, 7, 10].into_iter().flat_map(unwrap).chain([(13, "old", "bad")]);
+    let findings: Vec<_> =
+        edits.map(|(line, old, new)| with(swap("a.toml", old, new), json!({"line": line}))).collect();
+    let suite = "! grep bad a.toml && [ $(grep -c '[[]' a.toml) = $(grep -c ']' a.toml) ]";
+    for flags in [&[][..], &["--test-each"]] {
+        let repo = Repo::new(&[("a.toml", source)]);
+        repo.apply(list(&findings), &[&["--group", "all", "--test", suite], flags].concat()).exits(1);
+        assert_eq!(repo.read("a.toml"), "a = 1\n\nb = 1\n\nc = 1\n\nd = 1\n\ne = 'old'\n");
+    }
+}
+
+#[test]
+fn a_fix_that_parses_only_after_a_later_one_lands_after_it() {
+    let repo = Repo::new(&[("a.toml", "a = 1\nb = 2\n")]);
+    let renames = [swap("a.toml", "a =", "b ="), swap("a.toml", "b =", "c =")];
+    repo.apply(list(&renames), &["--no-test"]).exits(0).gives(&[OK, OK]);
+    assert_eq!(repo.read("a.toml"), "b = 1\nc = 2\n");
+    repo.fix(&["verify", "--each", "--no-test"]).exits(0);
+}

@@ -116,6 +116,8 @@ impl Search {
             }
             Phase::Retry => {
                 self.reprieved.extend(self.rejects.pop().map(|(_, red)| red));
+                // The culprits so far may have needed this one.
+                self.rejects.append(&mut self.culprits);
                 Phase::Retry
             }
             // The other culprits have not been seen to fail on top of these.
@@ -300,6 +302,11 @@ impl Search {
     /// Each unit that has been seen to fail, with its failure. Once the search has ended, these are the culprits.
     pub fn suspects(&self) -> impl Iterator<Item = &(usize, Red)> {
         self.culprits.iter().chain(&self.rejects)
+    }
+
+    /// Those of the suspects that have failed a second time.
+    pub fn culprits(&self) -> &[(usize, Red)] {
+        &self.culprits
     }
 
     /// The failure that the trial under way is to confirm, if it is a reject's second.

@@ -83,6 +83,12 @@ fn keeps_a_fix_that_needs_a_later_one() {
 }
 
 #[test]
+fn keeps_a_chain_of_fixes_that_each_need_a_later_one() {
+    let lacks = |set: &[usize], fix, needed| set.contains(&fix) && !set.contains(&needed);
+    assert_eq!(culprits(4, |set| set.contains(&2) || lacks(set, 1, 0) || lacks(set, 0, 3)), [2]);
+}
+
+#[test]
 fn keeps_fixes_that_need_each_other() {
     let is_parted = |set: &[usize]| set.contains(&2) != set.contains(&15);
     assert_eq!(culprits(20, |set| has_any(set, &[9]) || is_parted(set)), [9]);

@@ -17,6 +17,8 @@ pub struct Environment {
     pub python: String,
     /// Shell lines that activate it.
     pub prelude: String,
+    /// Set for one that is neither in the checkout nor active.
+    pub outside_prefix: Option<PathBuf>,
     modules: Vec<String>,
 }
 
@@ -37,7 +39,7 @@ impl Environment {
     fn probe(interpreter: &Path, word: &str, prelude: String) -> Option<Self> {
         let output = Cmd::new(interpreter).args(["-c", PROBE]).args(MODULES).dir("/").capture().ok()?;
         let modules = String::from_utf8_lossy(&output.stdout).split_whitespace().map(str::to_owned).collect();
-        output.status.success().then(|| Self { python: quote(word), prelude, modules })
+        output.status.success().then(|| Self { python: quote(word), prelude, outside_prefix: None, modules })
     }
 }
 
@@ -66,7 +68,8 @@ fn elsewhere(dir: &Directory) -> Option<Environment> {
         dir.upwards().iter().find_map(|dir| of_uv(dir).or_else(|| of_poetry(dir)).or_else(|| of_conda(dir)))?;
     let (bin, python) = (prefix.join("bin"), prefix.join("bin/python"));
     let activate = format!("export PATH={}:\"$PATH\"\n", quote(bin.to_str()?));
-    Environment::probe(&python, python.to_str()?, activate + &sources_first(dir))
+    let environment = Environment::probe(&python, python.to_str()?, activate + &sources_first(dir))?;
+    Some(Environment { outside_prefix: Some(prefix), ..environment })
 }
 
 fn of_uv(dir: &Directory) -> Option<PathBuf> {

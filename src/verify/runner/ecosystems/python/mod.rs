@@ -36,7 +36,11 @@ fn tests(dir: &Directory) -> Result<Found> {
     let environment = Environment::of(dir);
     let run = |environment: &Environment, arguments: &str, runner: Arc<dyn Runner>| {
         let suite = suite(dir, &format!("{} {arguments}", environment.python), runner);
-        Found::Suite(Box::new(Suite { prelude: environment.prelude.clone(), ..suite }))
+        Found::Suite(Box::new(Suite {
+            prelude: environment.prelude.clone(),
+            outside_prefix: environment.outside_prefix.clone(),
+            ..suite
+        }))
     };
     if !is_configured && let Some(script) = own_script(dir)? {
         let needs_django = dir.read(script)?.contains("django");
@@ -185,7 +189,13 @@ fn type_checks(dir: &Directory) -> Result<Vec<Suite>> {
         };
         let command = if name == "mypy" { program + &mypy_targets(dir)? } else { program };
         let prelude = environment.prelude.clone();
-        found.push(Suite { name: name.to_owned(), dir: dir.path.clone(), prelude, ..Suite::plain(&command) });
+        found.push(Suite {
+            name: name.to_owned(),
+            dir: dir.path.clone(),
+            prelude,
+            outside_prefix: environment.outside_prefix.clone(),
+            ..Suite::plain(&command)
+        });
     }
     Ok(found)
 }
