@@ -5,29 +5,34 @@
 __git_fix_command() {
     case $1 in
     'fix')
-        commands='apply lint plan review drive verify hooks undo recover log fork commit pick audit setup completions doctor'
+        commands='apply lint run plan review drive verify hooks undo recover log fork commit pick audit setup completions doctor'
         operands=''
         options='--color -h --help -V --version'
         ;;
     'fix apply')
         commands=''
         operands=''
-        options='--findings --findings-inline --input-format --at --root --pr --worktree --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--findings --findings-inline --input-format --at --root --pr --worktree --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix lint')
         commands=''
         operands=''
-        options='--unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        ;;
+    'fix run')
+        commands=''
+        operands=''
+        options='-m --message --by --unsafe --only --skip --path --changed --group --fixup --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix plan')
         commands=''
         operands=''
-        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix review')
         commands=''
         operands=''
-        options='--export --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--export --unsafe --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix drive')
         commands=''
@@ -82,7 +87,7 @@ __git_fix_command() {
     'fix commit')
         commands=''
         operands=''
-        options='--finding --summary --why --reviewer --no-verify --format --report -v --verbose --color -h --help'
+        options='--finding --summary --why --reviewer --no-verify -s --signoff --format --report -v --verbose --color -h --help'
         ;;
     'fix pick')
         commands=''
@@ -154,6 +159,20 @@ __git_fix_option() {
     'fix lint --format') values='text yaml json markdown' ;;
     'fix lint --report') values='' ;;
     'fix lint --color') values='auto always never' ;;
+    'fix run -m' | 'fix run --message') values='' ;;
+    'fix run --by') values='file hunk' ;;
+    'fix run --only') values='' ;;
+    'fix run --skip') values='' ;;
+    'fix run --path') values='' ;;
+    'fix run --group') values='finding rule file all' ;;
+    'fix run --mode') values='ack approve auto' ;;
+    'fix run -b' | 'fix run --branch') values='' ;;
+    'fix run --test') values='' ;;
+    'fix run --jobs') values='' ;;
+    'fix run --max-time') values='' ;;
+    'fix run --format') values='text yaml json markdown' ;;
+    'fix run --report') values='' ;;
+    'fix run --color') values='auto always never' ;;
     'fix plan --order') values='' ;;
     'fix plan --skip') values='' ;;
     'fix plan --combine') values='' ;;

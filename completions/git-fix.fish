@@ -31,6 +31,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -s h -l help -d 'Print hel
 complete -c git-fix -n "__fish_git_fix_needs_command" -s V -l version -d 'Print version'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "apply" -d 'Turn findings into verified commits'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "lint" -d 'Run linters and commit their fixes, until none is left'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "run" -d 'Run a command that rewrites files, and commit the changes that pass'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "plan" -d 'Work through a folder of fix instructions'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "review" -d 'Apply a pull request\'s review comments'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "drive" -d 'Take an issue or pull request to merged, closed and validated'
@@ -66,7 +67,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l worktree -d 'R
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l skip -d 'Leave out findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l path -d 'Take only findings in files that match this pathspec' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule]' -r -f -a "finding\t''
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule; for run or a diff, all]' -r -f -a "finding\t''
 rule\t''
 file\t''
 all\t''"
@@ -101,6 +102,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s n -l dry-run -
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l keep-going -d 'Land the rest even if a must_fix or should_fix finding fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l atomic -d 'Land nothing if any fix fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-formatter -d 'Leave the fixed files unformatted'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s s -l signoff -d 'Add a Signed-off-by trailer to each commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-test -d 'Run no tests, and no finding\'s verify_cmd'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l require-test -d 'Halt unless tests really pass on the change'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
@@ -111,7 +114,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s h -l help -d '
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l skip -d 'Leave out findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l path -d 'Take only findings in files that match this pathspec' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule]' -r -f -a "finding\t''
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule; for run or a diff, all]' -r -f -a "finding\t''
 rule\t''
 file\t''
 all\t''"
@@ -145,6 +148,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s n -l dry-run -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l keep-going -d 'Land the rest even if a must_fix or should_fix finding fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l atomic -d 'Land nothing if any fix fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-formatter -d 'Leave the fixed files unformatted'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s s -l signoff -d 'Add a Signed-off-by trailer to each commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-test -d 'Run no tests, and no finding\'s verify_cmd'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l require-test -d 'Halt unless tests really pass on the change'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
@@ -152,6 +157,49 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l allow-red-base 
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test-each -d 'Test every commit, not only the last'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s m -l message -d 'The commit\'s message; each further -m is a paragraph' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l by -d 'What is dropped when a check fails' -r -f -a "file\t''
+hunk\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l skip -d 'Leave out findings with these rules or ids; * matches anything' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l path -d 'Take only findings in files that match this pathspec' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule; for run or a diff, all]' -r -f -a "finding\t''
+rule\t''
+file\t''
+all\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l mode -d 'What to ask before commits land' -r -f -a "ack\t'Show the commits and the diff, and ask once before landing'
+approve\t'Ask about each finding: fix, defer, follow-up or skip'
+auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
+yaml\t''
+json\t''
+markdown\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l report -d 'Also save the report; without --format, a name ending in .json, .yaml or .md picks the file\'s format' -r -F
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l unsafe -d 'Also try the fixes that a linter does not call safe'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l changed -d 'Take only findings on lines that this branch changed'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l fixup -d 'Make each fix a fixup! for the branch\'s commit that last touched its lines'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s y -l yes -d 'Land without asking'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l i-understand-the-risk -d 'Allow --mode=auto'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s n -l dry-run -d 'Verify and show the diff, but change no branch or file'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l keep-going -d 'Land the rest even if a must_fix or should_fix finding fails'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l atomic -d 'Land nothing if any fix fails'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-formatter -d 'Leave the fixed files unformatted'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s s -l signoff -d 'Add a Signed-off-by trailer to each commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-test -d 'Run no tests, and no finding\'s verify_cmd'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l require-test -d 'Halt unless tests really pass on the change'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s v -l verbose -d 'List every finding in the text report'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l order -d 'Run only these items, in this order, as in C1,H1-H3,M2' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l skip -d 'Leave these items out' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l combine -d 'Give these items one pass and one commit; repeat it for another group' -r
@@ -189,6 +237,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s n -l dry-run -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l keep-going -d 'Land the rest even if a must_fix or should_fix finding fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l atomic -d 'Land nothing if any fix fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l no-formatter -d 'Leave the fixed files unformatted'
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s s -l signoff -d 'Add a Signed-off-by trailer to each commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l no-test -d 'Run no tests, and no finding\'s verify_cmd'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l require-test -d 'Halt unless tests really pass on the change'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
@@ -199,7 +249,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s h -l help -d 'P
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l skip -d 'Leave out findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l path -d 'Take only findings in files that match this pathspec' -r -F
-complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule]' -r -f -a "finding\t''
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l group -d 'Make one commit for each finding, rule or file, or one for all [default: finding; for lint, rule; for run or a diff, all]' -r -f -a "finding\t''
 rule\t''
 file\t''
 all\t''"
@@ -234,6 +284,8 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s n -l dry-run 
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l keep-going -d 'Land the rest even if a must_fix or should_fix finding fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l atomic -d 'Land nothing if any fix fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l no-formatter -d 'Leave the fixed files unformatted'
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s s -l signoff -d 'Add a Signed-off-by trailer to each commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l no-test -d 'Run no tests, and no finding\'s verify_cmd'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l require-test -d 'Halt unless tests really pass on the change'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
@@ -351,6 +403,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand commit" -l color -d 'Whe
 always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand commit" -l no-verify -d 'Skip the pre-commit and commit-msg hooks'
+complete -c git-fix -n "__fish_git_fix_using_subcommand commit" -s s -l signoff -d 'Add a Signed-off-by trailer'
 complete -c git-fix -n "__fish_git_fix_using_subcommand commit" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand commit" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand pick" -s b -l branch -d 'Create this branch, land on it and switch to it' -r

@@ -1,4 +1,4 @@
-//! `git fix` turns review findings into verified commits.
+//! `git fix` turns unchecked changes into verified commits.
 //!
 //! This crate is a command. It offers no Rust API beyond the entry point.
 

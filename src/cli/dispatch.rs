@@ -2,15 +2,16 @@
 
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::exit::Failure;
+use super::overview::with_grouped_help;
 use super::{
     apply, audit, commit, completions, doctor, drive, fork, hooks, lint, log, pick, plan, print, recover, review, run,
     run_hook, setup, undo, verify,
 };
 
-/// Turn review findings into verified commits
+/// Turn unchecked changes into verified commits
 ///
 /// Each finding becomes one commit, made away from your files and checked in three tiers: the edit
 /// is read back, the file is parsed, and the project's tests run in a fork. The commits land in a
@@ -61,7 +62,8 @@ enum Command {
 
 /// Runs `git fix` with the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = with_grouped_help(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     print::set_color(cli.color);
     let result = match cli.command {
         Command::Apply(args) => apply::run(*args),

@@ -16,6 +16,7 @@ mod log;
 mod manual;
 mod open;
 mod options;
+mod overview;
 mod pick;
 mod plan;
 mod print;

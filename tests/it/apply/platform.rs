@@ -52,3 +52,18 @@ fn platform_code_stays_in_the_os_module() {
     }
     assert_eq!(found, [""; 0]);
 }
+
+/// As on macOS, where the watchdog has only `ps`.
+#[test]
+fn the_watchdog_finds_a_process_that_left_its_group_without_proc() {
+    use std::os::unix::process::CommandExt;
+
+    crate::support::needs!("ps");
+    let repo = crate::support::Repo::unborn(&[]);
+    let script = include_str!("../../../src/os/watchdog.sh").replace("/proc/", "/no-such-directory/");
+    let mark = format!("mark-{}", std::process::id());
+    let mut stray = repo.command("sleep", &["600"]).env("MARKS", &mark).spawn().unwrap();
+    let mut watchdog = repo.command("sh", &["-c", &script, "watchdog", &mark]);
+    watchdog.process_group(0).output().unwrap();
+    assert!(!stray.wait().unwrap().success());
+}

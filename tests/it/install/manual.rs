@@ -55,9 +55,10 @@ fn every_command_has_a_page_with_its_flags_and_examples() {
     let repo = after_cargo_install();
     let pages = installed_pages(&repo);
     let help = repo.fix(&["-h"]).exits(0).stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|line| *line != "Options:");
     let names: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(names.contains(&"apply") && !names.contains(&"run-hook"), "{names:?}");
+    assert_eq!(names.len(), pages.keys().filter(|page| page.starts_with("git-fix-") && page.ends_with(".1")).count());
     let mut lacking = Vec::new();
     for name in names.into_iter().filter(|name| !["", "help"].contains(name)) {
         let page = pages[&format!("git-fix-{name}.1")].replace("\\-", "-");

@@ -48,7 +48,7 @@ fn read_help(repo: &Repo, words: &[&str], facts: &mut Facts) {
     let help = repo.fix(&[words, &["-h"]].concat()).exits(0).stdout;
     for (heading, entry) in help_entries(&help) {
         let (form, about) = entry.split_once("  ").unwrap_or((&entry, ""));
-        if heading == "Commands:" {
+        if heading.starts_with("Commands") {
             if form != "help" {
                 read_help(repo, &[words, &[form]].concat(), facts);
             }

@@ -1,5 +1,6 @@
 //! Pull request mode, on a real Gitea and through the real `gh` and `glab`.
 
+mod action;
 mod faults;
 mod flow;
 pub mod forges;
