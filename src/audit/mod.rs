@@ -1,13 +1,16 @@
 //! The audit log: one versioned JSON line per event, append-only, locked and synced.
 
 pub mod auto_mode;
+mod reader;
 
 use std::cell::RefCell;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+pub use reader::{Excerpt, LinePlace, LoggedEvent};
 use serde::{Deserialize, Serialize};
 
 use crate::model::text::inert_json;
@@ -16,9 +19,6 @@ use crate::os;
 use crate::repo::Repo;
 
 const VERSION: u32 = 1;
-
-/// One line of the log. It stays untyped, so that the events of any version can be shown.
-pub type LoggedEvent = serde_json::Map<String, serde_json::Value>;
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -102,25 +102,9 @@ fn append(path: &Path, lines: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// Every entry, oldest first, and the number of lines that could not be read.
-pub fn read(repo: &Repo) -> Result<(Vec<LoggedEvent>, usize)> {
-    let path = log_path(repo);
-    let read = || -> io::Result<(Vec<LoggedEvent>, usize)> {
-        let mut entries = Vec::new();
-        let mut unreadable = 0;
-        if path.exists() {
-            let file = File::open(&path)?;
-            file.lock_shared()?;
-            for line in BufReader::new(file).split(b'\n') {
-                match serde_json::from_slice(&line?) {
-                    Ok(entry) => entries.push(entry),
-                    Err(_) => unreadable += 1,
-                }
-            }
-        }
-        Ok((entries, unreadable))
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
+/// The `most` runs that started last, or all of them.
+pub fn read(repo: &Repo, most: Option<usize>) -> Result<Excerpt> {
+    Excerpt::read(&log_path(repo), most)
 }
 
 /// The location of each required finding that the last run on `branch` left open.
@@ -130,13 +114,17 @@ pub fn left_open(repo: &Repo, branch: &str) -> Vec<String> {
         branch: Option<String>,
         open_required: Vec<String>,
     }
-    let log = fs::read(log_path(repo)).unwrap_or_default();
-    // This runs before every push and the log can be long, so search from its end and parse only what matches.
-    let line_around = |at: usize| {
-        let start = memchr::memrchr(b'\n', &log[..at]).map_or(0, |newline| newline + 1);
-        log[start..].split(|&b| b == b'\n').next()
-    };
-    let lines = memchr::memmem::rfind_iter(&log, br#""event":"finished""#).filter_map(line_around);
-    let mut runs = lines.filter_map(|line| serde_json::from_slice::<Finished>(line).ok());
-    runs.find(|run| run.branch.as_deref() == Some(branch)).map(|run| run.open_required).unwrap_or_default()
+    // This runs before every push and the log can be long, so only the lines that match are parsed.
+    let finder = memchr::memmem::Finder::new(br#""event":"finished""#);
+    let mut open = Vec::new();
+    let _ = reader::each_line_backwards(&log_path(repo), |_, line| {
+        match line.filter(|line| finder.find(line).is_some()).map(serde_json::from_slice::<Finished>) {
+            Some(Ok(run)) if run.branch.as_deref() == Some(branch) => {
+                open = run.open_required;
+                ControlFlow::Break(())
+            }
+            _ => ControlFlow::Continue(()),
+        }
+    });
+    open
 }

@@ -2,7 +2,7 @@
 
 mod facts;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use facts::{Checker, Forks, FoundSuite, ProjectChecks, Setting};
 use owo_colors::OwoColorize;
@@ -17,11 +17,13 @@ use crate::hooks::{Hook, HookFile};
 use crate::model::text::one_line;
 use crate::pipeline;
 use crate::repo::{ConfigEntry, Repo};
+use crate::workflow::recover::{self, Unsettled};
 
 /// Show the settings, what is detected and what is missing
 ///
 /// Shows each setting and where it came from, the base branch, the test suites, the syntax
-/// checkers, the hooks, the disk that forks use, whether man finds the manual, and an alias.fix that
+/// checkers, the hooks, the disk that forks use, orphaned forks, what a killed run has left,
+/// whether man finds the manual, and an alias.fix that
 /// this program hides. It runs no test, and works outside a repository too. It exits 1 if it finds
 /// something that stops other commands, such as a bad setting.
 #[derive(clap::Args)]
@@ -41,6 +43,7 @@ struct Diagnosis {
     base: Option<String>,
     checks: Option<ProjectChecks>,
     forks: Option<Forks>,
+    unsettled: Vec<(PathBuf, Unsettled)>,
     hooks: Vec<HookFile>,
     checkers: Vec<Checker>,
     settings: Vec<Setting>,
@@ -69,6 +72,7 @@ pub fn run(args: Args) -> CommandResult {
             "test": found.checks.as_ref().map(|checks| &checks.test),
             "suites": found.suites(),
             "forks": found.forks,
+            "unsettled": found.unsettled.iter().map(unsettled_json).collect::<Vec<_>>(),
             "hooks": found.hooks.iter().map(hooks::to_json).collect::<Vec<_>>(),
             "checkers": found.checkers,
             "settings": found.settings,
@@ -80,6 +84,10 @@ pub fn run(args: Args) -> CommandResult {
     Ok(if found.errors.is_empty() { Exit::Done } else { Exit::NeedsAttention })
 }
 
+fn unsettled_json((worktree, what): &(PathBuf, Unsettled)) -> serde_json::Value {
+    json!({"worktree": worktree.to_string_lossy(), "what": what})
+}
+
 fn examine(repo: Option<&Repo>) -> Diagnosis {
     let mut found = Diagnosis::default();
     let errors = &mut found.errors;
@@ -88,6 +96,7 @@ fn examine(repo: Option<&Repo>) -> Diagnosis {
     let settings = ok_or_collect(errors, repo.map_or_else(Settings::of_user, Settings::load));
     if let Some(repo) = repo {
         found.forks = ok_or_collect(errors, facts::forks(repo));
+        found.unsettled = ok_or_collect(errors, recover::unsettled(repo)).unwrap_or_default();
         found.hooks =
             Hook::ALL.into_iter().filter_map(|hook| ok_or_collect(errors, HookFile::of(repo, hook))).collect();
         if let Some(settings) = &settings {
@@ -176,6 +185,12 @@ fn repository_rows(repo: &anyhow::Result<Repo>, found: &Diagnosis) -> Vec<Row> {
     }
     if let Some(forks) = &found.forks {
         rows.push(row("forks", &indicatif::HumanBytes(forks.bytes).to_string(), &forks.path));
+        for path in &forks.orphaned {
+            rows.push(row("orphaned fork", path, "its repository has moved or is gone; repair or delete it"));
+        }
+    }
+    for (worktree, what) in &found.unsettled {
+        rows.push(row("unsettled", what.describe(), &format!("run git fix recover in {}", worktree.display())));
     }
     rows
 }

@@ -95,7 +95,8 @@ fn create(repo: &Repo, name: &str, from: &str) -> Result<Reply, Failure> {
         let run = Recorder::new(repo, &Silent);
         let mut tester = Tester::new(repo, &settings, &Silent, from, run.run()).using(fork);
         tester.must_prepare(repo.objects().tree_of(from)?)?;
-        for note in tester.notes() {
+        tester.fork()?.restore()?;
+        for note in tester.notes().iter().chain(&repo.forks().take_notes()) {
             print::note(note);
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! `git fix log`
 
-use std::collections::{HashMap, HashSet};
-
+use anyhow::Result;
 use owo_colors::OwoColorize;
 use serde_json::Value;
 
@@ -9,7 +8,7 @@ use super::exit::Exit;
 use super::options::PlainFormat;
 use super::print::{self, BAD, GOOD, QUIET, WARN};
 use super::{CommandResult, open_repo};
-use crate::audit::{self, LoggedEvent};
+use crate::audit::{self, Excerpt, LinePlace, LoggedEvent};
 use crate::model::text::{count, inert_json, one_line, short};
 
 const COMMITS_SHOWN: usize = 10;
@@ -38,43 +37,43 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> CommandResult {
-    let (events, unreadable) = audit::read(&open_repo()?)?;
-    if unreadable > 0 {
-        print::warning(&format!("skipped {} of the audit log that could not be read", count(unreadable, "line")));
+    let log = audit::read(&open_repo()?, args.max_count)?;
+    if log.unreadable > 0 {
+        print::warning(&format!("skipped {} of the audit log that could not be read", count(log.unreadable, "line")));
     }
-    let all_runs = group_by_run(&events);
-    let left_out = all_runs.len().saturating_sub(args.max_count.unwrap_or(usize::MAX));
-    let runs = &all_runs[left_out..];
-    let run_ids: HashSet<String> = runs.iter().map(|run| text(run[0], "run")).collect();
-    let shown: Vec<&LoggedEvent> = events.iter().filter(|event| run_ids.contains(&text(event, "run"))).collect();
-
+    let mut in_order = log.runs.concat();
+    in_order.sort();
     if args.retries {
-        for retry in shown.into_iter().filter(|event| text(event, "event") == "retry") {
-            print::data(inert_json(format!("{}\n", Value::Object(retry.clone()))).as_bytes());
+        for place in in_order {
+            let event = log.event_at(place)?;
+            if text(&event, "event") == "retry" {
+                print::data(inert_json(format!("{}\n", Value::Object(event))).as_bytes());
+            }
         }
     } else if args.format == PlainFormat::Json {
-        print::data(&super::render::json(&shown)?);
-    } else if all_runs.is_empty() {
+        print_array(&log, &in_order)?;
+    } else if log.runs.is_empty() && args.max_count != Some(0) {
         print::out("no runs yet\n");
     } else {
-        let paragraphs: Vec<String> = runs.iter().rev().map(|run| paragraph(run)).collect();
-        print::out(&paragraphs.join("\n"));
+        for (shown, run) in log.runs.iter().rev().enumerate() {
+            print::out(&format!("{}{}", if shown > 0 { "\n" } else { "" }, paragraph(&log, run)?));
+        }
     }
     Ok(Exit::Done)
 }
 
-/// The events of each run, oldest run first. In the log, the events of runs in different worktrees are mixed.
-fn group_by_run(events: &[LoggedEvent]) -> Vec<Vec<&LoggedEvent>> {
-    let mut runs: Vec<Vec<&LoggedEvent>> = Vec::new();
-    let mut position_by_id = HashMap::new();
-    for event in events {
-        let position = *position_by_id.entry(text(event, "run")).or_insert_with(|| {
-            runs.push(Vec::new());
-            runs.len() - 1
-        });
-        runs[position].push(event);
+/// Prints one event at a time, as the whole array might not fit in memory.
+fn print_array(log: &Excerpt, places: &[LinePlace]) -> Result<()> {
+    let mut before = "[";
+    for &place in places {
+        let event = super::render::json(&log.event_at(place)?)?;
+        print::data(
+            format!("{before}\n  {}", String::from_utf8_lossy(&event).trim_end().replace('\n', "\n  ")).as_bytes(),
+        );
+        before = ",";
     }
-    runs
+    print::data(if places.is_empty() { b"[]\n" } else { b"\n]\n" });
+    Ok(())
 }
 
 /// A field as one printable line; empty if it is missing or null.
@@ -91,18 +90,21 @@ fn text(event: &LoggedEvent, key: &str) -> String {
     }
 }
 
-fn paragraph(run: &[&LoggedEvent]) -> String {
-    let Some(first) = run.first() else { return String::new() };
-    let title = format!("run {}", text(first, "run"));
-    let mut paragraph = format!("{} {}\n", title.style(WARN), text(first, "time").style(QUIET));
+fn paragraph(log: &Excerpt, run: &[LinePlace]) -> Result<String> {
+    let mut paragraph = String::new();
     let mut totals = Totals::default();
-    for event in run {
-        totals.add(event);
-        if let Some(line) = describe(event, &totals) {
+    for &place in run {
+        let event = log.event_at(place)?;
+        if paragraph.is_empty() {
+            let title = format!("run {}", text(&event, "run"));
+            paragraph = format!("{} {}\n", title.style(WARN), text(&event, "time").style(QUIET));
+        }
+        totals.add(&event);
+        if let Some(line) = describe(&event, &totals) {
             paragraph += &format!("  {line}\n");
         }
     }
-    paragraph
+    Ok(paragraph)
 }
 
 /// What a run's events add up to so far.

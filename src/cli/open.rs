@@ -13,11 +13,7 @@ pub fn find_repo() -> Result<Repo, Failure> {
 /// The repository, with any interrupted run settled first.
 pub fn open_repo() -> Result<Repo, Failure> {
     let repo = find_repo()?;
-    // If another process holds the lock, the pending move is its landing in progress, and must be left alone.
-    if repo.journal().has_pending_move()
-        && repo.locks().lock_worktree().is_ok()
-        && let Some(note) = recover::landing(&repo, &screen::Silent)?
-    {
+    for note in recover::settle(&repo, &screen::Silent, false)? {
         print::note(&note);
     }
     Ok(repo)

@@ -8,7 +8,7 @@ use super::exit::Failure;
 use super::options::{FixerArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
-use super::{CommandResult, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo};
 use crate::model::Halt;
 use crate::pipeline::Context;
 use crate::workflow::plan::{self, Choices, Dirty, Plan};
@@ -95,9 +95,6 @@ pub fn run_folder(folder: PathBuf, landing: LandingArgs, fixing: FixerArgs, outp
 
 pub fn run(args: Args) -> CommandResult {
     let repo = open_repo()?;
-    if repo.autostash().recover()? {
-        print::note("restored the changes that an interrupted run had stashed");
-    }
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
     let ItemArgs { order, skip, combine, trivial, standard, no_review, dirty } = args.items;

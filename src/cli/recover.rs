@@ -6,11 +6,11 @@ use super::{CommandResult, find_repo, print};
 use crate::model::text::one_line;
 use crate::workflow::recover;
 
-/// Settle a run that was killed while it landed
+/// Settle what a killed run has left
 ///
-/// Leaves the branch wholly old or wholly new, and keeps any file that you have edited since. Every
-/// other command does this first, too. In the worktree of a fix cycle that was killed, it also stashes
-/// what the fixer left.
+/// Leaves the branch wholly old or wholly new, keeps any file that you have edited since, and gives
+/// back the changes that a plan had stashed. Every other command does this first, too. In the worktree
+/// of a fix cycle that was killed, it also stashes what the fixer left.
 #[derive(clap::Args)]
 #[command(after_long_help = "Examples:
   # After a crash or kill -9, before going on with git
@@ -19,12 +19,18 @@ pub struct Args {}
 
 pub fn run(_: &Args) -> CommandResult {
     let repo = find_repo()?;
-    repo.forks().forget_half_made()?;
-    let mut said = recover::landing(&repo, &Silent)?;
+    repo.forks().collect()?;
+    let tell = |line: &str| print::out(&format!("{}\n", one_line(line)));
+    let mut said = recover::settle(&repo, &Silent, true)?;
+    said.iter().for_each(|line| tell(line));
     if repo.in_place().has_marker() {
         let _lock = repo.locks().lock_worktree()?;
-        said = recover::cycle(&repo)?.or(said);
+        said.extend(recover::cycle(&repo)?.inspect(|line| tell(line)));
     }
-    print::out(&format!("{}\n", one_line(said.as_deref().unwrap_or("nothing to recover"))));
+    // Only now are the objects that the killed run had protected no longer needed.
+    repo.forks().collect()?;
+    if said.is_empty() {
+        tell("nothing to recover");
+    }
     Ok(Exit::Done)
 }

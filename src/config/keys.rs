@@ -1,7 +1,10 @@
 //! Every setting: the one table behind loading, `doctor` and the man pages.
 
 use super::settings::Settings;
-use super::values::{add_name, add_path, boolean, directory, duration, number, one_of, subject_template, text};
+use super::values::{
+    add_name, add_path, add_variables, boolean, check_full_path, directory, duration, number, one_of, subject_template,
+    text,
+};
 use crate::model::{ForgeKind, MergeMethod};
 
 pub struct Key {
@@ -78,6 +81,21 @@ pub const KEYS: &[Key] = &[
         about: "A shell command that prepares a fork before each test run.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.setup = value),
+    },
+    Key {
+        name: "fix.forkDir",
+        default: "in your cache directory",
+        about: "The directory that holds the forks, outside the checkout.",
+        allowed_in_gitfix: false,
+        // `repo` reads this one itself, since forks are also collected where no settings are loaded.
+        set: |_, _, value| check_full_path(value),
+    },
+    Key {
+        name: "fix.keepEnv",
+        default: "",
+        about: "A token variable, such as GITHUB_TOKEN, that tests, linters and hooks keep. May be repeated.",
+        allowed_in_gitfix: false,
+        set: |s, _, value| add_variables(&mut s.keep_env, value),
     },
     Key {
         name: "fix.junit",

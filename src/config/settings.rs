@@ -13,6 +13,7 @@ pub struct Settings {
     pub test_timeout: Duration,
     pub canary: bool,
     pub copy: Vec<RepoPath>,
+    pub keep_env: Vec<String>,
     pub setup: Option<String>,
     /// Commands by file extension.
     pub checkers: BTreeMap<String, String>,

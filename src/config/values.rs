@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::model::RepoPath;
+use crate::os::GIT_LOCAL_VARIABLES;
 
 /// An empty value unsets.
 pub fn text(value: Option<&str>) -> Result<Option<String>, &'static str> {
@@ -68,6 +69,31 @@ pub fn add_name(names: &mut Vec<String>, value: Option<&str>) -> Result<(), &'st
         None => names.clear(),
     }
     Ok(())
+}
+
+/// Each value adds the variables that it lists; an empty one starts the list again.
+pub fn add_variables(names: &mut Vec<String>, value: Option<&str>) -> Result<(), &'static str> {
+    let Some(listed) = text(value)? else {
+        names.clear();
+        return Ok(());
+    };
+    for name in listed.split([' ', ',']).filter(|name| !name.is_empty()) {
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            return Err("the name of a variable, such as GITHUB_TOKEN");
+        }
+        if GIT_LOCAL_VARIABLES.contains(&name) {
+            return Err("a variable that tests can keep: it would point their git at your repository");
+        }
+        names.push(name.to_owned());
+    }
+    Ok(())
+}
+
+pub fn check_full_path(value: Option<&str>) -> Result<(), &'static str> {
+    match text(value)? {
+        Some(path) if !path.starts_with('/') && !path.starts_with("~/") => Err("a path that starts with / or ~/"),
+        _ => Ok(()),
+    }
 }
 
 /// One of `choices`, in any case.

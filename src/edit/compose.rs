@@ -73,6 +73,15 @@ impl Change {
         &self.atoms
     }
 
+    /// About the number of bytes that its splices take in memory.
+    pub fn size(&self) -> usize {
+        let size = |(path, atom): &(RepoPath, Atom)| match atom {
+            Atom::Splice(splice) => size_of::<(RepoPath, Atom)>() + path.as_bytes().len() + splice.text.len(),
+            _ => 0,
+        };
+        self.atoms.iter().map(size).sum()
+    }
+
     /// The range of its first splice.
     pub fn start(&self) -> Option<(usize, usize)> {
         self.atoms.iter().find_map(|(_, atom)| match atom {

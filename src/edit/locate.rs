@@ -9,6 +9,10 @@ use super::{Splice, hunk, indent, position};
 use crate::model::text::to_lf;
 use crate::model::{LineSpan, Op};
 
+/// The limits on one `replace_all`, since each match is held with its own copy of the new text.
+const MOST_MATCHES: usize = 200_000;
+const MOST_NEW_BYTES: usize = 32 << 20;
+
 /// Places an edit of a file's content. An operation on the whole file has no splices.
 pub fn locate(text: &Text, op: &Op) -> Result<Vec<Splice>, Miss> {
     match op {
@@ -79,6 +83,9 @@ fn replace(text: &Text, old: &[u8], new: &[u8], all: bool, near: Option<LineSpan
     }
     if all {
         old_matches.dedup_by(|next, kept| next.start < kept.end);
+        if old_matches.len() > MOST_MATCHES || old_matches.len().saturating_mul(new.len()) > MOST_NEW_BYTES {
+            return Err(Miss::TooLarge);
+        }
         return Ok(old_matches.into_iter().map(|found| trimmed(text, found, &new)).collect());
     }
     let on_line: Vec<&Range<usize>> = old_matches.iter().filter(|found| cited(found)).collect();

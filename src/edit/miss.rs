@@ -12,6 +12,8 @@ pub enum Miss {
     Gone(String),
     /// Placing it would be a guess.
     Unclear(Deferral),
+    /// A `replace_all` would pass the limit on its matches or on its new text.
+    TooLarge,
 }
 
 impl From<Ambiguity> for Miss {

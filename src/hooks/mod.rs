@@ -76,7 +76,8 @@ impl HookFile {
             return Err(SetupHalt::HooksTurnedOff { dir: dir.to_owned() });
         }
         match (self.state, &self.kept) {
-            (HookState::Other, Some(kept)) => {
+            // An install that was killed leaves the user's hook under both names.
+            (HookState::Other, Some(kept)) if !is_same_hook(&self.path, kept) => {
                 Err(SetupHalt::ShimReplaced { hook: self.path.clone(), kept: kept.clone() })
             }
             _ => self.check_unmodified(force),
@@ -101,9 +102,9 @@ impl HookFile {
             let mut draft = tempfile::NamedTempFile::new_in(self.dir())?;
             draft.write_all(self.hook.shim().as_bytes())?;
             draft.as_file().set_permissions(os::executable_permissions())?;
-            // A rename within the directory keeps the bytes, the mode, and a relative link's meaning.
+            // The user's hook is copied, not moved, so that it is in force until the shim takes its place.
             if self.state == HookState::Other {
-                fs::rename(&self.path, kept_path(&self.path))?;
+                keep(&self.path)?;
             }
             draft.persist(&self.path)?;
             Ok(())
@@ -130,6 +131,20 @@ impl HookFile {
 
 fn kept_path(hook: &Path) -> PathBuf {
     hook.with_extension("before-git-fix")
+}
+
+/// Within the directory, a copy keeps the bytes, the mode, and a relative link's meaning.
+fn keep(hook: &Path) -> std::io::Result<()> {
+    let copy = |draft: &Path| match fs::read_link(hook) {
+        Ok(target) => os::symlink(target, draft),
+        Err(_) => fs::copy(hook, draft).map(drop),
+    };
+    tempfile::Builder::new().make_in(hook.parent().unwrap_or(hook), copy)?.persist(kept_path(hook))?;
+    Ok(())
+}
+
+fn is_same_hook(a: &Path, b: &Path) -> bool {
+    fs::read_link(a).ok() == fs::read_link(b).ok() && fs::read(a).ok() == fs::read(b).ok()
 }
 
 /// Unlike `Path::exists`, this is true of a dangling link.

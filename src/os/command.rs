@@ -16,8 +16,8 @@ use anyhow::{Context, Result};
 use duct::{Expression, Handle};
 
 use super::environment::{FORGE_TOKENS, GIT_LOCAL_VARIABLES};
-use super::signals;
 use super::terminal::open_terminal_for_child;
+use super::{modes, signals};
 
 pub const SHELL: &str = "/bin/sh";
 
@@ -190,6 +190,7 @@ impl Cmd {
         let process_group = self.process_group;
         expression.before_spawn(move |command| {
             command.arg0(&program);
+            modes::give_users_umask(command);
             // With duct's own `dir`, a relative program would be looked for in our directory, not in that one.
             if let Some(dir) = &dir {
                 command.current_dir(dir);

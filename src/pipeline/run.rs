@@ -192,6 +192,7 @@ impl<'a> Run<'a> {
         let mut result = self.result;
         result.items.retain(|item| !matches!(item.state, State::Withdrawn));
         result.notes.extend(self.closing_notes);
+        result.notes.extend(self.context.repo.forks().take_notes());
         result.notes.extend(agents::notes(&result.items));
         result.close(halt);
         for event in result.events() {

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::git::{Git, fields};
+use super::config_list::ConfigList;
+use super::git::Git;
 use super::plumbing::Plumbing;
 
 #[derive(Debug, Clone)]
@@ -25,16 +26,15 @@ impl<'a> GitConfig<'a> {
         Self { repo }
     }
 
-    /// Every setting that applies here. Of two entries with one key, the later wins.
+    /// Every setting that applied here when the command started. Of two entries with one key, the later wins.
     pub fn entries(&self) -> Result<Vec<ConfigEntry>> {
-        let list = Git::as_configured(&self.repo.root, &self.repo.git_dir, ["config", "--list", "-z", "--show-origin"]);
-        Ok(config_entries(&list.bytes()?))
+        Ok(config_entries(&self.repo.config))
     }
 
     /// Reads text in git's configuration syntax, following no includes.
     pub fn parse(&self, text: Vec<u8>) -> Result<Vec<ConfigEntry>> {
-        let list = self.repo.git(["config", "--list", "-z", "--show-origin", "--no-includes", "--file", "-"]);
-        Ok(config_entries(&list.input(text).bytes()?))
+        let git = self.repo.git([""; 0]).input(text);
+        Ok(config_entries(&ConfigList::read(git, &["--no-includes", "--file", "-"])?))
     }
 
     /// The command that opens the user's editor.
@@ -53,21 +53,15 @@ impl<'a> GitConfig<'a> {
 
 /// The configuration that applies where there is no checkout.
 pub fn user_config() -> Result<Vec<ConfigEntry>> {
-    let git = Git::anywhere(Path::new(".")).args(["config", "--list", "-z", "--show-origin"]);
-    Ok(config_entries(&git.bytes()?))
+    Ok(config_entries(&ConfigList::read(Git::anywhere(Path::new(".")), &[])?))
 }
 
-/// Reads the output of `git config --list -z --show-origin`.
-fn config_entries(output: &[u8]) -> Vec<ConfigEntry> {
-    let parts: Vec<_> = fields(output).map(String::from_utf8_lossy).collect();
+fn config_entries(list: &ConfigList) -> Vec<ConfigEntry> {
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     let mut entries = Vec::new();
-    for [origin, setting] in parts.as_chunks().0 {
-        let (key, value) = match setting.split_once('\n') {
-            Some((key, value)) => (key, Some(value.to_owned())),
-            None => (setting.as_ref(), None),
-        };
-        let origin = origin.trim_start_matches("file:").trim_end_matches(':');
-        entries.push(ConfigEntry { key: key.to_owned(), value, origin: origin.to_owned() });
+    for line in &list.0 {
+        let origin = text(&line.origin).trim_start_matches("file:").trim_end_matches(':').to_owned();
+        entries.push(ConfigEntry { key: text(&line.key), value: line.value.as_deref().map(text), origin });
     }
     entries
 }

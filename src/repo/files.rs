@@ -1,6 +1,6 @@
 //! Writes, lists and removes the tool's own files.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -49,4 +49,42 @@ fn make_writable(dir: &Path) {
 pub fn paths_in(dir: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(dir) else { return Vec::new() };
     entries.flatten().map(|entry| entry.path()).collect()
+}
+
+/// Locks the file, which is made if need be, until the handle is closed. `None` while another handle has it.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let open = || {
+        if let Some(dir) = path.parent() {
+            fs::create_dir_all(dir)?;
+        }
+        File::options().create(true).append(true).read(true).open(path)
+    };
+    let file = open().with_context(|| format!("cannot open {}", path.display()))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
+    }
+}
+
+/// Gives the files that this process makes the permissions that `core.sharedRepository` asks for.
+pub fn follow_shared_repository(setting: Option<&[u8]>, state_dir: &Path) {
+    let setting = String::from_utf8_lossy(setting.unwrap_or_default()).to_ascii_lowercase();
+    let sharing = match setting.as_str() {
+        "group" | "true" | "yes" | "on" | "1" => os::Sharing::Group,
+        "all" | "world" | "everybody" | "2" => os::Sharing::Everybody,
+        octal => match u32::from_str_radix(octal, 8) {
+            Ok(mode @ 0o600..=0o777) => os::Sharing::Exactly(mode),
+            _ => return,
+        },
+    };
+    os::share_new_files(sharing);
+    share_existing(state_dir);
+}
+
+/// Opens up what was made before the repository was shared. A directory that is open already is not entered.
+fn share_existing(path: &Path) {
+    if os::share_existing_file(path) {
+        paths_in(path).iter().for_each(|child| share_existing(child));
+    }
 }

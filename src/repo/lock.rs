@@ -1,11 +1,12 @@
 //! Locks that the system releases when their holder dies, so none is ever stale.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::files::try_lock;
 use super::plumbing::Plumbing;
 use crate::model::halt::RepoHalt;
 use crate::model::text::digest;
@@ -15,18 +16,7 @@ pub struct Lock(File);
 impl Lock {
     /// `None` while another process holds it.
     pub(super) fn try_take(path: &Path) -> Result<Option<Self>> {
-        let open = || {
-            if let Some(dir) = path.parent() {
-                fs::create_dir_all(dir)?;
-            }
-            File::options().create(true).append(true).read(true).open(path)
-        };
-        let file = open().with_context(|| format!("cannot open {}", path.display()))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Some(Self(file))),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {}", path.display())),
-        }
+        Ok(try_lock(path)?.map(Self))
     }
 
     /// A second handle to give to a child, so that the lock holds while that runs even if we are killed.

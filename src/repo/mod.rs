@@ -7,6 +7,7 @@
 //! borrow its `Plumbing`, and never `Repo` itself.
 
 mod config;
+mod config_list;
 mod files;
 mod fork;
 mod git;
@@ -25,7 +26,7 @@ mod worktree;
 
 pub use config::{ConfigEntry, user_config};
 pub use files::{remove, write_atomically};
-pub use fork::{CherryPick, DISCARDED_REF, Fork, Leftovers, NamedFork, Patched};
+pub use fork::{CherryPick, DISCARDED_REF, Fork, ForkHead, Leftovers, NamedFork, Patched};
 pub use history::{FixCommit, Merged, StoredCommit};
 pub use hooks::UserHook;
 pub use id::{Id, parse_id};

@@ -2,13 +2,18 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::config_list::ConfigList;
+use super::files::follow_shared_repository;
 use super::git::{CONFIG_VARIABLES, Git};
-use super::objects::Objects;
+use super::objects::{Objects, Stores};
 use crate::model::text::digest;
 use crate::os::{Cmd, bytes_of, path_from_bytes};
+
+const STATE_DIR: &str = "fix";
 
 pub struct Plumbing {
     pub root: PathBuf,
@@ -18,6 +23,7 @@ pub struct Plumbing {
     /// The current directory, from the root.
     pub prefix: PathBuf,
     pub objects: Objects,
+    pub config: Arc<ConfigList>,
 }
 
 impl Plumbing {
@@ -46,8 +52,12 @@ impl Plumbing {
         };
         let [root, git_dir, common_dir] = [root, git_dir, common_dir].map(|path| path_from_bytes(&path).to_owned());
         let prefix = here.strip_prefix(&root).map(Path::to_owned).unwrap_or_default();
-        let objects = Objects::open(&root, &git_dir, &common_dir.join("objects"), &String::from_utf8_lossy(&format))?;
-        Ok(Self { root, git_dir, common_dir, prefix, objects })
+        let config = Arc::new(ConfigList::read(Git::as_configured(&root, &git_dir, [""; 0]), &[])?);
+        let state_dir = common_dir.join(STATE_DIR);
+        follow_shared_repository(config.value("core.sharedrepository"), &state_dir);
+        let format = String::from_utf8_lossy(&format);
+        let stores = Stores::new(&root, &git_dir, common_dir.join("objects"), state_dir, &format)?;
+        Ok(Self { root, git_dir, common_dir, prefix, objects: Objects::open(Arc::new(stores))?, config })
     }
 
     /// A function that opens this worktree again on another thread, with every object made so far.
@@ -55,16 +65,13 @@ impl Plumbing {
         self.objects.flush()?;
         let [root, git_dir, common_dir, prefix] =
             [&self.root, &self.git_dir, &self.common_dir, &self.prefix].map(PathBuf::clone);
-        let format = self.objects.empty_tree().kind().to_string();
-        Ok(move || {
-            let objects = Objects::open(&root, &git_dir, &common_dir.join("objects"), &format)?;
-            Ok(Self { root, git_dir, common_dir, prefix, objects })
-        })
+        let (stores, config) = (Arc::clone(&self.objects.stores), Arc::clone(&self.config));
+        Ok(move || Ok(Self { root, git_dir, common_dir, prefix, objects: Objects::open(stores)?, config }))
     }
 
     /// Where the audit log, journals, test logs and cached passes are kept.
     pub fn state_dir(&self) -> PathBuf {
-        self.common_dir.join("fix")
+        self.common_dir.join(STATE_DIR)
     }
 
     /// A file name that is this worktree's own, and stays the same when the repository is moved.
@@ -81,7 +88,25 @@ impl Plumbing {
         if self.common_dir.ends_with(".git") { self.common_dir.parent() } else { None }
     }
 
+    /// Git on the repository as the user has it. It sees no trial object, so nothing that it writes can depend on one.
     pub fn git(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Git {
-        Git::new(&self.root, &self.git_dir, args)
+        self.git_at(&self.root, &self.git_dir).args(args)
+    }
+
+    /// Git with no hooks on another checkout, and with no subcommand yet.
+    pub fn git_at(&self, work_tree: &Path, git_dir: &Path) -> Git {
+        self.config.without_hooks(Git::new(work_tree, git_dir, [""; 0]))
+    }
+
+    /// Git that can also read the trial objects. It is for commands that write no object, ref or index of the user's.
+    pub fn git_reading_trials(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Git> {
+        self.objects.flush()?;
+        Ok(self.objects.stores.reading_trials(self.git(args)))
+    }
+
+    /// Like [`Self::git_reading_trials`], for a command whose new objects are trial objects too.
+    pub fn git_making_trials(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Git> {
+        self.objects.flush()?;
+        self.objects.stores.making_trials(self.git(args))
     }
 }

@@ -1,11 +1,12 @@
 //! Finds a repository, and hands out a small handle for each subject.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use super::config::GitConfig;
-use super::fork::{Discards, Forks, InPlace, NamedForks};
+use super::fork::{Discards, ForkUsage, Forks, InPlace, NamedForks};
 use super::history::{Commits, History, Trees};
 use super::hooks::Hooks;
 use super::landing::{Autostash, Journal, Landing, Recovery};
@@ -15,11 +16,14 @@ use super::objects::Objects;
 use super::plumbing::Plumbing;
 use super::refs::Refs;
 use super::remote::Remotes;
-use super::worktree::{Checkout, Staging, Stash, UncommittedWork, Worktree};
+use super::worktree::{Checkout, Staging, UncommittedWork, Worktree};
 
 /// One worktree of a repository.
 pub struct Repo {
     plumbing: Plumbing,
+    fork_usage: Arc<ForkUsage>,
+    /// Whether it was opened for another thread.
+    is_workers: bool,
     /// Set when fixers and tests run in this worktree itself, not in forks.
     discards: Option<Discards>,
 }
@@ -29,12 +33,12 @@ impl Repo {
     pub fn discover() -> Result<Self> {
         let here = std::env::current_dir().context("cannot read the current directory")?;
         let plumbing = Plumbing::find(&here, &["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR"])?;
-        Ok(Self { plumbing, discards: None })
+        Ok(Self { plumbing, fork_usage: Arc::default(), is_workers: false, discards: None })
     }
 
     /// The worktree that holds `dir`.
     pub fn at(dir: &Path) -> Result<Self> {
-        Ok(Self { plumbing: Plumbing::at(dir)?, discards: None })
+        Ok(Self { plumbing: Plumbing::at(dir)?, fork_usage: Arc::default(), is_workers: false, discards: None })
     }
 
     /// Makes fixers and tests run in this worktree. It must be clean.
@@ -45,8 +49,8 @@ impl Repo {
     /// A function that opens this worktree again on another thread, with every object made so far.
     pub fn for_another_thread(&self) -> Result<impl FnOnce() -> Result<Self> + Send + use<>> {
         let open = self.plumbing.for_another_thread()?;
-        let discards = self.discards.clone();
-        Ok(move || Ok(Self { plumbing: open()?, discards }))
+        let (fork_usage, discards) = (Arc::clone(&self.fork_usage), self.discards.clone());
+        Ok(move || Ok(Self { plumbing: open()?, fork_usage, is_workers: true, discards }))
     }
 
     pub fn root(&self) -> &Path {
@@ -120,10 +124,6 @@ impl Repo {
         UncommittedWork::new(&self.plumbing)
     }
 
-    pub fn stash(&self) -> Stash<'_> {
-        Stash::new(&self.plumbing)
-    }
-
     pub fn autostash(&self) -> Autostash<'_> {
         Autostash::new(&self.plumbing)
     }
@@ -141,11 +141,12 @@ impl Repo {
     }
 
     pub fn forks(&self) -> Forks<'_> {
-        Forks::new(&self.plumbing, self.discards.as_ref())
+        let forks = Forks::new(&self.plumbing, &self.fork_usage, self.discards.as_ref());
+        if self.is_workers { forks.for_worker() } else { forks }
     }
 
     pub fn named_forks(&self) -> NamedForks<'_> {
-        NamedForks::new(&self.plumbing)
+        NamedForks::new(&self.plumbing, &self.fork_usage)
     }
 
     pub fn in_place(&self) -> InPlace<'_> {

@@ -111,7 +111,7 @@ impl<'a> LocalTestbed<'a> {
             None => self.tester.place()?,
             Some(index) => {
                 while self.more_forks.len() <= index {
-                    self.more_forks.push(Place::new(repo, repo.forks().take()?, settings));
+                    self.more_forks.push(Place::new(repo, repo.forks().for_worker().take()?, settings));
                 }
                 &self.more_forks[index]
             }

@@ -15,6 +15,7 @@ mod sandbox;
 pub mod syntax;
 mod testbed;
 mod tester;
+mod tool_variables;
 
 pub use installed::find_program;
 pub use local::{LocalOptions, LocalTestbed};

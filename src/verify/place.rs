@@ -6,43 +6,51 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::sandbox::{Sandbox, nested_venv};
+use super::tool_variables::for_tools;
 use crate::config::Settings;
 use crate::model::RepoPath;
 use crate::os::Cmd;
 use crate::repo::{Fork, Id, Repo};
 
-pub enum Place<'a> {
-    Fork(Sandbox<'a>),
+pub struct Place<'a> {
+    site: Site<'a>,
+    /// The variables in `fix.keepEnv`.
+    kept: Vec<String>,
+}
+
+enum Site<'a> {
+    Fork(Box<Sandbox<'a>>),
     Checkout(Fork<'a>),
 }
 
 impl<'a> Place<'a> {
     pub fn new(repo: &'a Repo, fork: Fork<'a>, settings: &Settings) -> Self {
-        if repo.in_place().is_active() {
-            Self::Checkout(fork)
+        let site = if fork.path() == repo.root() {
+            Site::Checkout(fork)
         } else {
-            Self::Fork(Sandbox::new(repo, fork, &settings.copy))
-        }
+            Site::Fork(Box::new(Sandbox::new(repo, fork, &settings.copy)))
+        };
+        Self { site, kept: settings.keep_env.clone() }
     }
 
     pub fn fork(&self) -> &Fork<'a> {
-        match self {
-            Self::Fork(sandbox) => sandbox.fork(),
-            Self::Checkout(fork) => fork,
+        match &self.site {
+            Site::Fork(sandbox) => sandbox.fork(),
+            Site::Checkout(fork) => fork,
         }
     }
 
     pub fn notes(&self) -> &[String] {
-        match self {
-            Self::Fork(sandbox) => sandbox.notes(),
-            Self::Checkout(_) => &[],
+        match &self.site {
+            Site::Fork(sandbox) => sandbox.notes(),
+            Site::Checkout(_) => &[],
         }
     }
 
     pub fn check_out(&self, commit: Id) -> Result<()> {
-        match self {
-            Self::Fork(sandbox) => sandbox.check_out(commit),
-            Self::Checkout(fork) => fork.reset(commit, || Ok(Vec::new())),
+        match &self.site {
+            Site::Fork(sandbox) => sandbox.check_out(commit),
+            Site::Checkout(fork) => fork.reset(commit, || Ok(Vec::new())),
         }
     }
 
@@ -53,11 +61,23 @@ impl<'a> Place<'a> {
 
     /// Like [`Self::entrance`], for a command that runs in `dir` with that directory's own environment.
     pub fn entrance_at(&self, dir: Option<&RepoPath>) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
-        Ok(match self {
-            Self::Fork(sandbox) => Box::new(sandbox.entrance(dir)?),
-            Self::Checkout(fork) => {
+        let enter = self.entrance_without_tokens(dir)?;
+        let kept: Vec<&str> = self.kept.iter().map(String::as_str).collect();
+        Ok(Box::new(move |cmd| enter(cmd).inherit(&kept)))
+    }
+
+    /// Like [`Self::entrance_at`], but without the variables of `fix.keepEnv`. An agent gets none of them.
+    pub fn entrance_without_tokens(&self, dir: Option<&RepoPath>) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
+        let root = self.fork().path();
+        let for_tools = for_tools(root, &dir.map_or(root.to_owned(), |dir| root.join(dir.as_path())));
+        Ok(match &self.site {
+            Site::Fork(sandbox) => {
+                let enter = sandbox.entrance(dir)?;
+                Box::new(move |cmd| enter(cmd).envs(&for_tools))
+            }
+            Site::Checkout(_) => {
                 let dir = dir.cloned();
-                Box::new(move |cmd| enter_checkout(cmd, fork.path(), dir.as_ref()))
+                Box::new(move |cmd| enter_checkout(cmd, root, dir.as_ref()).envs(&for_tools))
             }
         })
     }

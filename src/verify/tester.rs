@@ -60,6 +60,12 @@ impl<'a> Tester<'a> {
         Ok(prepared)
     }
 
+    /// Puts the commit that the run builds on in the fork, for a command that needs no `fix.setup`.
+    pub fn check_out_start(&mut self) -> Result<()> {
+        let head = self.head;
+        self.place()?.check_out(head)
+    }
+
     /// When working in place, puts the worktree back as it was until it is next needed.
     pub fn leave(&mut self) -> Result<()> {
         self.place.take_if(|_| self.repo.in_place().is_active()).map_or(Ok(()), |place| place.fork().restore())
@@ -79,11 +85,6 @@ impl<'a> Tester<'a> {
     pub fn in_fork_quietly(&mut self, cmd: Cmd, log: &File) -> Result<Exit> {
         let cmd = self.place()?.entrance()?(cmd);
         cmd.supervise(log, self.settings.test_timeout)
-    }
-
-    /// Runs a command wherever it is set to run, under the test timeout.
-    pub fn supervise(&self, cmd: Cmd, log: &File) -> Result<Exit> {
-        self.explain(cmd.supervise(log, self.settings.test_timeout)?, log)
     }
 
     /// Adds to the log how the command ended, where its own output does not tell.

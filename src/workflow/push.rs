@@ -88,7 +88,6 @@ pub fn merged_tree(repo: &Repo, commits: &[Id]) -> Result<Id> {
             continue;
         }
         let so_far = repo.commits().scratch_commit(tree, first)?;
-        repo.objects().flush()?;
         let merged = repo.trees().try_merge(so_far, commit)?;
         // Markers in this tree would excuse those that the push has left in.
         let mut earlier = Vec::new();

@@ -1,6 +1,9 @@
 //! `git fix recover`: settles what a killed run has left.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::audit::Recorder;
 use crate::model::Observer;
@@ -8,12 +11,75 @@ use crate::model::halt::CycleHalt;
 use crate::pipeline::recover_landing;
 use crate::repo::{Leftovers, Repo};
 
-/// Settles an interrupted landing or undo, if there is one, and says how.
-pub fn landing(repo: &Repo, screen: &dyn Observer) -> Result<Option<String>> {
-    if !repo.journal().has_pending_move() {
-        return Ok(None);
+/// Settles all but the files of a fix cycle, and says how. While another run works in this worktree, the
+/// records are that run's, and this fails only if `must_settle`.
+pub fn settle(repo: &Repo, screen: &dyn Observer, must_settle: bool) -> Result<Vec<String>> {
+    let mut said = Vec::new();
+    if repo.journal().has_pending_move() || repo.autostash().is_pending() {
+        match repo.locks().lock_worktree() {
+            Ok(lock) => {
+                said.extend(recover_landing(repo, &lock, &Recorder::new(repo, screen))?);
+                // In a commit hook git holds the index, so the stash waits for the next command.
+                let is_in_hook = std::env::var_os("GIT_INDEX_FILE").is_some();
+                if !is_in_hook && repo.autostash().recover(&lock)? {
+                    said.push("restored the changes that an interrupted run had stashed".to_owned());
+                }
+            }
+            Err(error) if must_settle => return Err(error),
+            Err(_) => {}
+        }
     }
-    recover_landing(repo, &repo.locks().lock_worktree()?, &Recorder::new(repo, screen))
+    said.extend(repo.forks().settle_abandoned_guards()?);
+    Ok(said)
+}
+
+/// Something that a killed run has left.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unsettled {
+    Landing,
+    Stash,
+    FixCycle,
+    Guard,
+}
+
+impl Unsettled {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Landing => "a landing was cut short",
+            Self::Stash => "a plan has your uncommitted changes in a stash",
+            Self::FixCycle => "a fix cycle was cut short",
+            Self::Guard => "your stashes and tags are unchecked since a run was killed",
+        }
+    }
+}
+
+/// What `git fix recover` would settle, each with the worktree to run it in.
+pub fn unsettled(repo: &Repo) -> Result<Vec<(PathBuf, Unsettled)>> {
+    let mut paths = repo.forks().worktree_paths()?;
+    paths.push(repo.root().to_owned());
+    let mut worktrees: Vec<Repo> = paths.iter().filter_map(|path| Repo::at(path).ok()).collect();
+    // A copy of a repository lists the original's worktrees too.
+    worktrees.retain(|worktree| worktree.state_dir() == repo.state_dir());
+    worktrees.sort_by(|a, b| a.root().cmp(b.root()));
+    worktrees.dedup_by(|a, b| a.root() == b.root());
+    let mut found = Vec::new();
+    for worktree in &worktrees {
+        let records = [
+            (worktree.journal().has_pending_move(), Unsettled::Landing),
+            (worktree.autostash().is_pending(), Unsettled::Stash),
+            (worktree.in_place().has_marker(), Unsettled::FixCycle),
+        ];
+        for (exists, what) in records {
+            if exists && worktree.locks().try_lock_worktree()?.is_some() {
+                found.push((worktree.root().to_owned(), what));
+            }
+        }
+    }
+    if repo.forks().has_abandoned_guard()? {
+        found.push((repo.root().to_owned(), Unsettled::Guard));
+    }
+    Ok(found)
 }
 
 /// Settles what a killed fix cycle left in this worktree, and says how. The caller holds the lock.

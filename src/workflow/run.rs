@@ -57,7 +57,7 @@ fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<F
     if !fork.join(repo.prefix()).is_dir() {
         return Err(CommandHalt::NothingCommitted { dir: repo.prefix().to_owned() }.into());
     }
-    let baseline = Baseline::of(repo, tester.fork()?, tree)?;
+    let baseline = Baseline::of(tester.fork()?, tree)?;
     let (log_path, log) = tester.new_log()?;
     let words = for_fork(&request.words, repo.root(), &fork, repo.prefix());
     let exit = tester.in_fork(Cmd::shell(IN_DIRECTORY).arg(repo.prefix()).args(words), &log)?;

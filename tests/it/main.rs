@@ -6,6 +6,7 @@ mod apply;
 mod drive;
 mod faults;
 mod fixers;
+mod forks;
 mod formatters;
 mod install;
 mod lint;

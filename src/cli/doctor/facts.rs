@@ -90,6 +90,8 @@ pub struct Checker {
 pub struct Forks {
     pub path: String,
     pub bytes: u64,
+    /// The named forks of repositories that have moved or are gone.
+    pub orphaned: Vec<String>,
 }
 
 /// Every key, with the values that are in force.
@@ -107,7 +109,7 @@ pub fn settings(settings: &Settings) -> Vec<Setting> {
         let mut given: Vec<&ConfigEntry> = Vec::new();
         for (_, entry) in settings.given.iter().filter(|(name, _)| *name == key.name) {
             // A later value replaces an earlier one. In a list it is added instead, unless either is empty.
-            let is_list = matches!(key.name, "fix.copy" | "fix.trustedReviewer");
+            let is_list = matches!(key.name, "fix.copy" | "fix.keepEnv" | "fix.trustedReviewer");
             let is_empty = |entry: &ConfigEntry| entry.value.as_deref().is_some_and(|value| value.trim().is_empty());
             given.retain(|earlier| earlier.key != entry.key || (is_list && !is_empty(entry) && !is_empty(earlier)));
             given.push(entry);
@@ -178,7 +180,8 @@ pub fn forks(repo: &Repo) -> Result<Forks> {
             }
         }
     }
-    Ok(Forks { path: dir.to_string_lossy().into_owned(), bytes })
+    let orphaned = repo.named_forks().orphans().iter().map(|path| path.display().to_string()).collect();
+    Ok(Forks { path: dir.to_string_lossy().into_owned(), bytes, orphaned })
 }
 
 /// An `alias.fix`, which git ignores once `git-fix` is on `PATH`.

@@ -24,6 +24,7 @@ pub enum LintHalt {
 pub enum LinterFailure {
     TimedOut,
     Signal,
+    TooMuchOutput,
     /// A status by which it says that it could not do its work.
     Status(i32),
     /// A status by which it says that it has found something, and an empty report.
@@ -64,6 +65,9 @@ impl LintHalt {
                 format!("{linter} changed {} itself", list(paths)),
                 "make it only report: drop its --fix or the like",
             ),
+            Self::LinterFailed { linter, failure: failure @ LinterFailure::TooMuchOutput, log, .. } => {
+                Wording::new(format!("{linter} failed: {failure}"), "lint fewer files or rules at a time").see(log)
+            }
             Self::LinterFailed { linter, failure, pass: 1, log, output } => Wording::new(
                 format!("{linter} failed: {failure}"),
                 "make it run on the committed files; fix.copy and fix.setup prepare its fork",
@@ -93,6 +97,7 @@ impl fmt::Display for LinterFailure {
         match self {
             Self::TimedOut => write!(f, "timed out (fix.testTimeout)"),
             Self::Signal => write!(f, "ended by a signal"),
+            Self::TooMuchOutput => write!(f, "output larger than the limit of 256 MiB"),
             Self::Status(status) => write!(f, "exit status {status}"),
             Self::NoFinding(status) => write!(f, "exit status {status}, and no finding"),
             Self::UnreadableOutput { status, cause } => {

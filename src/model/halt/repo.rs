@@ -37,6 +37,9 @@ pub enum RepoHalt {
     UnwritableDirectory {
         dir: PathBuf,
     },
+    ObjectsMissing {
+        cause: String,
+    },
     CannotMoveBranch {
         cause: String,
     },
@@ -59,7 +62,11 @@ pub enum RepoHalt {
         not_restaged: Vec<RepoPath>,
     },
 
-    // Named forks.
+    // Forks.
+    /// `fix.forkDir` cannot be written, belongs to somebody else or is inside the checkout.
+    UnusableForkDir {
+        dir: PathBuf,
+    },
     ForkExists {
         name: String,
         path: PathBuf,
@@ -111,6 +118,11 @@ impl RepoHalt {
                 format!("cannot write in {}", dir.display()),
                 "mend its owner or permissions, then run the command again",
             ),
+            Self::ObjectsMissing { cause } => Wording::new(
+                "the repository lacks objects that the new commits need",
+                "run the command again; if it fails the same way, run `git fsck`",
+            )
+            .showing(cause),
             Self::CannotMoveBranch { cause } => {
                 Wording::new("cannot move the branch", "run the command again once no other git command is running")
                     .showing(cause)
@@ -132,6 +144,10 @@ impl RepoHalt {
                 }
                 Wording::new(kept_in(stash, id), format!("{}, then run `git stash drop`", steps.join(", ")))
             }
+            Self::UnusableForkDir { dir } => Wording::new(
+                format!("forks cannot be kept in {}", dir.display()),
+                "set fix.forkDir to the full path of a directory that you can write, outside the checkout",
+            ),
             Self::ForkExists { name, path } => Wording::new(
                 fork_exists(name, path),
                 format!("use another name, or remove it with `git fix fork --remove {name}`"),

@@ -32,6 +32,8 @@ pub enum RunHalt {
         way_on: WayOn,
     },
     WorkersOverlap(Vec<RepoPath>),
+    ReplaceAllTooLarge(RepoPath),
+    EditsTooLarge,
     SetupFailed {
         log: PathBuf,
         output: String,
@@ -152,6 +154,13 @@ impl RunHalt {
                 format!("fixes from different workers overlap in {}", list(paths)),
                 "run it again with --no-parallel, so that each fix sees the earlier ones",
             ),
+            Self::EditsTooLarge => {
+                Wording::new("the edits expand past the limit of 256 MiB", "split the input into several runs")
+            }
+            Self::ReplaceAllTooLarge(path) => Wording::new(
+                format!("replace_all in {path} passes the limit of 200,000 matches or 32 MiB of new text"),
+                "quote more of the old text, or give the change as a diff",
+            ),
             Self::SetupFailed { log, output } => {
                 Wording::new("fix.setup failed", "correct fix.setup").see(log).showing(output)
             }
@@ -160,7 +169,8 @@ impl RunHalt {
                     "cannot tell which tests fail: let the whole suite run, and name its JUnit XML in fix.junit; \
                      or pass --no-test"
                 } else {
-                    "mend the suite; if it passes in your checkout, prepare the fork with fix.setup or fix.copy; \
+                    "mend the suite; if it passes in your checkout, prepare the fork with fix.setup or fix.copy, \
+                     or move it with fix.forkDir; \
                      or pass --allow-red-base or --no-test"
                 };
                 let message = format!("tests red on the base too, before any fix: `{command}` ran in a fork");

@@ -9,6 +9,7 @@ use crate::model::text::{count, list};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum SetupHalt {
+    LogTooLong,
     HooksTurnedOff {
         dir: PathBuf,
     },
@@ -41,6 +42,10 @@ pub enum SetupHalt {
 impl SetupHalt {
     pub(super) fn wording(&self) -> Wording {
         match self {
+            Self::LogTooLong => Wording::new(
+                "more events to show than the limit of 3,000,000",
+                "show fewer runs with -n, or read fix/audit.jsonl in the git directory",
+            ),
             Self::HooksTurnedOff { dir } => Wording::new(
                 format!("hooks are turned off: {} is not a directory", dir.display()),
                 "unset core.hooksPath, or point it at a directory",

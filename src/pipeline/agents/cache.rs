@@ -35,8 +35,14 @@ fn path(repo: &Repo, key: &str) -> PathBuf {
     repo.state_dir().join("fixes").join(format!("{key}.json"))
 }
 
+/// The objects of the two trees. The first release left them in the user's store instead.
+fn pack_path(repo: &Repo, key: &str) -> PathBuf {
+    path(repo, key).with_extension("pack")
+}
+
 pub fn keep(repo: &Repo, key: &str, job: &Job, before: Id, after: Id) -> Result<()> {
-    repo.objects().flush()?;
+    let head = repo.objects().tree_of(repo.commits().head_or_empty()?)?;
+    let _ = write_atomically(&pack_path(repo, key), &repo.objects().export(&[before, after], head)?);
     let (before, after) = (before.to_string(), after.to_string());
     let finished = Finished { version: VERSION, before, after, work: job.work.clone(), failed: job.failed.clone() };
     let _ = write_atomically(&path(repo, key), &serde_json::to_vec(&finished)?);
@@ -47,6 +53,9 @@ pub fn keep(repo: &Repo, key: &str, job: &Job, before: Id, after: Id) -> Result<
 pub fn find(repo: &Repo, key: &str, tree: Id) -> Option<CachedFix> {
     let finished: Finished = serde_json::from_slice(&std::fs::read(path(repo, key)).ok()?).ok()?;
     let (before, after) = (parse_id(&finished.before).ok()?, parse_id(&finished.after).ok()?);
+    if let Ok(pack) = std::fs::read(pack_path(repo, key)) {
+        repo.objects().import(pack).ok()?;
+    }
     let paths = repo.trees().changed_paths(before, after).ok()?;
     for path in &paths {
         if repo.objects().entry(before, path).ok()? != repo.objects().entry(tree, path).ok()? {
@@ -64,5 +73,6 @@ pub fn find(repo: &Repo, key: &str, tree: Id) -> Option<CachedFix> {
 pub fn forget(repo: &Repo, job: &Job) {
     if let Some(key) = &job.cache_key {
         let _ = remove(&path(repo, key));
+        let _ = remove(&pack_path(repo, key));
     }
 }

@@ -83,7 +83,7 @@ impl<'a> Workspace<'a> {
             earlier: &task.job.failed.iter().map(in_full).collect::<Vec<_>>(),
             editor: &self.briefing.editor,
             scratch: &scratch,
-            enter: &place.entrance()?,
+            enter: &place.entrance_without_tokens(None)?,
         })?;
         if answer.trouble.is_some() {
             agent.check_reachable(place.fork().path())?;

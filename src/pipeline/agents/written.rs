@@ -76,6 +76,7 @@ pub fn by_edits(workspace: &mut Workspace<'_>, task: &Task<'_>, edits: &[Edit]) 
             (_, Some(text)) => {
                 let splices = locate(&text, op).map_err(|miss| match miss {
                     Miss::AlreadyThere => failure("it is already there"),
+                    Miss::TooLarge => failure("it matches too often"),
                     Miss::Gone(cause) => failure(&cause),
                     Miss::Unclear(cause) => failure(&cause.to_string()),
                 })?;

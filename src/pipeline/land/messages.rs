@@ -27,6 +27,7 @@ pub struct Messages<'a> {
 struct Steps {
     signer: Option<String>,
     hooks: Vec<(&'static str, UserHook)>,
+    is_fork_ready: bool,
 }
 
 impl<'a> Messages<'a> {
@@ -36,7 +37,7 @@ impl<'a> Messages<'a> {
 
     /// Halts if a hook rejects a message that `plan` gives. `plan` is called only if there is a hook.
     pub fn try_out(&mut self, tester: &mut Tester<'_>, plan: impl FnOnce() -> Vec<PlannedCommit>) -> Result<()> {
-        let steps = self.steps()?;
+        let mut steps = self.steps()?;
         if steps.hooks.is_empty() {
             return Ok(());
         }
@@ -44,7 +45,7 @@ impl<'a> Messages<'a> {
         for (done, planned) in plan.iter().enumerate() {
             if !self.tried.contains_key(&planned.message) {
                 self.observer.progress("message hooks", Some((done, plan.len())));
-                let finished = self.pass_through(tester, &steps, &planned.message)?;
+                let finished = self.pass_through(tester, &mut steps, &planned.message)?;
                 self.tried.insert(planned.message.clone(), finished);
             }
         }
@@ -53,7 +54,7 @@ impl<'a> Messages<'a> {
 
     /// Gives each commit its final message.
     pub fn finish(&mut self, tester: &mut Tester<'_>, plan: &mut [PlannedCommit]) -> Result<()> {
-        let (steps, total) = (self.steps()?, plan.len());
+        let (mut steps, total) = (self.steps()?, plan.len());
         for (done, planned) in plan.iter_mut().enumerate() {
             if !steps.hooks.is_empty() {
                 self.observer.progress("message hooks", Some((done, total)));
@@ -61,7 +62,7 @@ impl<'a> Messages<'a> {
             // Each result is used once, since a hook may add an id that no two commits can share.
             planned.message = match self.tried.remove(&planned.message) {
                 Some(finished) => finished,
-                None => self.pass_through(tester, &steps, &planned.message)?,
+                None => self.pass_through(tester, &mut steps, &planned.message)?,
             };
         }
         Ok(())
@@ -76,20 +77,22 @@ impl<'a> Messages<'a> {
             hooks.extend(repo.hooks().find(name)?.map(|hook| (name, hook)));
         }
         let signer = if options.signoff { Some(repo.commits().committer()?.name_and_address()) } else { None };
-        Ok(Steps { signer, hooks })
+        Ok(Steps { signer, hooks, is_fork_ready: false })
     }
 
-    /// The hooks run in the user's checkout, because many read the branch's name.
-    fn pass_through(&self, tester: &mut Tester<'_>, steps: &Steps, text: &str) -> Result<String> {
+    fn pass_through(&self, tester: &mut Tester<'_>, steps: &mut Steps, text: &str) -> Result<String> {
         let repo = self.context.repo;
         let mut text = steps.signer.as_ref().map_or_else(|| text.to_owned(), |who| message::signed_off(text, who));
         for (name, hook) in &steps.hooks {
-            tester.leave()?;
+            if !steps.is_fork_ready {
+                tester.check_out_start()?;
+                steps.is_fork_ready = true;
+            }
             let (path, log) = tester.new_log()?;
             let draft = tempfile::Builder::new().prefix("COMMIT_EDITMSG").tempfile_in(repo.state_dir())?;
             fs::write(draft.path(), &text)?;
             let command = hook.command().arg(draft.path()).args((*name == PREPARE).then_some("message"));
-            let accepted = tester.supervise(command.dir(repo.root()), &log)?.success();
+            let accepted = tester.in_fork(command, &log)?.success();
             let edited = String::from_utf8_lossy(&fs::read(draft.path())?).replace('\0', "");
             if !accepted || edited.trim().is_empty() {
                 let subject = Some((*name, message::subject(&text).to_owned()));

@@ -4,6 +4,7 @@ use super::replay::Replay;
 use crate::edit::{Atom, Change, Miss, Splice, Text, in_escaped_backticks, indent};
 use crate::input::{is_rewording, may_be_advice};
 use crate::model::deferral::{Ambiguity, Hazard};
+use crate::model::halt::RunHalt;
 use crate::model::text::{is_binary, to_lf};
 use crate::model::{Category, Deferral, Edit, Failure, Finding, Op, RepoPath, Severity, Verdict};
 use crate::pipeline::item::{Item, Stop};
@@ -95,13 +96,14 @@ fn place(item: &Item, edit: &Edit, sources: &Sources, replay: &mut Replay<'_>) -
                 splices.into_iter().map(|splice| fit(&item.finding, op, &file.text, splice)).collect()
             };
             let splices = replay.place(item, path, &file.text, op)?.and_then(fit_all).map_err(|miss| match miss {
-                Miss::AlreadyThere => Verdict::AlreadyThere,
+                Miss::AlreadyThere => Stop::from(Verdict::AlreadyThere),
                 // A reviewer may have abridged the code, so this does not show that the finding is out of date.
                 Miss::Gone(_) if item.finding.is_informal && !op.is_positional() => {
-                    Verdict::Deferred(Deferral::Ambiguous(Ambiguity::QuoteNotFound))
+                    Verdict::Deferred(Deferral::Ambiguous(Ambiguity::QuoteNotFound)).into()
                 }
-                Miss::Gone(evidence) => Verdict::Stale(evidence),
-                Miss::Unclear(reason) => Verdict::Deferred(reason),
+                Miss::Gone(evidence) => Verdict::Stale(evidence).into(),
+                Miss::Unclear(reason) => Verdict::Deferred(reason).into(),
+                Miss::TooLarge => anyhow::Error::from(RunHalt::ReplaceAllTooLarge(path.clone())).into(),
             })?;
             if let Some(hazard) = splices.iter().find_map(|splice| hazard(&item.finding, op, &file.text, splice)) {
                 return Err(Deferral::Hazard(hazard).into());

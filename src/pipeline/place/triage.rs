@@ -9,11 +9,15 @@ use super::replay::Replay;
 use crate::edit::Change;
 use crate::fixer::presets_on_path;
 use crate::model::deferral::{Ambiguity, Prose};
+use crate::model::halt::RunHalt;
 use crate::model::{Attempt, Category, Deferral, Edit, Finding, Fix, LineSpan, Op, Status, Verdict};
 use crate::pipeline::context::Purpose;
 use crate::pipeline::item::{Item, Job, State};
 use crate::pipeline::options::{Fixing, Options};
 use crate::pipeline::sources::{Source, Sources};
+
+/// A small input can expand to any size, by many findings with `replace_all`.
+const MOST_PLACED_BYTES: usize = 256 << 20;
 
 /// Leaves each new item placed, in need of an agent, or closed.
 pub fn triage(
@@ -23,6 +27,7 @@ pub fn triage(
     options: &Options,
     purpose: &Purpose,
 ) -> Result<()> {
+    let mut placed_bytes = 0;
     for item in items {
         let is_clean = item.paths().all(|path| !matches!(sources.get(path), Source::Uncommitted));
         item.read_at_start = is_clean && replay.is_fresh(item)?;
@@ -37,6 +42,10 @@ pub fn triage(
                 Err(stop) => Err(stop.verdict()?),
             },
         };
+        placed_bytes += stated.as_ref().map_or(0, Change::size);
+        if placed_bytes > MOST_PLACED_BYTES {
+            return Err(RunHalt::EditsTooLarge.into());
+        }
         if let Err(Verdict::Deferred(Deferral::Ambiguous(doubt))) = &stated {
             give_up_edit(&mut item.finding, doubt);
         }

@@ -9,7 +9,7 @@ use crate::pipeline::inspect::Inspector;
 use crate::pipeline::land::{Messages, PlannedCommit};
 use crate::pipeline::run::Run;
 use crate::pipeline::test::Judge;
-use crate::repo::Id;
+use crate::repo::{ForkHead, Id};
 use crate::verify::{LocalOptions, LocalTestbed, Tester};
 
 pub struct Session<'r, 'a> {
@@ -43,6 +43,8 @@ impl<'r, 'a> Session<'r, 'a> {
             repo.commits().committer()?;
         }
         run.recorder.flush()?;
+        let branch = gates::new_branch(options, &run.head).or(run.head.branch.as_deref());
+        repo.forks().set_head(branch.map_or(ForkHead::Detached, |name| ForkHead::Branch(name.to_owned())));
         let (recorder, id, base) = (run.recorder, run.id(), repo.objects().tree_of(start)?);
         let new_tester = move || Tester::new(repo, settings, recorder, start, id);
         let tests = &options.tests;

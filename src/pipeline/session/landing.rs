@@ -134,7 +134,7 @@ impl Session<'_, '_> {
         match &self.run.lock {
             Some(Ok(lock)) => around(&step, &|| repo.landing().land(lock, &step))?,
             // Detached commits need only reach the object store.
-            _ => repo.objects().flush()?,
+            _ => repo.objects().publish(step.new)?,
         }
         self.record_landing(&step, &commits, auto_log);
         self.forget_cached_fixes();

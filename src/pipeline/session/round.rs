@@ -183,13 +183,8 @@ impl<'a> Session<'_, 'a> {
     fn call_agents(&mut self, briefing: &Briefing<'_>, items: &mut [Item], sources: &mut Sources) -> Result<()> {
         let Context { repo, ui, .. } = self.context;
         self.tester().leave()?;
-        let stashes = repo.stash().list()?;
         ui.pause();
-        let worked = agents::work(repo, briefing, items, sources, self.run.recorder);
-        for name in repo.stash().restore_dropped(stashes)? {
-            self.run.closing_notes.push(format!("a stash went missing while a fixer ran, and is put back: {name}"));
-        }
-        worked
+        agents::work(repo, briefing, items, sources, self.run.recorder)
     }
 }
 

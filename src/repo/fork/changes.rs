@@ -29,7 +29,12 @@ impl Fork<'_> {
         if !new.is_empty() {
             self.git(["update-index", "--add", "--replace", "-z", "--stdin"])?.input(nul_separated(&new)).run()?;
         }
-        self.git(["write-tree"])?.id()
+        self.staged_tree(since)
+    }
+
+    /// The fork's index as a tree that the run can use outside the fork. The run has the tree `known` already.
+    fn staged_tree(&self, known: Id) -> Result<Id> {
+        self.repo.objects.adopt_tree(self.git([])?, self.git(["write-tree"])?.id()?, known)
     }
 
     /// The files that are neither in the index nor ignored.
@@ -39,8 +44,9 @@ impl Fork<'_> {
 
     /// Applies `commit` on top of the fork's index.
     pub fn cherry_pick(&self, commit: Id) -> Result<CherryPick> {
+        let before = self.git(["write-tree"])?.id()?;
         let pick = self.git(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", &commit.to_string()])?;
-        let Err(error) = pick.run() else { return Ok(CherryPick::Tree(self.git(["write-tree"])?.id()?)) };
+        let Err(error) = pick.run() else { return Ok(CherryPick::Tree(self.staged_tree(before)?)) };
         let conflicts =
             self.git(["diff-index", "--cached", "--name-only", "--diff-filter=U", "-z", "HEAD", "--"])?.paths()?;
         if conflicts.is_empty() { Err(error) } else { Ok(CherryPick::Conflicts(conflicts)) }
@@ -51,7 +57,7 @@ impl Fork<'_> {
         self.git(["read-tree", "--reset", &tree.to_string()])?.run()?;
         let apply = self.git(["apply", "--cached", "--whitespace=nowarn"])?;
         match apply.input(format!("{}\n", patch.trim_end_matches('\n'))).run() {
-            Ok(()) => Ok(Patched::Tree(self.git(["write-tree"])?.id()?)),
+            Ok(()) => Ok(Patched::Tree(self.staged_tree(tree)?)),
             Err(error) => Ok(Patched::Refused(error.to_string())),
         }
     }

@@ -1,34 +1,39 @@
 //! One fork: puts it on a commit, and runs git in it.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::home::{ForkHome, lock_for_adding};
+use super::git_config::OVERRIDES;
+use super::git_dir::OwnGitDir;
+use super::guard::Guard;
+use super::home::{ForkHome, linked_git_dir, lock_for_adding};
 use super::in_place::{StartingState, marker_path};
-use super::submodules;
+use super::usage::ForkUsage;
+use super::{submodules, tool_files};
 use crate::model::RepoPath;
-use crate::os::{path_from_bytes, without_interruption};
+use crate::os::{self, path_from_bytes, without_interruption};
 use crate::repo::files::remove;
-use crate::repo::git::{Git, clean_exclusions};
+use crate::repo::git::{Git, clean_exclusions, nul_separated};
 use crate::repo::id::Id;
-use crate::repo::lock::Lock;
 use crate::repo::plumbing::Plumbing;
 
 pub struct Fork<'a> {
     pub(super) repo: &'a Plumbing,
+    pub(super) usage: &'a ForkUsage,
     pub(super) path: PathBuf,
     pub(super) kind: ForkKind,
 }
 
 pub(super) enum ForkKind {
     /// One of the numbered forks, ours while we hold its lock.
-    Slot { _lock: Lock },
+    Slot { git_dir: OwnGitDir, _lock: File },
     /// Made by `git fix fork NAME`, and kept until the user removes it.
-    Named,
+    Named(Guard),
     /// The user's own worktree, and how to put it back.
-    InPlace(StartingState),
+    InPlace(Box<StartingState>, Guard),
 }
 
 impl Fork<'_> {
@@ -38,14 +43,17 @@ impl Fork<'_> {
 
     /// A directory beside the fork that survives its resets.
     pub fn scratch_dir(&self) -> PathBuf {
-        self.path.ancestors().nth(2).unwrap_or(&self.path).join("scratch")
+        self.beside("scratch")
+    }
+
+    fn beside(&self, name: &str) -> PathBuf {
+        self.path.ancestors().nth(2).unwrap_or(&self.path).join(name)
     }
 
     /// Makes the fork hold exactly `commit`, plus the untracked directories that `keep` gives.
     /// `keep` is called while git checks out, to save time.
     pub fn reset(&self, commit: Id, keep: impl FnOnce() -> Result<Vec<RepoPath>>) -> Result<()> {
-        self.repo.objects.flush()?;
-        if let ForkKind::InPlace(start) = &self.kind {
+        if let ForkKind::InPlace(start, _) = &self.kind {
             return start.reset_to(self.repo, commit);
         }
         let checkout = self.checkout(commit);
@@ -56,32 +64,79 @@ impl Fork<'_> {
         let keep = keep?;
         let clean = || self.git(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
         if !checked_out || clean().is_err() {
-            // The fork is new, or a kill or a test has left it broken, so it is made from scratch.
-            remove(&self.path)?;
-            let add_lock = lock_for_adding(&ForkHome::new(self.repo).dir()?)?;
-            let add = self.repo.git(["worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout"]);
-            add.args([self.path.as_os_str(), commit.to_string().as_ref()]).run()?;
-            drop(add_lock);
+            // The fork is new, or a kill or a test has left it broken.
+            self.start_afresh(commit)?;
             self.checkout(commit)?.run()?;
             clean()?;
         }
         if self.path.join(".gitmodules").exists() {
-            submodules::fill(&self.repo.root, &self.path)?;
+            submodules::fill(self.repo, &self.repo.root, &self.path)?;
         }
         Ok(())
     }
 
+    /// Puts HEAD at `commit`, and returns the command that brings the index and the files there.
     fn checkout(&self, commit: Id) -> Result<Git> {
-        // `--detach`, because a test may have checked out one of the user's branches.
+        if let ForkKind::Slot { git_dir, .. } = &self.kind {
+            if self.path.is_symlink() || git_dir.path.is_symlink() {
+                bail!("{} has been replaced by a link", self.path.display());
+            }
+            let head = self.usage.lock().head.clone();
+            git_dir.renew(self.repo, &self.path, &head, commit)?;
+            if let Ok(paths) = fs::read(self.redirected_list()) {
+                self.git(["update-index", "--no-skip-worktree", "-z", "--stdin"])?.input(paths).run()?;
+                remove(&self.redirected_list())?;
+            }
+            return self.git(["read-tree", "--no-recurse-submodules", "--reset", "-u", &commit.to_string()]);
+        }
+        self.repo.objects.publish(commit)?;
         self.git(["checkout", "-q", "-f", "--detach", "--no-recurse-submodules", &commit.to_string()])
+    }
+
+    fn start_afresh(&self, commit: Id) -> Result<()> {
+        remove(&self.path)?;
+        remove(&self.redirected_list())?;
+        if let ForkKind::Slot { git_dir, .. } = &self.kind {
+            return remove(&git_dir.path);
+        }
+        let add_lock = lock_for_adding(&ForkHome::new(self.repo).dir()?)?;
+        let add = self.repo.git(["worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout"]);
+        add.args([self.path.as_os_str(), commit.to_string().as_ref()]).run()?;
+        drop(add_lock);
+        let git_dir = self.checked_git_dir()?;
+        tool_files::copy_to_linked(&self.repo.common_dir, &git_dir)?;
+        if self.repo.git_dir != self.repo.common_dir {
+            tool_files::copy_to_linked(&self.repo.git_dir, &git_dir)?;
+        }
+        Ok(())
+    }
+
+    /// Gives committed links other targets until the next reset. Git does not see that as a change.
+    pub fn redirect_links(&self, links: &[(RepoPath, PathBuf)]) -> Result<()> {
+        if links.is_empty() {
+            return Ok(());
+        }
+        let paths = nul_separated(links.iter().map(|(path, _)| path));
+        fs::write(self.redirected_list(), &paths)?;
+        self.git(["update-index", "--skip-worktree", "-z", "--stdin"])?.input(paths).run()?;
+        for (path, target) in links {
+            let link = self.path.join(path.as_path());
+            remove(&link)?;
+            os::symlink(target, &link).with_context(|| format!("cannot create {}", link.display()))?;
+        }
+        Ok(())
+    }
+
+    fn redirected_list(&self) -> PathBuf {
+        self.beside("redirected")
     }
 
     /// Leaves the files and the index alone and puts HEAD at `commit`, so that the difference is staged.
     pub fn stage_against(&self, commit: Id) -> Result<()> {
-        if matches!(self.kind, ForkKind::InPlace(_)) {
+        if matches!(self.kind, ForkKind::InPlace(..)) {
             return Ok(());
         }
-        self.git(["update-ref", "--no-deref", "HEAD", &commit.to_string()])?.run()
+        self.git(["update-ref", "HEAD", &commit.to_string()])?.run()
     }
 
     /// The tracked files that differ from `commit`.
@@ -90,33 +145,53 @@ impl Fork<'_> {
             .paths()
     }
 
-    /// Runs git on this fork. Its git directory is checked and then named outright, so that a
-    /// forced checkout reaches no other worktree even if a test has changed the `.git` file.
+    /// Runs git on this fork. Its git directory is named outright, so that a forced
+    /// checkout reaches no other worktree even if a test has changed the `.git` file.
     pub(super) fn git<const N: usize>(&self, args: [&str; N]) -> Result<Git> {
-        if matches!(self.kind, ForkKind::InPlace(_)) {
-            return Ok(self.repo.git(args));
+        self.repo.objects.flush()?;
+        let git_dir = match &self.kind {
+            ForkKind::InPlace(..) => return Ok(self.repo.git(args)),
+            ForkKind::Slot { git_dir, .. } => git_dir.path.clone(),
+            ForkKind::Named(_) => self.checked_git_dir()?,
+        };
+        let mut git = self.repo.git_at(&self.path, &git_dir);
+        for (key, value) in OVERRIDES {
+            git = git.args(["-c", &format!("{key}={value}")]);
         }
-        let pointer = fs::read(self.path.join(".git"))?;
-        let target = pointer.strip_prefix(b"gitdir: ").context("not a worktree")?.trim_ascii_end();
-        let git_dir = self.path.join(path_from_bytes(target)).canonicalize()?;
+        // What a fixer writes to a file under git-lfs must be stored where the landing looks for it.
+        let storage = self.repo.config.value("lfs.storage").unwrap_or(b"lfs");
+        let mut lfs = OsString::from("lfs.storage=");
+        lfs.push(self.repo.common_dir.join(path_from_bytes(storage)));
+        Ok(git.args(["-c"]).args([lfs]).args(args))
+    }
+
+    /// The git directory of a named fork.
+    fn checked_git_dir(&self) -> Result<PathBuf> {
+        let git_dir = linked_git_dir(&self.path).context("not a worktree")?.canonicalize()?;
         let points_back =
             git_dir.join(path_from_bytes(fs::read(git_dir.join("gitdir"))?.trim_ascii_end())).canonicalize()?;
         if points_back != self.path.join(".git") || !git_dir.starts_with(self.repo.common_dir.canonicalize()?) {
             bail!("{} is not a fork of this repository", self.path.display());
         }
-        let whole_tree = ["-c", "core.sparseCheckout=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false"];
-        Ok(Git::new(&self.path, &git_dir, whole_tree).args(args))
+        Ok(git_dir)
     }
 
-    /// After work in place, puts the user's worktree back as it was. Other forks need nothing.
+    /// Ends the work in a linked worktree. One of the user's is put back as it was. A numbered fork needs nothing.
     pub fn restore(&self) -> Result<()> {
-        let ForkKind::InPlace(start) = &self.kind else { return Ok(()) };
-        if let Some(commit) = start.head.commit
-            && marker_path(self.repo).exists()
-        {
-            without_interruption(|| start.reset_to(self.repo, commit))?;
-        }
-        remove(&marker_path(self.repo))
+        let (ForkKind::Named(guard) | ForkKind::InPlace(_, guard)) = &self.kind else { return Ok(()) };
+        without_interruption(|| {
+            if let ForkKind::InPlace(start, _) = &self.kind {
+                if let Some(commit) = start.head.commit
+                    && marker_path(self.repo).exists()
+                {
+                    start.reset_to(self.repo, commit)?;
+                }
+                remove(&marker_path(self.repo))?;
+            }
+            let notes = guard.settle(self.repo)?;
+            self.usage.lock().notes.extend(notes);
+            Ok(())
+        })
     }
 }
 

@@ -20,7 +20,7 @@ use crate::repo::history::Commits;
 use crate::repo::id::{Id, parse_id};
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::{Head, Refs};
-use crate::repo::worktree::{Staging, Worktree};
+use crate::repo::worktree::{FileModes, Staging, Worktree};
 
 pub const DISCARDED_REF: &str = "refs/git-fix/discarded";
 
@@ -41,16 +41,19 @@ pub(in crate::repo) struct StartingState {
     ignored: Vec<RepoPath>,
     /// They are empty or hold only ignored files. `git clean` removes the empty ones, so they are made again.
     untracked_dirs: Vec<RepoPath>,
+    modes: FileModes,
     /// The commit that was last put in the worktree.
     shown: Cell<Option<Id>>,
     discards: Discards,
     _signals: PostponedSignals,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Marker {
     version: u32,
     head: Option<String>,
+    #[serde(default, skip_serializing_if = "FileModes::is_empty")]
+    modes: FileModes,
 }
 
 /// What a killed run had left.
@@ -90,7 +93,8 @@ impl<'a> InPlace<'a> {
     /// If a run was killed here, stashes its changes. The caller holds the lock.
     pub fn clear_interrupted_work(&self) -> Result<Option<Leftovers>> {
         let Ok(bytes) = fs::read(marker_path(self.repo)) else { return Ok(None) };
-        let then = serde_json::from_slice::<Marker>(&bytes).ok().and_then(|marker| parse_id(&marker.head?).ok());
+        let marker: Marker = serde_json::from_slice(&bytes).unwrap_or_default();
+        let then = marker.head.and_then(|head| parse_id(&head).ok());
         let now = Refs::new(self.repo).head()?.commit;
         let are_stashed = !Worktree::new(self.repo).uncommitted_paths()?.is_empty();
         if are_stashed {
@@ -98,6 +102,7 @@ impl<'a> InPlace<'a> {
                 .git(["stash", "push", "-q", "--include-untracked", "-m", "git fix: interrupted fix cycle"])
                 .run()?;
         }
+        marker.modes.restore(self.repo);
         remove(&marker_path(self.repo))?;
         Ok(Some(Leftovers { are_stashed, moved_from: if then == now { None } else { then } }))
     }
@@ -113,13 +118,15 @@ impl StartingState {
         let ignored = ignored.filter_map(listed_path).collect();
         let mut untracked_dirs = repo.git(["ls-files", "--others", "--directory", "-z"]).paths()?;
         untracked_dirs.retain(|path| repo.root.join(path.as_path()).is_dir());
-        let marker = Marker { version: 1, head: head.commit.map(|commit| commit.to_string()) };
+        let modes = FileModes::read(repo, &repo.git(["ls-files", "-z"]).paths()?);
+        let marker = Marker { version: 1, head: head.commit.map(|commit| commit.to_string()), modes };
         write_atomically(&marker_path(repo), &serde_json::to_vec(&marker)?)?;
         Ok(Self {
             shown: Cell::new(head.commit),
             head,
             ignored,
             untracked_dirs,
+            modes: marker.modes,
             discards: Arc::clone(discards),
             _signals: signals,
         })
@@ -127,6 +134,7 @@ impl StartingState {
 
     /// Puts HEAD where it was, and the index and the files at `commit`.
     pub(in crate::repo) fn reset_to(&self, repo: &Plumbing, commit: Id) -> Result<()> {
+        repo.objects.publish(commit)?;
         // An ignored file that a fixer has staged must not be deleted with its other work.
         let tracked = repo.git(["ls-files", "-z"]).paths()?;
         let was_ignored =
@@ -147,6 +155,7 @@ impl StartingState {
         }
         repo.git(["read-tree", "--no-recurse-submodules", "--reset", "-u", &commit.to_string()]).run()?;
         self.shown.set(Some(commit));
+        self.modes.restore(repo);
         repo.git(["clean", "-q", "-ffdx"]).args(clean_exclusions(&self.ignored)).run()?;
         for dir in &self.untracked_dirs {
             let dir = repo.root.join(dir.as_path());
@@ -163,9 +172,9 @@ impl StartingState {
         let (shown, found) = (repo.objects.tree_of(shown)?, Staging::new(repo).tree_on_disk()?);
         let had_commits = head != self.head.commit;
         if found != shown || had_commits {
-            let kept = Commits::new(repo).scratch_commit(found, parent)?.to_string();
-            repo.objects.flush()?;
-            keep_discarded(repo, &kept, "git fix: fix cycle")?;
+            let kept = Commits::new(repo).scratch_commit(found, parent)?;
+            repo.objects.publish(kept)?;
+            keep_discarded(repo, &kept.to_string(), "git fix: fix cycle")?;
             self.discards.lock().unwrap_or_else(PoisonError::into_inner).push(Discard { shown, found, had_commits });
         }
         Ok(())

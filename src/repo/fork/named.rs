@@ -1,17 +1,20 @@
 //! Forks that scripts ask for by name, each with a record in `forks/`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::guard::Guard;
 use super::handle::{Fork, ForkKind};
-use super::home::ForkHome;
+use super::home::{ForkHome, linked_git_dir};
 use super::in_place::keep_discarded;
 use super::submodules;
+use super::usage::ForkUsage;
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
+use crate::model::text::digest;
 use crate::repo::files::{paths_in, remove};
 use crate::repo::git::Git;
 use crate::repo::id::{Id, parse_id};
@@ -42,11 +45,12 @@ struct Record {
 
 pub struct NamedForks<'a> {
     repo: &'a Plumbing,
+    usage: &'a ForkUsage,
 }
 
 impl<'a> NamedForks<'a> {
-    pub(in crate::repo) fn new(repo: &'a Plumbing) -> Self {
-        Self { repo }
+    pub(in crate::repo) fn new(repo: &'a Plumbing, usage: &'a ForkUsage) -> Self {
+        Self { repo, usage }
     }
 
     /// In the order of their names.
@@ -55,8 +59,10 @@ impl<'a> NamedForks<'a> {
         let mut forks = Vec::new();
         for file in paths_in(&self.records_dir()) {
             let Some(name) = file.file_name().and_then(|name| name.to_str()?.strip_suffix(".json")) else { continue };
-            let read = || -> Result<Record> { Ok(serde_json::from_slice(&fs::read(&file)?)?) };
-            let Record { path, from, .. } = read().with_context(|| format!("cannot read {}", file.display()))?;
+            let Record { path, from, .. } = read_record(&file)?;
+            if self.is_anothers(&path) {
+                continue;
+            }
             let head = worktrees.iter().find(|(known, _)| *known == path).and_then(|&(_, head)| head);
             forks.push(NamedFork { name: name.to_owned(), path, from: parse_id(&from)?, head });
         }
@@ -64,14 +70,31 @@ impl<'a> NamedForks<'a> {
         Ok(forks)
     }
 
+    /// Whether the fork is linked to another repository. A copy of a repository has the records of the original's.
+    fn is_anothers(&self, fork: &Path) -> bool {
+        let git_dir = linked_git_dir(fork).and_then(|git_dir| git_dir.canonicalize().ok());
+        git_dir.zip(self.repo.common_dir.canonicalize().ok()).is_some_and(|(git_dir, own)| !git_dir.starts_with(own))
+    }
+
+    /// The named forks of any repository that has moved or is gone.
+    pub fn orphans(&self) -> Vec<PathBuf> {
+        ForkHome::new(self.repo).orphans()
+    }
+
     /// Reserves the name, which is a plain file name. The fork is empty until it is reset.
     pub fn create(&self, name: &str, from: Id) -> Result<Fork<'a>> {
-        let path = ForkHome::new(self.repo).tree_in(&ForkHome::new(self.repo).dir()?.join("named").join(name));
+        let home = ForkHome::new(self.repo);
+        let dir = home.dir()?;
+        home.sign(&dir)?;
+        let path = home.tree_in(&dir.join("named").join(name));
         let record = serde_json::to_vec(&Record { version: 1, path: path.clone(), from: from.to_string() })?;
         fs::create_dir_all(self.records_dir())?;
-        let draft = tempfile::NamedTempFile::new_in(self.records_dir())?;
+        let draft = tempfile::Builder::new().make_in(self.records_dir(), |path| fs::File::create_new(path))?;
         fs::write(&draft, record)?;
         let record = self.records_dir().join(format!("{name}.json"));
+        if read_record(&record).is_ok_and(|copied| self.is_anothers(&copied.path)) {
+            remove(&record)?;
+        }
         if path.exists() || draft.persist_noclobber(&record).is_err() {
             let name = name.to_owned();
             let halt = if record.exists() {
@@ -81,7 +104,8 @@ impl<'a> NamedForks<'a> {
             };
             return Err(halt.into());
         }
-        Ok(Fork { repo: self.repo, path, kind: ForkKind::Named })
+        let guard = Guard::start(self.repo, &format!("fork-{}", digest([name])))?;
+        Ok(Fork { repo: self.repo, usage: self.usage, path, kind: ForkKind::Named(guard) })
     }
 
     pub fn remove(&self, fork: &NamedFork) -> Result<()> {
@@ -155,4 +179,9 @@ impl<'a> NamedForks<'a> {
         }
         Ok(())
     }
+}
+
+fn read_record(file: &Path) -> Result<Record> {
+    let read = || -> Result<Record> { Ok(serde_json::from_slice(&fs::read(file)?)?) };
+    read().with_context(|| format!("cannot read {}", file.display()))
 }

@@ -1,49 +1,82 @@
 //! The numbered forks, which runs take turns to use.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
+use super::git_dir::OwnGitDir;
+use super::guard::Guard;
 use super::handle::{Fork, ForkKind};
 use super::home::ForkHome;
 use super::in_place::{Discards, StartingState};
-use crate::repo::lock::Lock;
+use super::slot::Slot;
+use super::usage::{ForkHead, ForkUsage};
 use crate::repo::plumbing::Plumbing;
+
+const MOST_FORKS: u32 = 1024;
 
 pub struct Forks<'a> {
     repo: &'a Plumbing,
+    usage: &'a ForkUsage,
     /// Set when the run works in place.
     discards: Option<&'a Discards>,
+    is_for_worker: bool,
 }
 
 impl<'a> Forks<'a> {
-    pub(in crate::repo) fn new(repo: &'a Plumbing, discards: Option<&'a Discards>) -> Self {
-        Self { repo, discards }
+    pub(in crate::repo) fn new(repo: &'a Plumbing, usage: &'a ForkUsage, discards: Option<&'a Discards>) -> Self {
+        Self { repo, usage, discards, is_for_worker: false }
+    }
+
+    /// A fork that has to be made for a worker goes when the run ends, unless it is the repository's first.
+    pub fn for_worker(self) -> Self {
+        Self { is_for_worker: true, ..self }
     }
 
     /// A fork that nobody else is using. It is kept for the next run.
     /// When the run works in place, this is the user's own worktree.
     pub fn take(&self) -> Result<Fork<'a>> {
-        if let Some(discards) = self.discards {
-            return Ok(Fork {
-                repo: self.repo,
-                path: self.repo.root.clone(),
-                kind: ForkKind::InPlace(StartingState::record(self.repo, discards)?),
-            });
-        }
-        self.take_numbered()
+        let Self { repo, usage, .. } = *self;
+        let Some(discards) = self.discards else { return self.take_numbered() };
+        let guard = Guard::start(repo, &repo.worktree_key())?;
+        let kind = ForkKind::InPlace(Box::new(StartingState::record(repo, discards)?), guard);
+        Ok(Fork { repo, usage, path: repo.root.clone(), kind })
     }
 
     /// Like [`Self::take`], but never the user's own worktree.
     pub fn take_numbered(&self) -> Result<Fork<'a>> {
-        let home = ForkHome::new(self.repo).dir()?;
-        for slot in 0..1024 {
-            if let Some(lock) = Lock::try_take(&home.join(format!("{slot}.lock")))? {
-                let path = ForkHome::new(self.repo).tree_in(&home.join(slot.to_string()));
-                return Ok(Fork { repo: self.repo, path, kind: ForkKind::Slot { _lock: lock } });
-            }
+        let Self { repo, usage, .. } = *self;
+        let home = ForkHome::new(repo);
+        let dir = home.dir()?;
+        let mut used = usage.lock();
+        if !used.has_collected {
+            home.sign(&dir)?;
+            self.collect()?;
+            used.has_collected = true;
         }
-        bail!("every fork in {} is in use", home.display())
+        for number in 0..MOST_FORKS {
+            let slot = Slot::new(&dir, number);
+            let Some(lock) = slot.try_lock()? else { continue };
+            let is_workers = self.is_for_worker && number > 0 && (slot.is_workers() || !slot.dir.exists());
+            slot.mark_used(&lock, is_workers)?;
+            let kind = ForkKind::Slot { git_dir: OwnGitDir::new(slot.dir.join("git")), _lock: lock };
+            let path = home.tree_in(&slot.dir);
+            if is_workers && !used.workers.contains(&slot) {
+                used.workers.push(slot);
+            }
+            return Ok(Fork { repo, usage, path, kind });
+        }
+        bail!("every fork in {} is in use", dir.display())
+    }
+
+    /// Chooses what this run's forks have checked out, from their next reset on.
+    pub fn set_head(&self, head: ForkHead) {
+        self.usage.lock().head = head;
+    }
+
+    /// What the user should know about commands that ran in a linked worktree. Each note is given once.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.usage.lock().notes)
     }
 
     /// The directory that holds this repository's forks.
@@ -51,30 +84,41 @@ impl<'a> Forks<'a> {
         ForkHome::new(self.repo).dir()
     }
 
-    /// Clears away what a killed run left of a fork that it was making.
-    pub fn forget_half_made(&self) -> Result<()> {
-        ForkHome::new(self.repo).forget_half_made()
+    /// The worktrees that git lists, named forks among them.
+    pub fn worktree_paths(&self) -> Result<Vec<PathBuf>> {
+        Ok(ForkHome::new(self.repo).worktrees()?.into_iter().map(|(path, _)| path).collect())
+    }
+
+    /// Clears away the forks and the trial objects that nobody needs any more. Named forks stay.
+    pub fn collect(&self) -> Result<()> {
+        let home = ForkHome::new(self.repo);
+        home.forget_stale_worktrees()?;
+        home.collect();
+        self.repo.objects.stores.clear_abandoned();
+        Ok(())
+    }
+
+    /// Whether a run was killed while commands ran in a linked worktree.
+    pub fn has_abandoned_guard(&self) -> Result<bool> {
+        Ok(!Guard::abandoned(self.repo)?.is_empty())
+    }
+
+    /// Puts back what such commands took from the user, and returns notes that say so.
+    pub fn settle_abandoned_guards(&self) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        for guard in Guard::abandoned(self.repo)? {
+            notes.extend(guard.settle(self.repo)?);
+        }
+        Ok(notes)
     }
 
     /// Removes the numbered forks that no run is using, and returns how many.
     pub fn remove_idle(&self) -> Result<usize> {
-        let home = ForkHome::new(self.repo);
-        let dir = home.dir()?;
         let mut removed = 0;
-        for (path, _) in home.worktrees()? {
-            if let Some(slot) = slot_number(&dir, &path)
-                && let Some(_lock) = Lock::try_take(&dir.join(format!("{slot}.lock")))?
-            {
-                home.remove_fork(&path)?;
-                removed += 1;
-            }
+        for slot in Slot::all_in(&self.dir()?) {
+            removed += usize::from(slot.remove_if(|_| true)?);
         }
+        self.collect()?;
         Ok(removed)
     }
-}
-
-/// `None` for a worktree that is not a numbered fork.
-fn slot_number(forks_dir: &Path, worktree: &Path) -> Option<u32> {
-    let first = worktree.strip_prefix(forks_dir).ok()?.iter().next()?;
-    first.to_str()?.parse().ok()
 }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use crate::os::path_from_bytes;
 use crate::repo::files::remove;
 use crate::repo::git::{Git, fields};
+use crate::repo::plumbing::Plumbing;
 
 /// Git with no hooks, and allowed to clone from a local path.
 fn git(dir: &Path) -> Git {
@@ -29,25 +30,27 @@ fn listed_in(checkout: &Path) -> Result<Vec<(PathBuf, String)>> {
 }
 
 /// Checks out each submodule that the user has, from the user's copy and without the network.
-pub fn fill(source: &Path, target: &Path) -> Result<()> {
+pub fn fill(repo: &Plumbing, source: &Path, target: &Path) -> Result<()> {
     for (path, commit) in listed_in(target)? {
         let (from, to) = (source.join(&path), target.join(&path));
         if !from.join(".git").exists() {
             continue;
         }
         let check_out = || {
-            inside(&to, &["checkout", "-q", "-f", "--detach", "--no-recurse-submodules", &commit]).run()?;
+            let checkout = ["checkout", "-q", "-f", "--detach", "--no-recurse-submodules", &commit];
+            repo.git_at(&to, &to.join(".git")).args(checkout).run()?;
             inside(&to, &["clean", "-q", "-ffdx"]).run()
         };
         if !to.join(".git").is_dir() || check_out().is_err() {
             remove(&to)?;
             // Unlike a worktree, a clone that borrows objects leaves no trace in the user's submodule.
-            git(target).args(["clone", "-q", "--shared", "--no-checkout", "--"]).args([&from, &to]).run()?;
+            let clone = repo.config.without_hooks(git(target)).args(["clone", "-q", "--shared", "--no-checkout", "--"]);
+            clone.args([&from, &to]).run()?;
             check_out().with_context(|| {
                 format!("cannot check out the submodule {}; run `git submodule update`", from.display())
             })?;
         }
-        fill(&from, &to)?;
+        fill(repo, &from, &to)?;
     }
     Ok(())
 }

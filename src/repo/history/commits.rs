@@ -55,6 +55,11 @@ impl<'a> Commits<'a> {
         self.commit_as_tool(tree, Some(parent))
     }
 
+    /// Puts what `tree` has beyond `parent` in the user's store, so that the user's index may point to it.
+    pub(in crate::repo) fn publish_tree(&self, tree: Id, parent: Id) -> Result<()> {
+        self.repo.objects.publish(self.scratch_commit(tree, parent)?)
+    }
+
     /// HEAD, or before the first commit an empty one that stands in for it.
     pub fn head_or_empty(&self) -> Result<Id> {
         if let Some(head) = Refs::new(self.repo).commit_named("HEAD")? {
@@ -66,11 +71,13 @@ impl<'a> Commits<'a> {
 
     /// A merge commit in the user's name, signed if `commit.gpgSign` says so.
     pub fn commit_merge(&self, tree: Id, [ours, theirs]: [Id; 2], message: &str) -> Result<Id> {
-        self.repo.objects.flush()?;
         let sign = GitConfig::new(self.repo).flag("commit.gpgSign", false)?.then_some("-S");
-        let git = self.repo.git(["-c", "i18n.commitEncoding=UTF-8", "commit-tree"]).args(sign);
+        let git = self.repo.git_making_trials(["-c", "i18n.commitEncoding=UTF-8", "commit-tree"])?.args(sign);
         let git = git.args(["-p", &ours.to_string(), "-p", &theirs.to_string(), &tree.to_string()]);
-        git.input(message).id().context("cannot commit the merge")
+        let merge =
+            self.repo.objects.adopt(Kind::Commit, git.input(message).id().context("cannot commit the merge")?)?;
+        self.repo.objects.publish(merge)?;
+        Ok(merge)
     }
 
     fn commit_as_tool(&self, tree: Id, parent: Option<Id>) -> Result<Id> {
@@ -108,15 +115,15 @@ impl Committer<'_> {
         if !self.signs {
             return Commits::new(self.repo).write_commit(tree, Some(parent), author, &self.committer, message);
         }
-        self.repo.objects.flush()?;
         let who = gix::actor::SignatureRef::from_bytes(author).map_err(|error| anyhow!("bad author: {error}"))?;
         let identity = [
             ("GIT_AUTHOR_NAME", Some(os::path_from_bytes(who.name).into())),
             ("GIT_AUTHOR_EMAIL", Some(os::path_from_bytes(who.email).into())),
             ("GIT_AUTHOR_DATE", Some(format!("@{}", who.time).into())),
         ];
-        let sign = self.repo.git(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", "-p"]);
+        let sign = self.repo.git_making_trials(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", "-p"])?;
         let sign = sign.args([parent.to_string(), tree.to_string()]).with(|cmd| cmd.envs(&identity));
-        sign.input(message).id().map_err(|error| RepoHalt::CannotSign { cause: error.to_string() }.into())
+        let signed = sign.input(message).id().map_err(|error| RepoHalt::CannotSign { cause: error.to_string() })?;
+        self.repo.objects.adopt(Kind::Commit, signed)
     }
 }

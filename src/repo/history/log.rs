@@ -41,22 +41,25 @@ impl<'a> History<'a> {
         if others.is_empty() {
             return Ok(None);
         }
-        self.repo.objects.flush()?;
-        let found = self.repo.git(["merge-base", &tip.to_string()]).args(others.iter().map(Id::to_string)).answer()?;
+        let found = self
+            .repo
+            .git_reading_trials(["merge-base", &tip.to_string()])?
+            .args(others.iter().map(Id::to_string))
+            .answer()?;
         found.as_deref().map(parse_id).transpose()
     }
 
     /// Id and subject of each commit in `base..tip`, newest first.
     pub fn subjects(&self, base: Id, tip: Id) -> Result<Vec<(Id, String)>> {
         let format = ["rev-list", "--topo-order", "--no-merges", "--no-commit-header", "--format=%H %s"];
-        let log = self.repo.git(format).args([&format!("{base}..{tip}"), "--"]).text()?;
+        let log = self.repo.git_reading_trials(format)?.args([&format!("{base}..{tip}"), "--"]).text()?;
         log.lines().filter_map(|line| line.split_once(' ')).map(|(id, text)| Ok((parse_id(id)?, text.into()))).collect()
     }
 
     /// For each line of `path` in `tip`, the commit since `base` that last touched it, other than `ignored`.
     pub fn blame(&self, base: Id, tip: Id, ignored: Option<Id>, path: &RepoPath) -> Result<Vec<Option<Id>>> {
-        self.repo.objects.flush()?;
-        let blame = self.repo.git(["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"]);
+        let blame =
+            self.repo.git_reading_trials(["blame", "--incremental", "--no-textconv", "--no-ignore-revs-file"])?;
         let blame = blame.args(ignored.map(|commit| format!("--ignore-rev={commit}")));
         let output = blame.args([&format!("{base}..{tip}"), "--"]).args([path.as_path()]).text()?;
         let mut commit_of_line = Vec::new();
@@ -79,8 +82,11 @@ impl<'a> History<'a> {
     }
 
     pub fn is_ancestor(&self, earlier: Id, later: Id) -> Result<bool> {
-        self.repo.objects.flush()?;
-        Ok(self.repo.git(["merge-base", "--is-ancestor", &earlier.to_string(), &later.to_string()]).answer()?.is_some())
+        Ok(self
+            .repo
+            .git_reading_trials(["merge-base", "--is-ancestor", &earlier.to_string(), &later.to_string()])?
+            .answer()?
+            .is_some())
     }
 
     /// Whether any remote-tracking branch holds `commit`.
@@ -91,7 +97,8 @@ impl<'a> History<'a> {
 
     /// The recent commits that have a `Fix-Finding` trailer, oldest first.
     pub fn fix_commits(&self, tip: Id) -> Result<Vec<FixCommit>> {
-        let recent = self.repo.git(["rev-list", "--max-count=5000", "--no-merges", "--no-commit-header"]);
+        let recent =
+            self.repo.git_reading_trials(["rev-list", "--max-count=5000", "--no-merges", "--no-commit-header"])?;
         let log = recent.args(["--format=%H%x00%P%x00%B%x00", &tip.to_string(), "--"]).text()?;
         let parts: Vec<&str> = log.split('\0').collect();
         let mut commits = Vec::new();
@@ -109,7 +116,7 @@ impl<'a> History<'a> {
     /// The commits that `git rev-list` names for these arguments, parents first.
     pub fn commits(&self, revisions: &[String]) -> Result<Vec<Id>> {
         self.repo
-            .git(["rev-list", "--reverse", "--topo-order"])
+            .git_reading_trials(["rev-list", "--reverse", "--topo-order"])?
             .args(revisions)
             .args(["--"])
             .text()?
@@ -121,8 +128,14 @@ impl<'a> History<'a> {
     /// The commits that `tip` has and `other` lacks, newest first, each with its message.
     pub fn commits_beyond(&self, other: Id, tip: Id) -> Result<Vec<(Id, String)>> {
         let range = format!("{other}..{tip}");
-        let log =
-            self.repo.git(["rev-list", "--topo-order", "--no-commit-header", "--format=%H%x00%B%x00", &range, "--"]);
+        let log = self.repo.git_reading_trials([
+            "rev-list",
+            "--topo-order",
+            "--no-commit-header",
+            "--format=%H%x00%B%x00",
+            &range,
+            "--",
+        ])?;
         let log = log.text()?;
         let parts: Vec<&str> = log.split('\0').collect();
         parts.as_chunks().0.iter().map(|&[id, message]| Ok((parse_id(id)?, message.to_owned()))).collect()

@@ -27,16 +27,22 @@ impl<'a> Trees<'a> {
 
     /// The paths that differ between two commits or trees. A rename is two paths.
     pub fn changed_paths(&self, old: Id, new: Id) -> Result<Vec<RepoPath>> {
-        self.repo.objects.flush()?;
         // Git is pointed at an index that does not exist, as it would read the real one and not use it.
-        let diff = self.repo.git(["diff-tree", "-r", "--name-only", "-z", &old.to_string(), &new.to_string()]);
+        let diff = self.repo.git_reading_trials([
+            "diff-tree",
+            "-r",
+            "--name-only",
+            "-z",
+            &old.to_string(),
+            &new.to_string(),
+        ])?;
         diff.with(|cmd| cmd.env("GIT_INDEX_FILE", self.repo.git_dir.join("fix-no-index"))).paths()
     }
 
     /// The old path of each file that has moved, by its new one.
     pub fn renames(&self, old: Id, new: Id) -> Result<HashMap<RepoPath, RepoPath>> {
-        self.repo.objects.flush()?;
-        let moved = self.repo.git(["diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z"]);
+        let moved =
+            self.repo.git_reading_trials(["diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z"])?;
         let output = moved.args([old.to_string(), new.to_string()]).bytes()?;
         let parts: Vec<&[u8]> = fields(&output).collect();
         Ok(parts
@@ -48,15 +54,21 @@ impl<'a> Trees<'a> {
     }
 
     pub fn diff(&self, old: Id, new: Id) -> Result<String> {
-        self.repo.objects.flush()?;
         self.repo
-            .git(["-c", "core.quotePath=false", "diff-tree", "-p", "-M", &old.to_string(), &new.to_string()])
+            .git_reading_trials([
+                "-c",
+                "core.quotePath=false",
+                "diff-tree",
+                "-p",
+                "-M",
+                &old.to_string(),
+                &new.to_string(),
+            ])?
             .text()
     }
 
     pub fn files_in(&self, tree: Id) -> Result<Vec<RepoPath>> {
-        self.repo.objects.flush()?;
-        self.repo.git(["ls-tree", "-r", "--name-only", "-z", &tree.to_string()]).paths()
+        self.repo.git_reading_trials(["ls-tree", "-r", "--name-only", "-z", &tree.to_string()])?.paths()
     }
 
     /// Those of `paths`, which need not exist, that match git's `pathspecs` from the current directory.
@@ -67,8 +79,15 @@ impl<'a> Trees<'a> {
         let files: Vec<_> =
             paths.into_iter().map(|path| (path, Some(TreeEntry { kind: EntryKind::File, id }))).collect();
         let tree = self.repo.objects.edit_tree(empty, &files)?;
-        self.repo.objects.flush()?;
-        let diff = self.repo.git(["diff-tree", "-r", "--name-only", "-z", &empty.to_string(), &tree.to_string(), "--"]);
+        let diff = self.repo.git_reading_trials([
+            "diff-tree",
+            "-r",
+            "--name-only",
+            "-z",
+            &empty.to_string(),
+            &tree.to_string(),
+            "--",
+        ])?;
         Ok(diff
             .args(pathspecs)
             .with(|cmd| cmd.dir(self.repo.root.join(&self.repo.prefix)))
@@ -78,7 +97,7 @@ impl<'a> Trees<'a> {
     }
 
     pub fn try_merge(&self, ours: Id, theirs: Id) -> Result<Merged> {
-        let git = self.repo.git(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
+        let git = self.repo.git_making_trials(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"])?;
         let output = git.args([ours.to_string(), theirs.to_string()]).cmd.capture()?;
         let mut fields = fields(&output.stdout);
         // Status 1 with a tree means conflicts; without one, an error.

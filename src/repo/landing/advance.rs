@@ -2,7 +2,7 @@
 //!
 //! `merge --ff-only` is not used: it lands on whatever branch is checked out by
 //! then, obeys `merge.autoStash`, and overwrites ignored files. The order here is
-//! journal, lock the index, lock the ref, check, write files, swap the index,
+//! publish the objects, journal, lock the index, lock the ref, check, write files, swap the index,
 //! commit the ref. The ref moves last, so it tells recovery which way to go.
 
 use std::collections::{BTreeSet, HashSet};
@@ -25,7 +25,7 @@ use crate::repo::lock::Lock;
 use crate::repo::objects::EntryKind;
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::Refs;
-use crate::repo::worktree::Worktree;
+use crate::repo::worktree::{FileModes, Worktree};
 
 pub struct Landing<'a> {
     repo: &'a Plumbing,
@@ -37,9 +37,9 @@ impl<'a> Landing<'a> {
     }
 
     pub fn land(&self, lock: &Lock, step: &BranchMove) -> Result<()> {
-        self.repo.objects.flush()?;
+        self.repo.objects.publish(step.new)?;
         without_interruption(|| {
-            Journal::new(self.repo).write_pending(step, false)?;
+            Journal::new(self.repo).write_pending(step, None)?;
             let Err(error) = self.advance(lock, step) else {
                 // The branch has moved, so the landing has succeeded whatever happens here. If the
                 // second try fails too, the journal stays, and the next command completes the move.
@@ -98,11 +98,23 @@ impl<'a> Landing<'a> {
         let changed = Trees::new(self.repo).changed_paths(step.old, step.new)?;
         self.refuse_to_overwrite(step, &changed, &index.modified_among(lock, step.old, &changed)?)?;
         self.require_writable_directories(&changed)?;
-        Journal::new(self.repo).write_pending(step, true)?;
+        self.require_objects(step)?;
+        let mut modes = FileModes::before_checkout(self.repo, step.old, step.new, &changed)?;
+        if let Some(undone) = &step.undoes {
+            modes.add_missing_files(self.repo, Journal::new(self.repo).modes_before(undone));
+        }
+        Journal::new(self.repo).write_pending(step, Some(&modes))?;
         index.git(lock, ["read-tree", "--no-recurse-submodules", "-m", "-u", &old, &new])?.run()?;
+        modes.restore(self.repo);
         index.publish()?;
         transaction.send(b"commit\n")?;
         await_answer(&mut transaction, "commit: ok")
+    }
+
+    /// Checks that the user's own store has every object that the move brings.
+    fn require_objects(&self, step: &BranchMove) -> Result<()> {
+        let walk = ["rev-list", "--objects", "--quiet", &step.new.to_string(), &format!("^{}", step.old), "--"];
+        self.repo.git(walk).run().map_err(|error| RepoHalt::ObjectsMissing { cause: format!("{error:#}") }.into())
     }
 
     fn refuse_to_overwrite(&self, step: &BranchMove, changed: &[RepoPath], modified: &HashSet<RepoPath>) -> Result<()> {

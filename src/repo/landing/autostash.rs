@@ -2,18 +2,38 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
+use super::debris::{is_written_from, locks_in, ref_locks, remove_dead_locks, remove_with_empty_parents};
 use super::journal::BranchMove;
 use crate::model::RepoPath;
+use crate::model::halt::RepoHalt;
 use crate::os::without_interruption;
-use crate::repo::files::{remove, write_atomically};
-use crate::repo::history::Trees;
-use crate::repo::lock::Locks;
+use crate::repo::files::{paths_in, remove, write_atomically};
+use crate::repo::git::nul_separated;
+use crate::repo::history::{Commits, Trees};
+use crate::repo::lock::Lock;
+use crate::repo::objects::EntryKind;
 use crate::repo::plumbing::Plumbing;
-use crate::repo::worktree::{Stash, StatusLine, Worktree};
+use crate::repo::refs::Refs;
+use crate::repo::worktree::{FileModes, Staging, Stash, StatusLine, Worktree, stored_name, stored_path};
+
+/// All that is needed to give the user's work back. It is on disk for as long as that is still to do.
+#[derive(Default, Serialize, Deserialize)]
+struct Record {
+    /// The stash's message.
+    name: String,
+    /// The index as a tree.
+    index: String,
+    /// The files to stage again from that tree.
+    staged: Vec<String>,
+    /// The files to add again with `git add -N`.
+    intended: Vec<String>,
+    modes: FileModes,
+}
 
 /// What became of the user's work after a move that succeeded.
 pub enum StashedWork {
@@ -53,63 +73,153 @@ impl<'a> Autostash<'a> {
         let staged: Vec<RepoPath> = excepted.iter().filter(|file| file.is_staged()).map(path_of).collect();
         let intended: Vec<RepoPath> =
             excepted.iter().chain(&work).filter(|file| file.is_intent_to_add()).map(path_of).collect();
-        let index = self.repo.git(["write-tree"]).id()?.to_string();
-        let name = format!("git fix plan {}", step.run);
-        let mut push = self.repo.git(["stash", "push", "-q", "--include-untracked", "-m", &name, "--"]);
+        let index = self.repo.git(["write-tree"]).id()?;
+        Commits::new(self.repo).publish_tree(index, step.old)?;
+        let record = Record {
+            name: format!("git fix plan {}", step.run),
+            index: index.to_string(),
+            staged: staged.iter().map(stored_name).collect(),
+            intended: intended.iter().map(stored_name).collect(),
+            modes: FileModes::read(self.repo, work.iter().map(|file| &file.path)),
+        };
+        let mut push = self.repo.git(["stash", "push", "-q", "--include-untracked", "-m", &record.name, "--"]);
         for file in &excepted {
             let mut pathspec = OsString::from(":(exclude,literal)");
             pathspec.push(file.path.as_path());
             push = push.args([pathspec]);
         }
+        let lock = self.lock()?;
         let stash_and_move = || {
             worktree.run_on_paths(["reset", "-q", "HEAD"], &[staged.as_slice(), &intended].concat())?;
-            push.with(|cmd| cmd.uninterruptible()).run()?;
+            let shared = lock.share()?;
+            push.with(|cmd| cmd.uninterruptible().holding(shared)).run()?;
             advance()
         };
         without_interruption(|| {
-            write_atomically(&self.marker_path(), name.as_bytes())?;
-            let moved = stash_and_move();
-            // Each of these is tried even if an earlier step has failed.
-            let restored = self.restore();
-            let restaged = worktree.run_on_paths(["reset", "-q", &index], &staged);
-            let intended_again = worktree.run_on_paths(["add", "-N"], &intended);
-            if let Err(error) = moved {
+            write_atomically(&self.record_path(), &serde_json::to_vec(&record)?)?;
+            match (stash_and_move(), self.restore(&lock, &record)) {
+                (Ok(()), Ok(())) => Ok(StashedWork::Restored),
+                (Ok(()), Err(error)) => Ok(StashedWork::NotRestored(error)),
                 // That the user's work is still in a stash matters more than why the move failed.
-                restored?;
-                return Err(error);
-            }
-            match restored.and(restaged).and(intended_again) {
-                Ok(()) => Ok(StashedWork::Restored),
-                Err(error) => Ok(StashedWork::NotRestored(error)),
+                (Err(_), Err(error)) | (Err(error), Ok(())) => Err(error),
             }
         })
     }
 
-    /// Restores the stash that a killed run left, and says whether there was one.
-    pub fn recover(&self) -> Result<bool> {
-        if !self.marker_path().exists() {
-            return Ok(false);
-        }
-        let _lock = Locks::new(self.repo).lock_worktree()?;
-        without_interruption(|| self.restore())
+    /// Whether a run has the user's work in a stash, or was killed while it had.
+    pub fn is_pending(&self) -> bool {
+        self.record_path().exists() || self.released_record_path().exists()
     }
 
-    /// The file that holds the stash's message until the stash is restored, so that recovery can find it.
-    fn marker_path(&self) -> PathBuf {
+    /// Gives back the work that a killed run had stashed, and says whether there was any.
+    /// The caller holds the worktree's lock, and has settled the landing.
+    pub fn recover(&self, _: &Lock) -> Result<bool> {
+        let (path, record) = if let Ok(bytes) = fs::read(self.record_path()) {
+            let damaged = || format!("cannot read {}; remove it if it is damaged", self.record_path().display());
+            (self.record_path(), serde_json::from_slice(&bytes).with_context(damaged)?)
+        } else if let Ok(name) = fs::read_to_string(self.released_record_path()) {
+            (self.released_record_path(), Record { name, ..Record::default() })
+        } else {
+            return Ok(false);
+        };
+        let lock = self.lock()?;
+        without_interruption(|| {
+            self.remove_debris(&path)?;
+            if let Some(stash) = self.find_stash(&record)? {
+                self.finish_stashing(&stash)?;
+            }
+            self.restore(&lock, &record)
+        })?;
+        Ok(true)
+    }
+
+    /// `git stash` holds this too, since it can outlive a run that is killed.
+    fn lock(&self) -> Result<Lock> {
+        let path = self.repo.state_dir().join("locks").join(format!("stash-{}", self.repo.worktree_key()));
+        Lock::try_take(&path)?.ok_or(RepoHalt::AnotherRunHoldsLock.into())
+    }
+
+    fn record_path(&self) -> PathBuf {
+        self.repo.state_dir().join("stashed/v2").join(self.repo.worktree_key())
+    }
+
+    /// Version 1 holds only the stash's message.
+    fn released_record_path(&self) -> PathBuf {
         self.repo.state_dir().join("stashed/v1").join(self.repo.worktree_key())
     }
 
-    fn restore(&self) -> Result<bool> {
-        let name = fs::read_to_string(self.marker_path())?;
+    fn find_stash(&self, record: &Record) -> Result<Option<String>> {
         let stashes = self.repo.git(["stash", "list", "--format=%gd %gs"]).text()?;
-        let found = stashes.lines().find(|line| line.ends_with(&name)).and_then(|line| line.split_once(' '));
-        let popped = match found {
-            Some((stash, _)) => Stash::new(self.repo).pop(stash),
-            None => Ok(()),
+        let found = stashes.lines().find(|line| line.ends_with(&record.name)).and_then(|line| line.split_once(' '));
+        Ok(found.map(|(stash, _)| stash.to_owned()))
+    }
+
+    fn restore(&self, lock: &Lock, record: &Record) -> Result<()> {
+        let worktree = Worktree::new(self.repo);
+        let paths = |names: &[String]| names.iter().filter_map(|name| stored_path(name)).collect::<Vec<_>>();
+        // Each of these is tried even if an earlier one has failed.
+        let popped = self.find_stash(record)?.map_or(Ok(()), |stash| Stash::new(self.repo).pop(lock, &stash));
+        let restaged = worktree.run_on_paths(["reset", "-q", &record.index], &paths(&record.staged));
+        let intended_again = worktree.run_on_paths(["add", "-N"], &paths(&record.intended));
+        record.modes.restore(self.repo);
+        // The record goes even after a failure, which tells the user what to do with the stash.
+        remove(&self.record_path())?;
+        remove(&self.released_record_path())?;
+        popped.and(restaged).and(intended_again)
+    }
+
+    /// Removes the locks and the temporary indexes of a `git stash` that was killed.
+    fn remove_debris(&self, record: &Path) -> Result<()> {
+        let mut debris = ref_locks(self.repo, Refs::new(self.repo).current_branch()?.as_deref());
+        debris.extend(["refs/stash.lock", "logs/refs/stash.lock"].map(|name| self.repo.common_dir.join(name)));
+        debris.extend(locks_in(&self.repo.git_dir));
+        let is_index =
+            |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("index.stash."));
+        debris.extend(paths_in(&self.repo.git_dir).into_iter().filter(is_index));
+        remove_dead_locks(debris, record)
+    }
+
+    /// Puts the stash's paths back to HEAD where a push or a pop stopped halfway, so that it can be popped whole.
+    /// A path that holds anything which the stash and HEAD do not have is the user's, and stays.
+    fn finish_stashing(&self, stash: &str) -> Result<()> {
+        let (worktree, trees, objects) = (Worktree::new(self.repo), Trees::new(self.repo), &self.repo.objects);
+        let commit = |name: &str| Refs::new(self.repo).commit_named(name);
+        // A stash's parents are the commit that it was made on, the index, and perhaps the untracked files.
+        let [base, index, untracked] = [1, 2, 3].map(|parent| commit(&format!("{stash}^{parent}")));
+        let (Some(head), Some(files), Some(base), Some(index)) = (commit("HEAD")?, commit(stash)?, base?, index?)
+        else {
+            return Ok(());
         };
-        // The marker goes even after a failure, which tells the user what to do with the stash.
-        remove(&self.marker_path())?;
-        popped?;
-        Ok(found.is_some())
+        if !worktree.unmerged_paths()?.is_empty() {
+            return Ok(());
+        }
+        let mut paths = [trees.changed_paths(base, files)?, trees.changed_paths(base, index)?].concat();
+        let mut known = vec![objects.tree_of(head)?];
+        for commit in [files, index] {
+            known.extend([objects.tree_of(commit)?, trees.try_merge(head, commit)?.tree]);
+        }
+        if let Some(untracked) = untracked? {
+            paths.extend(trees.files_in(untracked)?);
+            known.push(objects.tree_of(untracked)?);
+        }
+        paths.sort();
+        paths.dedup();
+
+        let staged = Staging::new(self.repo).tree_of_index()?;
+        let (mut to_check_out, mut to_remove) = (Vec::new(), Vec::new());
+        for path in paths {
+            let file_in = |tree| Ok(objects.entry(tree, &path)?.filter(|entry| entry.kind != EntryKind::Directory));
+            let versions = known.iter().map(|&tree| file_in(tree)).collect::<Result<Vec<_>>>()?;
+            let is_dir = self.repo.root.join(path.as_path()).symlink_metadata().is_ok_and(|found| found.is_dir());
+            if is_dir || !versions.contains(&file_in(staged)?) || !is_written_from(self.repo, &path, &versions)? {
+                continue;
+            }
+            if versions[0].is_some() { to_check_out.push(path) } else { to_remove.push(path) }
+        }
+        worktree.run_on_paths(["reset", "-q", "HEAD"], &[to_check_out.as_slice(), &to_remove].concat())?;
+        for path in &to_remove {
+            remove_with_empty_parents(self.repo, path)?;
+        }
+        self.repo.git(["checkout-index", "-f", "-u", "-z", "--stdin"]).input(nul_separated(&to_check_out)).run()
     }
 }

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::repo::files::{paths_in, remove, write_atomically};
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
+use crate::repo::worktree::FileModes;
 
 const VERSION: u32 = 1;
 
@@ -60,6 +61,9 @@ pub struct JournalRecord {
     pub(in crate::repo) worktree: String,
     /// The user's files may have been written.
     pub(in crate::repo) checkout_started: bool,
+    /// Those of the changed files before the move.
+    #[serde(default, skip_serializing_if = "FileModes::is_empty")]
+    pub(in crate::repo) modes: FileModes,
     #[serde(flatten)]
     pub step: BranchMove,
 }
@@ -99,11 +103,18 @@ impl<'a> Journal<'a> {
         if self.has_pending_move() { read(&self.pending_path()).map(Some) } else { Ok(None) }
     }
 
-    pub(in crate::repo) fn write_pending(&self, step: &BranchMove, checkout_started: bool) -> Result<()> {
+    /// The modes that the files had before `run` landed.
+    pub(in crate::repo) fn modes_before(&self, run: &str) -> FileModes {
+        read(&self.run_path(run)).map(|record| record.modes).unwrap_or_default()
+    }
+
+    /// `checkout` is given once the user's files are about to be written.
+    pub(in crate::repo) fn write_pending(&self, step: &BranchMove, checkout: Option<&FileModes>) -> Result<()> {
         let record = JournalRecord {
             version: VERSION,
             worktree: self.repo.worktree_key(),
-            checkout_started,
+            checkout_started: checkout.is_some(),
+            modes: checkout.cloned().unwrap_or_default(),
             step: step.clone(),
         };
         write_atomically(&self.pending_path(), &serde_json::to_vec(&record)?)

@@ -3,6 +3,7 @@
 mod advance;
 mod autostash;
 mod completion;
+mod debris;
 mod index;
 mod journal;
 mod recovery;

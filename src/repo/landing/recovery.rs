@@ -1,17 +1,14 @@
 //! Settles a move that was cut short, so that the branch is wholly old or wholly new.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
 use anyhow::Result;
 
 use super::completion::Completion;
+use super::debris::{is_written_from, ref_locks, remove_dead_locks, remove_with_empty_parents};
 use super::index::IndexLock;
 use super::journal::{BranchMove, Journal};
 use crate::model::RepoPath;
-use crate::os::{self, without_interruption};
-use crate::repo::files::{paths_in, remove};
+use crate::os::without_interruption;
+use crate::repo::files::remove;
 use crate::repo::fork::ForkHome;
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::history::{History, Trees};
@@ -19,7 +16,6 @@ use crate::repo::lock::Lock;
 use crate::repo::objects::{EntryKind, TreeEntry};
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::Refs;
-use crate::repo::worktree::Checkout;
 
 #[derive(Debug)]
 pub enum Recovered {
@@ -42,7 +38,7 @@ impl<'a> Recovery<'a> {
 
     /// Settles what a killed run left, if anything.
     pub fn recover(&self, lock: &Lock) -> Result<Option<Recovered>> {
-        ForkHome::new(self.repo).forget_half_made()?;
+        ForkHome::new(self.repo).forget_stale_worktrees()?;
         if !Journal::new(self.repo).has_pending_move() {
             return Ok(None);
         }
@@ -55,7 +51,7 @@ impl<'a> Recovery<'a> {
         let step = record.step;
         IndexLock::new(self.repo).release()?;
         if after_crash {
-            self.remove_dead_ref_locks(&step)?;
+            remove_dead_locks(ref_locks(self.repo, step.branch.as_deref()), &Journal::new(self.repo).pending_path())?;
         }
         let head = Refs::new(self.repo).head()?;
         let tip = match &step.branch {
@@ -78,52 +74,12 @@ impl<'a> Recovery<'a> {
             return Ok(Some(Recovered::Abandoned(step)));
         }
         let kept = if record.checkout_started { self.restore_files(lock, &step)? } else { Vec::new() };
+        record.modes.restore(self.repo);
         if step.undoes.is_none() {
             Completion::new(self.repo).leave_created_branch(&step, step.old)?;
         }
         remove(&Journal::new(self.repo).pending_path())?;
         Ok(Some(Recovered::RolledBack { step, kept }))
-    }
-
-    /// Removes the ref locks that a killed move left. Git holds such a lock only for a moment,
-    /// so one that is about as old as the move and does not go away is the move's.
-    fn remove_dead_ref_locks(&self, step: &BranchMove) -> Result<()> {
-        let modified = |path: &Path| fs::metadata(path).and_then(|found| found.modified()).ok();
-        // The journal is written again after the ref is locked, so a lock may be somewhat older than the journal.
-        let journal_written = modified(&Journal::new(self.repo).pending_path());
-        let earliest = journal_written.and_then(|written| written.checked_sub(Duration::from_secs(600)));
-        let mut suspects = Vec::new();
-        for path in self.possible_ref_locks(step) {
-            if let Some(made) = modified(&path)
-                && earliest.is_none_or(|earliest| made >= earliest)
-            {
-                suspects.push((path, made));
-            }
-        }
-        if !suspects.is_empty() {
-            std::thread::sleep(Duration::from_secs(1));
-        }
-        for (path, made) in suspects {
-            if modified(&path) == Some(made) {
-                remove(&path)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn possible_ref_locks(&self, step: &BranchMove) -> Vec<PathBuf> {
-        let mut locks = Vec::new();
-        if let Some(branch) = &step.branch {
-            locks.push(self.repo.common_dir.join(format!("refs/heads/{branch}.lock")));
-        }
-        // With reftable, an update locks the list of tables, and also each table that it compacts.
-        for dir in [&self.repo.git_dir, &self.repo.common_dir] {
-            let files = paths_in(&dir.join("reftable")).into_iter();
-            locks.extend(files.filter(|path| path.extension().is_some_and(|extension| extension == "lock")));
-        }
-        locks.push(self.repo.git_dir.join("HEAD.lock"));
-        locks.push(self.repo.common_dir.join("packed-refs.lock"));
-        locks
     }
 
     /// Undoes a checkout that was cut short, in the index and in the files. A file that the user
@@ -158,13 +114,12 @@ impl<'a> Recovery<'a> {
             if outside_sparse_checkout.binary_search(&path).is_ok() || (file.is_dir() && !file.is_symlink()) {
                 continue;
             }
-            if !self.is_written_from(&path, [old, new])? {
+            if !is_written_from(self.repo, &path, &[old, new])? {
                 kept.push(path);
             } else if old.is_some() {
                 to_check_out.push(path);
             } else {
-                remove(&file)?;
-                self.remove_empty_parents(&path);
+                remove_with_empty_parents(self.repo, &path)?;
             }
         }
         index.git(lock, ["update-index", "-z", "--index-info"])?.input(index_info).run()?;
@@ -175,34 +130,5 @@ impl<'a> Recovery<'a> {
         index.git(lock, ["checkout-index", "-f", "-u", "-z", "--stdin"])?.input(nul_separated(&to_check_out)).run()?;
         index.publish()?;
         Ok(kept)
-    }
-
-    fn remove_empty_parents(&self, path: &RepoPath) {
-        for dir in path.ancestors() {
-            if fs::remove_dir(self.repo.root.join(dir.as_path())).is_err() {
-                break;
-            }
-        }
-    }
-
-    /// Whether the user's file is missing, is one of these versions, or is half of one. Replacing it then loses nothing.
-    fn is_written_from(&self, path: &RepoPath, versions: [Option<TreeEntry>; 2]) -> Result<bool> {
-        let file = self.repo.root.join(path.as_path());
-        if fs::symlink_metadata(&file).is_err() {
-            return Ok(true);
-        }
-        let content = match fs::read_link(&file) {
-            Ok(target) => os::bytes_of(&target).to_vec(),
-            Err(_) => fs::read(&file)?,
-        };
-        for entry in versions.into_iter().flatten().filter(|entry| entry.kind != EntryKind::Submodule) {
-            let whole = Checkout::new(self.repo).as_checked_out(path, entry.id)?;
-            // A write that is cut short stops at the end of a block.
-            let half_written = content.len() % 512 == 0 && whole.starts_with(&content);
-            if content == whole || half_written || content == self.repo.objects.read(entry.id)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 }

@@ -1,52 +1,54 @@
-//! Reads objects, and builds new ones in memory until [`Objects::flush`].
+//! Reads objects, and builds new ones in memory. From there they go to the trial store when git must see them.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use gix::bstr::BStr;
 use gix::objs::tree::Editor;
-use gix::objs::{Find, Kind as ObjectKind, Tree, TreeRef, WriteTo};
+use gix::objs::{Find, Kind as ObjectKind, Tree, TreeRef, TreeRefIter, Write, WriteTo};
 
 use super::entry::{EntryKind, TreeEntry};
 use super::pack::Pack;
+use super::stores::Stores;
 use crate::model::RepoPath;
-use crate::repo::git::Git;
 use crate::repo::id::{Id, parse_id};
 
 /// Fewer objects than this are stored loose, as a fetch would.
 const PACK_FROM: usize = 100;
 
 type Listing = HashMap<Vec<u8>, TreeEntry>;
+/// A path from some tree, and the blob that holds the link's target.
+type Link = (Vec<u8>, Id);
 
 pub struct Objects {
-    /// Opened anew after each flush, since gix's handle can take in only a fixed number of new packs.
-    disk: RefCell<gix::odb::Handle>,
-    dir: PathBuf,
+    pub(in crate::repo) stores: Arc<Stores>,
     hash: gix::hash::Kind,
-    work_tree: PathBuf,
-    git_dir: PathBuf,
+    users: RefCell<Option<gix::odb::Handle>>,
+    trials: RefCell<Option<gix::odb::Handle>>,
     /// What the next flush stores.
     pending: RefCell<Pack>,
     /// The trees that have been parsed, by id.
     listings: RefCell<HashMap<Id, Rc<Listing>>>,
+    /// The symbolic links in and below each tree that has been searched for them.
+    links: RefCell<HashMap<Id, Rc<Vec<Link>>>>,
 }
 
 impl Objects {
-    pub(in crate::repo) fn open(work_tree: &Path, git_dir: &Path, dir: &Path, format: &str) -> Result<Self> {
-        let hash = format.parse().map_err(|_| anyhow!("unknown object format {format}"))?;
-        let disk = gix::odb::at(dir, hash).with_context(|| format!("cannot open {}", dir.display()))?;
-        let (work_tree, git_dir) = (work_tree.to_owned(), git_dir.to_owned());
+    pub(in crate::repo) fn open(stores: Arc<Stores>) -> Result<Self> {
+        let (dir, hash) = (&stores.users_dir, stores.hash);
+        let users = gix::odb::at(dir, hash).with_context(|| format!("cannot open {}", dir.display()))?;
         Ok(Self {
-            disk: RefCell::new(disk),
-            dir: dir.to_owned(),
+            stores,
             hash,
-            work_tree,
-            git_dir,
+            users: RefCell::new(Some(users)),
+            trials: RefCell::default(),
             pending: RefCell::default(),
             listings: RefCell::default(),
+            links: RefCell::default(),
         })
     }
 
@@ -55,16 +57,43 @@ impl Objects {
     }
 
     pub fn read(&self, id: Id) -> Result<Vec<u8>> {
-        let mut buffer = Vec::new();
-        if let Ok(Some(found)) = self.try_find(&id, &mut buffer) {
-            return Ok(found.data.to_vec());
+        if let Some((_, data)) = self.find(&id) {
+            return Ok(data);
         }
         // A partial clone lacks it, and only git can fetch it.
-        let output =
-            Git::new(&self.work_tree, &self.git_dir, ["cat-file", "--batch"]).input(format!("{id}\n")).bytes()?;
+        let git = self.stores.reading_trials(self.stores.git(&["cat-file", "--batch"]));
+        let output = git.input(format!("{id}\n")).bytes()?;
         // The content stands between a header line and a last newline.
         let body = memchr::memchr(b'\n', &output).and_then(|header| output.get(header + 1..output.len() - 1));
         body.map(<[u8]>::to_vec).with_context(|| format!("object {id} is missing"))
+    }
+
+    fn find(&self, id: &gix::oid) -> Option<(ObjectKind, Vec<u8>)> {
+        let pending = self.pending.borrow().read(id);
+        pending.or_else(|| self.find_trial(id)).or_else(|| self.find_in(&self.users, &self.stores.users_dir, id))
+    }
+
+    /// An object that has been flushed to the trial store, by any thread.
+    pub(super) fn find_trial(&self, id: &gix::oid) -> Option<(ObjectKind, Vec<u8>)> {
+        self.find_in(&self.trials, self.stores.existing_trials_dir()?, id)
+    }
+
+    fn find_in(
+        &self,
+        handle: &RefCell<Option<gix::odb::Handle>>,
+        dir: &Path,
+        id: &gix::oid,
+    ) -> Option<(ObjectKind, Vec<u8>)> {
+        let mut buffer = Vec::new();
+        let mut look = |handle: &gix::odb::Handle| {
+            let found = handle.try_find(id, &mut buffer).ok()?;
+            Some(found.map(|object| (object.kind, object.data.to_vec())))
+        };
+        if let Some(answer) = handle.borrow().as_ref().and_then(&mut look) {
+            return answer;
+        }
+        // A handle fails once more packs have appeared than it has room for.
+        look(handle.borrow_mut().insert(gix::odb::at(dir, self.hash).ok()?))?
     }
 
     pub fn tree_of(&self, commit: Id) -> Result<Id> {
@@ -93,6 +122,38 @@ impl Objects {
             Some(entry) if entry.kind.is_file() => self.read(entry.id).map(Some),
             _ => Ok(None),
         }
+    }
+
+    /// The path and the target of each symbolic link in `tree`.
+    pub fn links_in(&self, tree: Id) -> Result<Vec<(RepoPath, Vec<u8>)>> {
+        let mut links = Vec::new();
+        for (path, blob) in self.link_blobs(tree)?.iter() {
+            if let Some(path) = RepoPath::new(path.as_slice()) {
+                links.push((path, self.read(*blob)?));
+            }
+        }
+        Ok(links)
+    }
+
+    fn link_blobs(&self, tree: Id) -> Result<Rc<Vec<Link>>> {
+        if let Some(links) = self.links.borrow().get(&tree) {
+            return Ok(Rc::clone(links));
+        }
+        let data = if tree == self.empty_tree() { Vec::new() } else { self.read(tree)? };
+        let mut links = Vec::new();
+        for entry in TreeRefIter::from_bytes(&data, self.hash) {
+            let entry = entry.map_err(|error| anyhow!("tree {tree} is damaged: {error}"))?;
+            let name: &[u8] = entry.filename;
+            if entry.mode.is_link() {
+                links.push((name.to_vec(), entry.oid.to_owned()));
+            } else if entry.mode.is_tree() {
+                let inner = self.link_blobs(entry.oid.to_owned())?;
+                links.extend(inner.iter().map(|(path, blob)| ([name, b"/", path].concat(), *blob)));
+            }
+        }
+        let links = Rc::new(links);
+        self.links.borrow_mut().insert(tree, Rc::clone(&links));
+        Ok(links)
     }
 
     fn listing(&self, tree: Id) -> Result<Rc<Listing>> {
@@ -152,28 +213,25 @@ impl Objects {
         Ok(id)
     }
 
-    /// Stores the new objects, so that the git command sees them.
-    pub fn flush(&self) -> Result<()> {
+    /// Writes the new objects to the trial store, where forks and other threads see them.
+    pub(in crate::repo) fn flush(&self) -> Result<()> {
         let pending = self.pending.take();
-        if pending.count() == 0 {
-            return Ok(());
+        if pending.count() >= PACK_FROM {
+            return self.stores.add_trial_pack(pending.encode(self.hash)?);
         }
-        let command = if pending.count() < PACK_FROM { ["unpack-objects", "-q"] } else { ["index-pack", "--stdin"] };
-        let pack = pending.encode(self.hash)?;
-        Git::new(&self.work_tree, &self.git_dir, command).input(pack).run()?;
-        self.disk.replace(gix::odb::at(&self.dir, self.hash)?);
+        for (kind, data) in pending.all() {
+            let dir = self.stores.trials_dir()?;
+            let written = gix::odb::loose::Store::at(dir, self.hash).write_buf(kind, &data);
+            written.map_err(|error| anyhow!("cannot write an object in {}: {error:#}", dir.display()))?;
+        }
         Ok(())
     }
 }
 
 impl Find for Objects {
     fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<gix::objs::Data<'a>>> {
-        match self.pending.borrow().read(id) {
-            Some((kind, data)) => {
-                *buffer = data;
-                Ok(Some(gix::objs::Data { kind, object_hash: self.hash, data: buffer }))
-            }
-            None => self.disk.borrow().try_find(id, buffer),
-        }
+        let Some((kind, data)) = self.find(id) else { return Ok(None) };
+        *buffer = data;
+        Ok(Some(gix::objs::Data { kind, object_hash: self.hash, data: buffer }))
     }
 }

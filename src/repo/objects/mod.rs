@@ -3,6 +3,9 @@
 mod database;
 mod entry;
 mod pack;
+mod stores;
+mod transfer;
 
 pub use database::Objects;
 pub use entry::{EntryKind, TreeEntry};
+pub use stores::{Stores, as_alternate};

@@ -114,6 +114,10 @@ impl Pack {
         Some((self.objects[position].kind, self.content(position)))
     }
 
+    pub fn all(&self) -> impl Iterator<Item = (Kind, Vec<u8>)> {
+        self.objects.iter().enumerate().map(|(position, object)| (object.kind, self.content(position)))
+    }
+
     fn content(&self, position: usize) -> Vec<u8> {
         if let Some((_, whole)) = self.window.iter().find(|(other, _)| *other == position) {
             return whole.clone();

@@ -4,7 +4,6 @@ use anyhow::{Result, bail};
 use url::Url;
 
 use super::address::Address;
-use crate::os::Cmd;
 use crate::repo::config::GitConfig;
 use crate::repo::hooks::Hooks;
 use crate::repo::id::{Id, parse_id};
@@ -95,18 +94,15 @@ impl<'a> Remotes<'a> {
 
     /// Runs the user's pre-push hook apart from `git push`, so that it and the tests that it starts get no forge token.
     pub fn run_pre_push_hook(&self, remote: &Remote, branch: &str, old: Id, new: Id) -> Result<()> {
-        if Hooks::new(self.repo).find("pre-push")?.is_none() {
-            return Ok(());
-        }
+        let Some(hook) = Hooks::new(self.repo).find("pre-push")? else { return Ok(()) };
+        self.repo.objects.publish(new)?;
         let url = self.repo.git(["remote", "get-url", "--push", "--", &remote.name]).answer()?;
-        let output = Cmd::shell("\"$@\" 2>&1")
-            .arg(Hooks::new(self.repo).dir()?.join("pre-push"))
-            .args([&remote.name, url.as_ref().unwrap_or(&remote.name)])
-            .dir(&self.repo.root)
-            .input(format!("{new} {new} refs/heads/{branch} {old}\n"))
-            .capture()?;
+        let input = tempfile::NamedTempFile::new()?;
+        std::fs::write(&input, format!("{new} {new} refs/heads/{branch} {old}\n"))?;
+        let command = hook.command_reading(input.path())?.args([&remote.name, url.as_ref().unwrap_or(&remote.name)]);
+        let output = command.dir(&self.repo.root).capture()?;
         if !output.status.success() {
-            bail!("the pre-push hook refused\n{}", String::from_utf8_lossy(&output.stdout));
+            bail!("the pre-push hook refused\n{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
         }
         Ok(())
     }
@@ -128,6 +124,8 @@ impl<'a> Remotes<'a> {
     }
 
     fn push_with(&self, flags: &[&str], remote: &Remote, commit: Id, branch: &str) -> Result<()> {
+        // A push also moves the remote-tracking branch.
+        self.repo.objects.publish(commit)?;
         self.repo
             .git(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
             .args(flags)

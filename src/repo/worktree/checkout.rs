@@ -8,6 +8,7 @@ use std::ffi::OsString;
 use std::fs;
 
 use anyhow::{Context, Result};
+use gix::objs::Kind;
 
 use super::status::Worktree;
 use crate::model::RepoPath;
@@ -124,8 +125,10 @@ impl<'a> Checkout<'a> {
 
     /// The bytes that a checkout of `blob` at `path` writes.
     pub fn as_checked_out(&self, path: &RepoPath, blob: Id) -> Result<Vec<u8>> {
-        self.repo.objects.flush()?;
-        self.repo.git(["cat-file", "--filters"]).args([path_option(path), blob.to_string().into()]).bytes()
+        self.repo
+            .git_reading_trials(["cat-file", "--filters"])?
+            .args([path_option(path), blob.to_string().into()])
+            .bytes()
     }
 
     /// Stores checked-out content. `None` means that git's filters would not give it back.
@@ -136,10 +139,11 @@ impl<'a> Checkout<'a> {
             Storage::Filtered { reversible } => {
                 let id = self
                     .repo
-                    .git(["hash-object", "-w", "--stdin"])
+                    .git_making_trials(["hash-object", "-w", "--stdin"])?
                     .args([path_option(path)])
                     .input(content.clone())
                     .id()?;
+                self.repo.objects.adopt(Kind::Blob, id)?;
                 Ok((!reversible || self.as_checked_out(path, id)? == content).then_some(id))
             }
         }

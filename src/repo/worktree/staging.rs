@@ -23,19 +23,23 @@ impl<'a> Staging<'a> {
     pub fn staged_tree(&self) -> Result<Id> {
         let named = std::env::var_os("GIT_INDEX_FILE").map(|index| self.repo.root.join(index));
         self.with_copy_of_index(&named.unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
-            git(&["write-tree"]).id()
+            git(&["write-tree"])?.id()
         })
+    }
+
+    /// What the worktree's own index holds.
+    pub(in crate::repo) fn tree_of_index(&self) -> Result<Id> {
+        self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| git(&["write-tree"])?.id())
     }
 
     /// The tree of `head` with these files as they are on disk.
     pub fn tree_with_files(&self, head: Id, files: &[RepoPath]) -> Result<Id> {
-        self.repo.objects.flush()?;
         self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
-            git(&["read-tree", "--reset", &head.to_string()]).run()?;
+            git(&["read-tree", "--reset", &head.to_string()])?.run()?;
             let update =
                 ["update-index", "--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin"];
-            git(&update).input(nul_separated(files)).run()?;
-            git(&["write-tree"]).id()
+            git(&update)?.input(nul_separated(files)).run()?;
+            git(&["write-tree"])?.id()
         })
     }
 
@@ -74,8 +78,8 @@ impl<'a> Staging<'a> {
     /// Every file on disk that is tracked or not ignored, as far as git can store it.
     pub(in crate::repo) fn tree_on_disk(&self) -> Result<Id> {
         self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
-            git(&["add", "--all", "--ignore-errors"]).answer()?;
-            git(&["write-tree"]).id()
+            git(&["add", "--all", "--ignore-errors"])?.answer()?;
+            git(&["write-tree"])?.id()
         })
     }
 
@@ -83,7 +87,7 @@ impl<'a> Staging<'a> {
     fn with_copy_of_index<T>(
         &self,
         index: &Path,
-        work: impl FnOnce(&dyn Fn(&[&str]) -> Git) -> Result<T>,
+        work: impl FnOnce(&dyn Fn(&[&str]) -> Result<Git>) -> Result<T>,
     ) -> Result<T> {
         let dir = tempfile::tempdir().context("cannot create a temporary directory")?;
         let copy = dir.path().join("index");
@@ -92,6 +96,6 @@ impl<'a> Staging<'a> {
             // The copy keeps the index's time, which git uses to spot files edited just after they were staged.
             std::fs::File::open(&copy)?.set_modified(modified)?;
         }
-        work(&|args| self.repo.git(args).with(|cmd| cmd.env("GIT_INDEX_FILE", &copy)))
+        work(&|args| Ok(self.repo.git_making_trials(args)?.with(|cmd| cmd.env("GIT_INDEX_FILE", &copy))))
     }
 }

@@ -1,14 +1,17 @@
-//! The user's stashes: pops one on top of the fixes, and puts back any that a command in a fork has dropped.
+//! The user's stashes: pops one on top of the fixes, and puts back any that a command in a linked worktree has dropped.
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
 use super::status::Worktree;
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
-use crate::repo::history::Trees;
+use crate::repo::history::{Commits, Trees};
+use crate::repo::lock::Lock;
 use crate::repo::plumbing::Plumbing;
 
 /// The id and the message of each, newest first.
+#[derive(Serialize, Deserialize)]
 pub struct StashList(Vec<(String, String)>);
 
 pub struct Stash<'a> {
@@ -28,20 +31,23 @@ impl<'a> Stash<'a> {
 
     /// Puts back those of `earlier` that are gone, and gives their messages.
     ///
-    /// Forks share the user's stashes. If a command runs `git stash` in a clean fork, that saves
+    /// Linked worktrees share the user's stashes. If a command runs `git stash` in a clean one, that saves
     /// nothing, and its `git stash pop` then takes one of the user's.
     pub fn restore_dropped(&self, earlier: StashList) -> Result<Vec<String>> {
         let now = self.list()?;
         let mut restored = Vec::new();
         for (id, message) in earlier.0.into_iter().rev().filter(|entry| !now.0.contains(entry)) {
-            self.repo.git(["stash", "store", "-m", &message, &id]).run()?;
-            restored.push(message);
+            // One that `git gc` has taken since cannot come back.
+            if self.repo.git(["cat-file", "-e", &id]).answer()?.is_some() {
+                self.repo.git(["stash", "store", "-m", &message, &id]).run()?;
+                restored.push(message);
+            }
         }
         Ok(restored)
     }
 
     /// Restores the files and the index on top of the fixes. The stash is dropped only if all of it came back.
-    pub(in crate::repo) fn pop(&self, stash: &str) -> Result<()> {
+    pub(in crate::repo) fn pop(&self, lock: &Lock, stash: &str) -> Result<()> {
         let (worktree, trees) = (Worktree::new(self.repo), Trees::new(self.repo));
         let resolve = |revision: &str| self.repo.git(["rev-parse", revision]).id();
         let id = resolve(stash)?.to_string();
@@ -49,8 +55,10 @@ impl<'a> Stash<'a> {
         let base = resolve(&format!("{stash}^1"))?;
         let index = resolve(&format!("{stash}^2"))?;
         let head = resolve("HEAD")?;
-        let git_stash =
-            |verb: &[&str]| self.repo.git(["stash"]).args(verb).args([stash]).with(|cmd| cmd.uninterruptible()).run();
+        let git_stash = |verb: &[&str]| {
+            let shared = lock.share()?;
+            self.repo.git(["stash"]).args(verb).args([stash]).with(|cmd| cmd.uninterruptible().holding(shared)).run()
+        };
         let staged_since = worktree.staged_paths(head)?;
         let Err(error) = git_stash(&["pop", "--index"]) else { return Ok(()) };
 
@@ -62,6 +70,7 @@ impl<'a> Stash<'a> {
             return Err(RepoHalt::StashNotApplied { stash: stash.to_owned(), id, cause: format!("{error:#}") }.into());
         }
         let merged = trees.try_merge(head, index)?;
+        Commits::new(self.repo).publish_tree(merged.tree, head)?;
         let is_left_to_user = |path: &RepoPath| {
             conflicts.contains(path) || merged.conflicts.contains(path) || staged_since.contains(path)
         };

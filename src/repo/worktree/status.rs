@@ -83,7 +83,7 @@ impl<'a> Worktree<'a> {
 
     /// The tracked paths at which the user's files may differ from `commit`.
     pub fn paths_unlike(&self, commit: Id) -> Result<Vec<RepoPath>> {
-        self.repo.git(["diff-index", "--name-only", "-z", &commit.to_string(), "--"]).paths()
+        self.repo.git_reading_trials(["diff-index", "--name-only", "-z", &commit.to_string(), "--"])?.paths()
     }
 
     /// The user's ignored files. A directory that is ignored whole is one entry.
@@ -118,10 +118,13 @@ impl<'a> Worktree<'a> {
 
     /// The files that are or were under `paths`, which start at the current directory. Ignored ones are left out.
     pub fn files_under(&self, paths: &[PathBuf], head: Id) -> Result<Vec<RepoPath>> {
-        self.repo.objects.flush()?;
         let list =
             ["--literal-pathspecs", "ls-files", "-z", "--full-name", "--cached", "--others", "--exclude-standard"];
-        let list = self.repo.git(list).args([&format!("--with-tree={head}"), "--error-unmatch", "--"]).args(paths);
+        let list = self
+            .repo
+            .git_reading_trials(list)?
+            .args([&format!("--with-tree={head}"), "--error-unmatch", "--"])
+            .args(paths);
         let mut files = list.with(|cmd| cmd.dir(self.repo.root.join(&self.repo.prefix))).paths()?;
         files.sort();
         files.dedup();
@@ -131,7 +134,7 @@ impl<'a> Worktree<'a> {
     pub(in crate::repo) fn staged_paths(&self, head: Id) -> Result<HashSet<RepoPath>> {
         Ok(self
             .repo
-            .git(["diff-index", "--cached", "--name-only", "-z", &head.to_string(), "--"])
+            .git_reading_trials(["diff-index", "--cached", "--name-only", "-z", &head.to_string(), "--"])?
             .paths()?
             .into_iter()
             .collect())

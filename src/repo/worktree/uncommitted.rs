@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use tempfile::TempDir;
 
+use super::modes::FileModes;
 use super::status::Worktree;
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
@@ -28,12 +29,13 @@ impl ScratchIndex<'_> {
         git.with(|cmd| cmd.env("GIT_INDEX_FILE", self.dir.path().join("index")))
     }
 
-    fn git<const N: usize>(&self, args: [&str; N]) -> Git {
-        self.attach(self.repo.git(["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"]).args(args))
+    fn git<const N: usize>(&self, args: [&str; N]) -> Result<Git> {
+        let whole_index = ["-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false"];
+        Ok(self.attach(self.repo.git_making_trials(whole_index)?.args(args)))
     }
 
     fn tree(&self) -> Result<Id> {
-        self.git(["write-tree"]).id()
+        self.git(["write-tree"])?.id()
     }
 }
 
@@ -55,17 +57,16 @@ impl<'a> UncommittedWork<'a> {
 
     /// A commit of the working tree that no ref points to.
     pub fn snapshot(&self, head: Id, except: &[RepoPath]) -> Result<Id> {
-        let commit =
-            Commits::new(self.repo).scratch_commit(self.scratch_index(head, &self.paths(except)?)?.tree()?, head)?;
-        self.repo.objects.flush()?;
-        Ok(commit)
+        Commits::new(self.repo).scratch_commit(self.scratch_index(head, &self.paths(except)?)?.tree()?, head)
     }
 
     /// Commits the work as the user would, hooks included, on a new branch if one is named.
     pub fn commit(&self, head: Id, except: &[RepoPath], branch: Option<&str>, hooks: bool) -> Result<()> {
         let paths = self.paths(except)?;
         let index = self.scratch_index(head, &paths)?;
-        if index.tree()? != self.repo.objects.tree_of(head)? {
+        let tree = index.tree()?;
+        if tree != self.repo.objects.tree_of(head)? {
+            Commits::new(self.repo).publish_tree(tree, head)?;
             if let Some(name) = branch {
                 self.repo.git(["switch", "-q", "-c", name]).run()?;
             }
@@ -86,7 +87,8 @@ impl<'a> UncommittedWork<'a> {
     /// Takes the working tree from the snapshot `old` to `new`, or refuses if the user has since
     /// changed a file that this would write.
     pub fn write_over(&self, _: &Lock, old: Id, new: Id) -> Result<()> {
-        let mut paths: BTreeSet<RepoPath> = Trees::new(self.repo).changed_paths(old, new)?.into_iter().collect();
+        let changed = Trees::new(self.repo).changed_paths(old, new)?;
+        let mut paths: BTreeSet<RepoPath> = changed.iter().cloned().collect();
         let is_in_the_way =
             |dir: &RepoPath| self.repo.root.join(dir.as_path()).symlink_metadata().is_ok_and(|found| !found.is_dir());
         // A file that stands where a directory must go would be lost too.
@@ -97,17 +99,22 @@ impl<'a> UncommittedWork<'a> {
         if !at_risk.is_empty() {
             return Err(RepoHalt::ChangedDuringRun { paths: at_risk }.into());
         }
-        let write = index.git(["read-tree", "--no-recurse-submodules", "-m", "-u", &old.to_string(), &new.to_string()]);
-        without_interruption(|| write.with(|cmd| cmd.uninterruptible()).run())
+        let write =
+            index.git(["read-tree", "--no-recurse-submodules", "-m", "-u", &old.to_string(), &new.to_string()])?;
+        let modes = FileModes::before_checkout(self.repo, old, new, &changed)?;
+        without_interruption(|| {
+            let written = write.with(|cmd| cmd.uninterruptible()).run();
+            modes.restore(self.repo);
+            written
+        })
     }
 
     /// An index that holds `base`, with these paths as they are on disk.
     fn scratch_index(&self, base: Id, paths: &[RepoPath]) -> Result<ScratchIndex<'a>> {
-        self.repo.objects.flush()?;
         let index = ScratchIndex { repo: self.repo, dir: tempfile::Builder::new().prefix("git-fix").tempdir()? };
-        index.git(["read-tree", &base.to_string()]).run()?;
+        index.git(["read-tree", &base.to_string()])?.run()?;
         index
-            .git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
+            .git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])?
             .input(nul_separated(paths))
             .run()?;
         Ok(index)

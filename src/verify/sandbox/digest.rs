@@ -42,7 +42,7 @@ const BY_PRODUCTS: &[&str] = &[
 pub fn environment_digest(repo: &Repo, settings: &Settings) -> Result<String> {
     let layout = Layout::survey(repo, &settings.copy)?;
     let tree = repo.objects().tree_of(repo.commits().head_or_empty()?)?;
-    let mut facts = variables();
+    let mut facts = variables(&settings.keep_env);
     for CopiedPath { path, whole } in layout.copies_beside(repo, tree)? {
         add_files(repo.root(), &repo.root().join(path.as_path()), whole, &mut facts);
     }
@@ -56,10 +56,12 @@ pub fn environment_digest(repo: &Repo, settings: &Settings) -> Result<String> {
     Ok(digest(facts))
 }
 
-fn variables() -> Vec<Vec<u8>> {
+fn variables(kept: &[String]) -> Vec<Vec<u8>> {
     let mut facts = Vec::new();
     for (name, value) in env::vars_os() {
-        let Some(name) = name.to_str().filter(|name| matters(name)) else { continue };
+        let Some(name) = name.to_str().filter(|name| matters(name) || kept.iter().any(|kept| kept == name)) else {
+            continue;
+        };
         let value = if name == "PATH" { path_outside_hooks(&value) } else { value };
         facts.push([name.as_bytes(), b"=", value.as_encoded_bytes()].concat());
     }

@@ -6,10 +6,11 @@
 use std::collections::HashSet;
 use std::fs::{self, File, Metadata};
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::links::retarget;
 use super::venv::is_venv;
 use crate::os;
 use crate::repo::remove;
@@ -112,7 +113,7 @@ impl Mirror<'_> {
             return self.copy_children(path);
         }
         if source.is_symlink() {
-            let target = self.retarget(path, fs::read_link(&from)?);
+            let target = retarget(self.root, self.fork, path, &fs::read_link(&from)?);
             if fs::read_link(&to).ok().as_ref() != Some(&target) {
                 remove(&to)?;
                 os::symlink(target, &to)?;
@@ -161,27 +162,5 @@ impl Mirror<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The target for the copy of a link. A target inside the user's checkout moves to the fork; one outside stays.
-    fn retarget(&self, link: &Path, target: PathBuf) -> PathBuf {
-        let mut resolved = self.root.join(link.parent().unwrap_or(link));
-        let mut leaves = target.is_absolute();
-        for part in target.components() {
-            match part {
-                Component::ParentDir => drop(resolved.pop()),
-                Component::CurDir => {}
-                other => resolved.push(other),
-            }
-            leaves |= !resolved.starts_with(self.root);
-        }
-        // A relative link that never leaves the checkout works in the fork as it is.
-        if !leaves {
-            return target;
-        }
-        match resolved.strip_prefix(self.root) {
-            Ok(inside) => self.fork.join(inside),
-            Err(_) => resolved,
-        }
     }
 }

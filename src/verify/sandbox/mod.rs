@@ -4,7 +4,9 @@ mod deleted;
 mod digest;
 mod environment;
 mod layout;
+mod links;
 mod mirror;
+mod plug_n_play;
 mod venv;
 
 use std::cell::OnceCell;
@@ -56,9 +58,10 @@ impl<'a> Sandbox<'a> {
     pub fn check_out(&self, commit: Id) -> Result<()> {
         let (root, fork) = (self.repo.root(), self.fork.path());
         let tree = self.repo.objects().tree_of(commit)?;
-        let mut copies = Vec::new();
+        let (mut copies, mut redirected) = (Vec::new(), Vec::new());
         self.fork.reset(commit, || {
             copies = self.layout()?.copies_beside(self.repo, tree)?;
+            redirected = links::to_redirect(self.repo, fork, tree)?;
             let paths = copies.iter().map(|copy| copy.path.clone());
             let mut keep: Vec<RepoPath> = paths.filter(|path| root.join(path.as_path()).is_dir()).collect();
             if self.repo.objects().file(tree, "Cargo.toml")?.is_some() {
@@ -67,10 +70,17 @@ impl<'a> Sandbox<'a> {
             Ok(keep)
         })?;
 
+        // With `core.symlinks` off, a link is checked out as a plain file.
+        redirected.retain(|(path, _)| fork.join(path.as_path()).is_symlink());
+        self.fork.redirect_links(&redirected)?;
+
         let Layout { venvs, environment, .. } = self.layout()?;
         for CopiedPath { path, whole } in &copies {
             let mirror = Mirror { root, fork, whole: *whole };
             mirror.copy(path.as_path()).with_context(|| format!("cannot copy {path} to the fork"))?;
+            if plug_n_play::is_map(path) {
+                plug_n_play::relocate(root, fork, path).with_context(|| format!("cannot adapt {path} to the fork"))?;
+            }
         }
         if !copies.is_empty() {
             // Copied build products were made from the user's sources. Touch each source that differs in the fork,

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -92,7 +92,10 @@ fn commands(
 /// A linter that has run.
 struct Call {
     exit: Exit,
+    /// Empty if it `is_too_long`.
     output: Vec<u8>,
+    printed: tempfile::NamedTempFile,
+    is_too_long: bool,
     /// Holds its standard error.
     log: (PathBuf, File),
     /// Whether it wrote anything to standard error.
@@ -109,9 +112,9 @@ impl Call {
         let exit = tester.in_fork_quietly(cmd.envs(&for_ruff), &log.1)?;
         let has_complained = !log::read(&log.0).trim().is_empty();
         tester.explain(exit, &log.1)?;
-        let mut output = Vec::new();
-        printed.take(input::MAX_BYTES as u64 + 1).read_to_end(&mut output)?;
-        Ok(Self { exit, output, log, has_complained })
+        let is_too_long = printed.as_file().metadata()?.len() > input::MAX_BYTES as u64;
+        let output = if is_too_long { Vec::new() } else { std::fs::read(printed.path())? };
+        Ok(Self { exit, output, printed, is_too_long, log, has_complained })
     }
 
     /// Its findings, or how it failed.
@@ -121,6 +124,9 @@ impl Call {
             Exit::Signal => return Err(LinterFailure::Signal),
             Exit::Code(code) => code,
         };
+        if self.is_too_long {
+            return Err(LinterFailure::TooMuchOutput);
+        }
         let batch = match linter.kind {
             Kind::Known(tool) if tool.has_finished(code) => input::read_as(&self.output, tool.format()),
             Kind::Command(_) if code < FIRST_ABNORMAL_STATUS && !self.output.trim_ascii().is_empty() => {
@@ -146,12 +152,12 @@ impl Call {
 
     fn halt(&self, linter: &Linter, failure: LinterFailure, pass: usize, rehomer: &Rehomer<'_>) -> LintHalt {
         let (path, file) = &self.log;
-        let mut shown = log::read(path);
+        let (mut shown, printed) = (log::read(path), log::read(self.printed.path()));
         if matches!(self.exit, Exit::Code(_)) && !self.has_complained {
-            shown = String::from_utf8_lossy(&self.output).into_owned();
+            shown = printed.clone();
         }
-        // The log gets the output too, if it can. The halt is of use without that.
-        let _ = (&*file).write_all(&self.output);
+        // The log gets both ends of the output too, if it can. The halt is of use without that.
+        let _ = (&*file).write_all(printed.as_bytes());
         let output = log::evidence(&rehomer.plain(&shown));
         LintHalt::LinterFailed { linter: linter.name.clone(), failure, pass, log: path.clone(), output }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use crate::model::RepoPath;
-use crate::repo::{Fork, Id, Repo};
+use crate::repo::{Fork, Id};
 
 pub struct Baseline {
     /// The tracked files.
@@ -16,10 +16,9 @@ pub struct Baseline {
 
 impl Baseline {
     /// `fork` has just been prepared with `tree`.
-    pub fn of(repo: &Repo, fork: &Fork<'_>, tree: Id) -> Result<Self> {
+    pub fn of(fork: &Fork<'_>, tree: Id) -> Result<Self> {
         let changed_by_setup = fork.paths_unlike(tree)?;
         let tree = if changed_by_setup.is_empty() { tree } else { fork.snapshot(tree, |_| false)? };
-        repo.objects().flush()?;
         Ok(Self { tree, changed_by_setup, untracked: fork.strays()?.into_iter().collect() })
     }
 

@@ -1,7 +1,7 @@
-//! Ctrl-C and kill -9 at seeded moments of `apply`, `pick` and `undo`.
+//! Ctrl-C and kill -9 at seeded moments of `apply`, `lint`, `plan`, `pick`, `undo` and a fixer's run.
 //!
 //! Each call of git, each filtered file of a checkout and each test run is a step, which waits at a
-//! gate. A moment is a step and a delay after its gate opens.
+//! gate. A moment is a step and a delay after its gate opens. At an earlier step the repository is pruned.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -18,12 +18,45 @@ use crate::support::needs;
 
 /// Notes the step, and whether a landing is under way, then takes one line from the gate.
 const STEP: &str = r#"if [ -n "$GATE" ]; then
-    phase=outside; for journal in "$PENDING"/*.json; do [ ! -e "$journal" ] || phase=landing; done
+    phase=outside; for journal in "$STATE"/pending/*.json "$STATE"/stashed/v2/*; do [ ! -e "$journal" ] || phase=landing; done
     echo $phase >>~/steps; read -r _ <"$GATE"
 fi"#;
 
 /// Has a child in its process group and one in a session of its own.
-const SUITE: &str = "sleep 600 & setsid sleep 600 & ~/step; kill $!; grep -qx new a.txt";
+const SUITE: &str = "sleep 600 & setsid sleep 600 & ~/meddle; ~/step; kill $!; grep -qx new a.txt";
+
+/// What suites, linters and fixers do with git. These calls are no steps.
+const MEDDLE: &str = "exec >/dev/null 2>&1; GATE=; git stash; git stash pop; git tag -d v1; git config user.name Suite";
+
+const LINTER: &str = "~/meddle; ~/step; if grep -qx old a.txt; then cat ~/../findings; else echo '[]'; fi";
+
+const FIXER: &str = "~/meddle; echo new >a.txt; ~/step; echo new >z.txt; GATE= git commit -qam mine
+printf '## Diagnosis\\nroot_cause: old\\naffected_files: a.txt, z.txt\\napproach: new\\n\\nFIX_APPLIED\\n'";
+
+const PLAN_ITEM: &str = "# M1 — mend
+
+**File(s):** a.txt
+
+## How
+**Before** (lines 1–1):
+
+```
+old
+```
+
+**After:**
+
+```
+new
+```
+";
+
+/// Each drops every object that nothing refers to. `git gc` gives up while a ref is locked, and so may the reflog.
+const PRUNES: [&str; 3] = [
+    "git reflog expire --expire=now HEAD refs/heads/work || :; git gc -q --prune=now || git prune",
+    "git repack -adq",
+    "git repack -Adq; git prune",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Blow {
@@ -32,13 +65,24 @@ enum Blow {
     Kill,
     /// The run and all that it started, as when its container is stopped.
     KillAll,
+    /// The run must land, in spite of the pruning.
+    Nothing,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Moment {
+    blow: Blow,
+    step: usize,
+    delay: Duration,
+    /// One of [`PRUNES`], and the step before which it runs.
+    prune: Option<(&'static str, usize)>,
 }
 
 struct Scene {
     name: &'static str,
     repo: Repo,
     command: String,
-    /// Leads from the state after `command` to the one before it.
+    /// Shell code that leads from the state after `command` to the one before it.
     back: String,
     before: String,
     after: String,
@@ -50,21 +94,45 @@ impl Scene {
     fn new(name: &'static str, init_flags: &[&str]) -> Self {
         let repo = Repo::unborn(init_flags);
         repo.write(".gitattributes", "b.txt filter=step\nz.txt filter=step\n");
+        repo.write("a.txt", "old\n");
+        repo.sh("git add a.txt; git commit -qm first; git tag v1; echo precious >a.txt; git stash -q").exits(0);
         let repo = busy(repo);
+        repo.sh("chmod 600 z.txt gone/e.txt d/c.txt; chmod 640 a.txt d/untracked").exits(0);
         let apply = format!("apply {}", fixes(&repo));
         repo.script("../home/step", STEP);
+        repo.script("../home/meddle", MEDDLE);
         repo.script("../bin/git", &format!("{STEP}\nexec '{}' \"$@\"", which::which("git").unwrap().display()));
         repo.git(&["config", "filter.step.smudge", "~/step; cat"]);
         repo.git(&["config", "fix.test", SUITE]);
+        let undo = "git fix undo".to_owned();
         let (command, back) = match name.strip_prefix("undo of ").unwrap_or(name) {
-            "apply" => (apply, "undo".to_owned()),
-            "apply --branch" => (format!("{apply} --branch fixes"), "undo".to_owned()),
+            "apply" => (apply, undo),
+            "apply --branch" => (format!("{apply} --branch fixes"), undo),
+            "lint" => {
+                save(&repo, &[swap("a.txt", "old", "new"), swap("z.txt", "old", "new")]);
+                repo.git(&["config", "fix.linter.mine.command", LINTER]);
+                ("lint mine".to_owned(), undo)
+            }
+            "fixer" => {
+                repo.script("../home/fixer", FIXER);
+                let findings =
+                    save(&repo, &[json!({"file": "a.txt", "line": 1, "summary": "old", "fix_hint": "renew"})]);
+                (format!("apply {findings} --fixer ~/fixer"), undo)
+            }
+            "plan" => {
+                // The user's change is in the file that the plan changes, so all of their work is stashed.
+                repo.write("docs/combs/plans/one/M1-mend.md", PLAN_ITEM);
+                let edit = "echo mine >>a.txt; chmod 640 a.txt";
+                repo.sh(&format!("seq 9 >>a.txt; git commit -qm longer a.txt; {edit}; git add docs")).exits(0);
+                ("plan --dirty=stash".to_owned(), format!("git checkout -q a.txt; {undo}; {edit}"))
+            }
             _ => {
                 repo.sh(&format!("cd \"$(git fix fork one)\"; git fix {apply} --no-test")).exits(0);
-                ("pick one".to_owned(), "undo".to_owned())
+                ("pick one".to_owned(), undo)
             }
         };
-        let (command, back) = if name.starts_with("undo") { (back, command) } else { (command, back) };
+        let (command, back) =
+            if name.starts_with("undo") { ("undo".to_owned(), format!("git fix {command}")) } else { (command, back) };
         let mut scene = Self { name, repo, command, back, before: String::new(), after: String::new(), steps: vec![] };
         if name.starts_with("undo") {
             scene.go_back();
@@ -80,31 +148,41 @@ impl Scene {
     }
 
     fn go_back(&self) {
-        self.repo.sh(&format!("git fix {}", self.back)).exits(0);
+        self.repo.sh(&self.back).exits(0);
     }
 
     /// Starts the command with no fork and no cached pass, and lets it take `free` steps.
     fn start(&self, free: usize) -> (Child, File) {
         let repo = &self.repo;
-        repo.sh("rm -rf ~/gate .git/fix/cache ~/.cache/git-fix/*/0; mkfifo ~/gate; : >~/steps").exits(0);
+        repo.sh("rm -rf ~/gate .git/fix/cache .git/fix/fixes .git/fix/plans ~/.cache/git-fix/*/0; mkfifo ~/gate; : >~/steps").exits(0);
         let mut gate = File::options().read(true).write(true).open(repo.home().join("gate")).unwrap();
         gate.write_all(&vec![b'\n'; free]).unwrap();
         // A shell's background job would inherit an ignored Ctrl-C.
         let script = format!("PATH=$1:$PATH exec env --default-signal=INT git-fix {} >../said 2>&1", self.command);
         let mut command = repo.command("sh", &["-c", &script, "sh", repo.outside("bin").to_str().unwrap()]);
-        command.env("GATE", repo.home().join("gate")).env("PENDING", repo.dir.join(".git/fix/pending"));
+        command.env("GATE", repo.home().join("gate")).env("STATE", repo.dir.join(".git/fix"));
         (command.stdin(Stdio::null()).process_group(0).spawn().unwrap(), gate)
     }
 
     /// Returns whether the branch is new afterwards, and whether there was anything to recover.
-    fn strike(&self, blow: Blow, step: usize, delay: Duration) -> (bool, bool) {
-        let (repo, when) = (&self.repo, format!("{}: {blow:?} {delay:?} after step {step}", self.name));
-        let (mut run, mut gate) = self.start(step);
+    fn strike(&self, moment: Moment) -> (bool, bool) {
+        let Moment { blow, step, delay, prune } = moment;
+        let (repo, when) = (&self.repo, format!("{}: {moment:?}", self.name));
+        let first_stop = prune.map_or(step, |(_, step)| step);
+        let (mut run, mut gate) = self.start(first_stop);
         let mut has_ended = false;
-        wait_until(&when, || {
-            has_ended = run.try_wait().unwrap().is_some();
-            has_ended || repo.read("../home/steps").lines().count() > step
-        });
+        let mut reach = |step: usize| {
+            wait_until(&when, || {
+                has_ended = run.try_wait().unwrap().is_some();
+                has_ended || repo.read("../home/steps").lines().count() > step
+            })
+        };
+        if let Some((prune, _)) = prune {
+            reach(first_stop);
+            repo.sh(prune).exits(0);
+            gate.write_all(&vec![b'\n'; step - first_stop]).unwrap();
+        }
+        reach(step);
         gate.write_all(&[b'\n'; 10_000]).unwrap();
         std::thread::sleep(delay);
         match blow {
@@ -112,21 +190,27 @@ impl Scene {
             Blow::CtrlC => kill_process_group(Pid::from_child(&run), Signal::INT).unwrap(),
             Blow::Kill => run.kill().unwrap(),
             Blow::KillAll => kill_all(repo, &run),
+            Blow::Nothing => {}
         }
-        run.wait().unwrap();
+        let status = run.wait().unwrap();
+        assert!(blow != Blow::Nothing || status.success(), "{when}: {}", repo.read("../said"));
+        if let (Blow::KillAll, Some((prune, _))) = (blow, prune) {
+            repo.sh(prune).exits(0);
+        }
 
         // Recovery starts at once, and is refused while a checkout that outlived the run holds the lock.
         let mut recovered = false;
         wait_until(&when, || {
             let ran = repo.fix(&["recover"]);
             assert!(ran.code == 0 || ran.stderr.contains("holds the lock"), "{when}: {ran:#?}");
-            recovered = ran.stdout.contains("recovered");
+            recovered = !ran.stdout.contains("nothing to recover");
             ran.code == 0
         });
         assert_no_process_is_left(repo, &when);
         let now = snapshot(repo);
         assert!(now == self.before || now == self.after, "{when}:\n{now}\nbefore:\n{}", self.before);
         assert!(blow != Blow::CtrlC || !recovered, "{when}: {}", repo.read("../said"));
+        assert!(blow != Blow::Nothing || now == self.after, "{when}");
         assert_sound(repo, &when);
         if now == self.after {
             self.go_back();
@@ -152,7 +236,7 @@ fn ctrl_c_does_not_cut_the_last_steps_of_an_undo_short() {
     let scene = Scene::new("undo of apply --branch", &[]);
     let last = scene.steps.iter().rposition(|&is_landing| is_landing).unwrap();
     for step in [last - 2, last] {
-        assert_eq!(scene.strike(Blow::CtrlC, step, Duration::ZERO), (true, false));
+        assert_eq!(scene.strike(Moment { blow: Blow::CtrlC, step, delay: Duration::ZERO, prune: None }), (true, false));
     }
 }
 
@@ -177,22 +261,20 @@ fn recovery_unlocks_the_tables_that_a_killed_update_was_compacting() {
 #[test]
 fn recovery_forgets_a_half_made_fork_and_no_worktree_of_the_users() {
     let repo = busy(Repo::unborn(&[]));
-    let apply = format!("git fix apply {} --dry-run --test 'grep -x new a.txt'", fixes(&repo));
     repo.git(&["worktree", "add", "-q", "--lock", "--no-checkout", "../mine"]);
-    for (damage, next) in [("rm HEAD", "git fix recover"), (": >commondir", "git fix undo")] {
-        let half_made =
-            format!("cd .git/worktrees/repo; echo initializing >locked; rm -r index ../../fix/cache; {damage}");
-        repo.sh(&format!("{apply}; ({half_made}); {next}")).exits(0);
+    for (name, damage, next) in [("one", "rm HEAD", "git fix recover"), ("two", ": >commondir", "git fix undo")] {
+        let half_made = format!("cd .git/worktrees/repo; echo initializing >locked; rm index; {damage}");
+        repo.sh(&format!("git fix fork {name}; ({half_made}); {next}")).exits(0);
         assert_sound(&repo, damage);
         assert!(repo.has(".git/worktrees/mine") && !repo.has(".git/worktrees/repo"));
     }
-    repo.sh(&apply).exits(0);
 }
 
 #[test]
 fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
     needs!("setsid", "mkfifo", "sha256sum");
-    let moments: usize = std::env::var("GIT_FIX_TEST_KILLS").map_or(15, |count| count.parse().unwrap());
+    let number = |name: &str, default: usize| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (moments, seed) = (number("GIT_FIX_TEST_KILLS", 24), number("GIT_FIX_TEST_KILLS_SEED", 9));
     let reftable: &[&str] = if has_reftable() { &["--ref-format=reftable"] } else { &[] };
     let scenes = [
         Scene::new("apply", &[]),
@@ -200,16 +282,28 @@ fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
         Scene::new("pick", &[]),
         Scene::new("undo of apply", reftable),
         Scene::new("undo of apply --branch", &[]),
+        Scene::new("lint", &[]),
+        Scene::new("plan", &[]),
+        Scene::new("fixer", &[]),
     ];
-    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[9; 32]);
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed as u8; 32]);
     let mut tally = BTreeMap::<_, [usize; 4]>::new();
     for moment in 0..moments {
-        let (scene, blow) = (&scenes[moment % 5], [Blow::CtrlC, Blow::Kill, Blow::KillAll][moment % 3]);
-        // The landing is short, and gets every other moment to itself.
-        let steps: Vec<usize> = (0..scene.steps.len()).filter(|&step| moment % 2 == 0 || scene.steps[step]).collect();
+        let scene = &scenes[moment % scenes.len()];
+        let blows = [Blow::CtrlC, Blow::Kill, Blow::KillAll];
+        let is_spared = moment % 25 == 10;
+        let blow = if is_spared { Blow::Nothing } else { blows[moment % blows.len()] };
+        // The landing is short, and gets half of the moments to itself.
+        let anywhere = random.random_range(0..2) == 0;
+        let steps: Vec<usize> = (0..scene.steps.len()).filter(|&step| anywhere || scene.steps[step]).collect();
         let step = steps[random.random_range(0..steps.len())];
         let longest = [2_000, 10_000, 50_000][random.random_range(0..3)];
-        let (is_new, recovered) = scene.strike(blow, step, Duration::from_micros(random.random_range(0..longest)));
+        let delay = Duration::from_micros(random.random_range(0..longest));
+        let prune = (PRUNES[random.random_range(0..PRUNES.len())], random.random_range(0..=step));
+        let (is_new, recovered) = scene.strike(Moment { blow, step, delay, prune: Some(prune) });
+        if (moment + 1) % 25 == 0 {
+            tell(&format!("{} moments have passed", moment + 1));
+        }
         let row = tally.entry((scene.name.split(' ').next().unwrap(), blow)).or_default();
         for (count, counts) in row.iter_mut().zip([true, !is_new, is_new, recovered]) {
             *count += usize::from(counts);

@@ -55,9 +55,10 @@ fn save(repo: &Repo, findings: &[Value]) -> String {
     path.display().to_string()
 }
 
-/// HEAD, the refs, the index, and the kind, mode and content of everything in the checkout.
+/// HEAD, the refs, the stashes, the configuration, the index, and the kind, mode and content of everything in the checkout.
 fn snapshot(repo: &Repo) -> String {
     let script = "git symbolic-ref -q HEAD || git rev-parse HEAD; git for-each-ref; git ls-files --stage -v
+        git stash list --format=%H; git config --local --list | grep -v ^fix.test
         git --no-optional-locks status --porcelain
         find . -name .git -prune -o -printf '%M %p %l\\n' -type f -exec sha256sum {} + | sort";
     repo.sh(script).exits(0).stdout
@@ -73,8 +74,10 @@ fn assert_state(repo: &Repo, wanted: &str, when: &str) {
 /// `git fsck` finds nothing, and no lock or journal stands in the user's way.
 #[track_caller]
 fn assert_sound(repo: &Repo, when: &str) {
-    let script = "GIT_ADVICE=0 git fsck --strict --no-dangling --no-progress; cd \"$(git rev-parse --git-common-dir)\"
-        find . -path ./worktrees -prune -o -name '*.lock' -print -o -path './fix/pending/*.json' -print";
+    let script =
+        "GIT_ADVICE=0 git fsck --full --strict --no-dangling --no-progress; cd \"$(git rev-parse --git-common-dir)\"
+        find . -path ./worktrees -prune -o -name '*.lock' -print -o -path './fix/pending/*.json' -print \\
+            -o -name '*.keep' -print -o -path './fix/trials/*' -print";
     let ran = repo.sh(script);
     assert!(ran.code == 0 && ran.stdout.is_empty() && ran.stderr.is_empty(), "{when}: {ran:#?}");
 }

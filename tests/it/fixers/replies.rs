@@ -176,10 +176,10 @@ fn a_stray_file_is_named_and_fails_a_fix_that_needs_it() {
 }
 
 #[test]
-fn a_stash_that_a_fixer_pops_is_put_back() {
+fn a_fixer_cannot_pop_the_users_stash() {
     let repo = project();
     repo.sh("echo mine >b.txt; git stash push -qm precious").exits(0);
-    repo.fixed_by("git stash -q; git stash pop -q; git checkout -q .; fix", &one(), &[]).exits(0).says("is put back");
+    repo.fixed_by("git stash -q; git stash pop -q; git checkout -q .; fix", &one(), &[]).exits(0);
     assert_eq!(repo.git(&["stash", "list"]), "stash@{0}: On work: precious");
 }
 

@@ -1,0 +1,75 @@
+//! Moves objects into the run's trial store, and out of it.
+
+use anyhow::{Context, Result, anyhow};
+use gix::objs::{CommitRef, Kind};
+
+use super::database::Objects;
+use crate::repo::git::Git;
+use crate::repo::id::Id;
+
+impl Objects {
+    /// Puts `commit` and all that it needs in the user's store, safe from `git gc` until the run ends.
+    /// Only then may a ref or the user's index point to any of it.
+    pub fn publish(&self, commit: Id) -> Result<()> {
+        self.flush()?;
+        let (commits, bases) = self.trial_history(commit, |commit| self.stores.is_published(commit))?;
+        if commits.is_empty() {
+            return Ok(());
+        }
+        let pack = pack(self.stores.reading_trials(self.stores.git(&[])), &[commit], &bases);
+        pack.and_then(|pack| self.stores.publish_pack(pack, commits)).context("cannot store the new commits")
+    }
+
+    /// The commits of the user's that `commit` builds on: itself, if it is no trial commit.
+    pub(in crate::repo) fn bases_of(&self, commit: Id) -> Result<Vec<Id>> {
+        self.flush()?;
+        Ok(self.trial_history(commit, |_| false)?.1)
+    }
+
+    /// The trial commits from `tip` down, and the commits below those.
+    fn trial_history(&self, tip: Id, stops_at: impl Fn(Id) -> bool) -> Result<(Vec<Id>, Vec<Id>)> {
+        let (mut commits, mut bases, mut waiting) = (Vec::new(), Vec::new(), vec![tip]);
+        while let Some(id) = waiting.pop() {
+            match self.find_trial(&id).filter(|_| !stops_at(id)) {
+                Some((_, data)) => {
+                    let commit = CommitRef::from_bytes(&data, id.kind());
+                    waiting.extend(commit.map_err(|error| anyhow!("commit {id} is damaged: {error}"))?.parents());
+                    commits.push(id);
+                }
+                None => bases.push(id),
+            }
+        }
+        Ok((commits, bases))
+    }
+
+    /// Makes an object that git has just written a trial object. Git writes none that the user's store has
+    /// already, even if that copy is unreferenced and about to be pruned.
+    pub(in crate::repo) fn adopt(&self, kind: Kind, id: Id) -> Result<Id> {
+        self.write(kind, self.read(id)?)
+    }
+
+    /// Copies what `tree` has beyond the tree `known` from the repository that `git` runs on.
+    pub(in crate::repo) fn adopt_tree(&self, git: Git, tree: Id, known: Id) -> Result<Id> {
+        if tree != known {
+            self.import(pack(git, &[tree], &[known])?)?;
+        }
+        Ok(tree)
+    }
+
+    /// A pack of what `trees` have beyond the tree `known`, for a later run to [`Self::import`].
+    pub fn export(&self, trees: &[Id], known: Id) -> Result<Vec<u8>> {
+        self.flush()?;
+        pack(self.stores.reading_trials(self.stores.git(&[])), trees, &[known])
+    }
+
+    pub fn import(&self, pack: Vec<u8>) -> Result<()> {
+        self.stores.add_trial_pack(pack)
+    }
+}
+
+fn pack(git: Git, wanted: &[Id], known: &[Id]) -> Result<Vec<u8>> {
+    let lines = wanted.iter().map(|id| format!("{id}\n")).chain(known.iter().map(|id| format!("^{id}\n")));
+    // The deltas that exist are kept, and no time is spent on a search for more.
+    let options = ["--revs", "--stdout", "-q", "--delta-base-offset", "--window=0", "--no-use-bitmap-index"];
+    git.args(["pack-objects"]).args(options).input(lines.collect::<String>()).bytes()
+}
