@@ -19,5 +19,6 @@ mod readers;
 mod release;
 mod review;
 mod run;
+mod runners;
 mod support;
 mod tier3;

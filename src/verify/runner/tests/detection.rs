@@ -101,6 +101,8 @@ fn takes_a_test_script_apart() {
         ),
         ["npm run test:unit", "npm run test:unit", "npm run typecheck"]
     );
+    assert_eq!(commands(r#""test": "node t.js", "types": "tsc --noEmit""#), ["", "", "npm run types"]);
+    assert_eq!(commands(r#""test": "node t.js", "types": "tsc --declaration""#), ["", "", ""]);
     assert_eq!(commands(r#""test": "npm test""#), ["", "", ""]);
 }
 

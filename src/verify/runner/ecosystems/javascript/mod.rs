@@ -95,18 +95,28 @@ fn of_steps(package: &Package, steps: &[Step]) -> Suite {
     Suite { prelude: format!("{RUN_ONCE}{prelude}"), ..suite(&package.dir, &command, Arc::new(Node::new(steps))) }
 }
 
+/// The name of the script that checks the package's types.
+fn type_script(package: &Package) -> Option<&'static str> {
+    let only_checks_types = |name: &&str| {
+        let steps = package.steps(&package.call(name));
+        steps.iter().flat_map(Step::leaves).all(|leaf| leaf.role == Role::Types)
+    };
+    let named = TYPE_SCRIPTS.iter().copied().find(|name| package.script(name).is_some());
+    // A script of one of these names may as well build, or lint.
+    named.or_else(|| ["types", "tsc", "check"].into_iter().find(only_checks_types))
+}
+
 /// The package's script for it and the type checks in its `test` script, or else `tsc`.
 fn type_checks(dir: &Directory) -> Result<Vec<Suite>> {
     let package = Package::read(dir)?;
-    let own_script = |package: &Package| TYPE_SCRIPTS.iter().find(|name| package.script(name).is_some());
     if !dir.has("package.json")
         || package.lacks_dependencies()
         || which::which(package.manager).is_err()
-        || package.is_in_workspace_where(|root| own_script(root).is_some())?
+        || package.is_in_workspace_where(|root| type_script(root).is_some())?
     {
         return Ok(Vec::new());
     }
-    let mut steps = own_script(&package).map(|name| package.steps(&package.call(name))).unwrap_or_default();
+    let mut steps = type_script(&package).map(|name| package.steps(&package.call(name))).unwrap_or_default();
     let commands: Vec<String> = steps.iter().flat_map(Step::leaves).map(|leaf| leaf.text.clone()).collect();
     let in_tests = steps::keep(&package.steps(&package.call("test")), &[Role::Types]);
     steps.extend(in_tests.into_iter().filter(|step| step.leaves().iter().any(|leaf| !commands.contains(&leaf.text))));

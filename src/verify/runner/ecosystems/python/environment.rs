@@ -48,17 +48,12 @@ pub fn has_its_own(dir: &Directory) -> bool {
 }
 
 /// A virtual environment here or further up, as venv, uv and `poetry config virtualenvs.in-project` make it.
-/// A fork has a stand-in for it at the same path.
+/// A fork has a stand-in for it at the same path, which is active in the suite's directory.
 fn in_checkout(dir: &Directory) -> Option<Environment> {
     dir.upwards().iter().enumerate().find_map(|(levels, holder)| {
         let venv = format!("{}{}", "../".repeat(levels), project_venv(&holder.on_disk())?);
         let python = format!("{venv}/bin/python");
-        // The one at the root is active in every command of a fork.
-        let activate = match holder.path {
-            Some(_) => format!("export VIRTUAL_ENV=\"$PWD/{venv}\" PATH=\"$PWD/{venv}/bin:$PATH\"\n"),
-            None => String::new(),
-        };
-        Environment::probe(&dir.on_disk().join(&python), &python, activate + &sources_first(dir))
+        Environment::probe(&dir.on_disk().join(&python), &python, sources_first(dir))
     })
 }
 

@@ -1,0 +1,52 @@
+//! A package's scripts that lint, check types or watch.
+
+use std::os::unix::fs::symlink;
+
+use super::{assert_sorts_out, of_suites, project};
+use crate::support::{list, needs, package, swap};
+
+const ESLINT: &str =
+    "module.exports = [{languageOptions: {sourceType: 'commonjs'}, rules: {'no-var': 2, 'prefer-const': 2}}];\n";
+
+#[test]
+fn a_test_script_that_lints_first_does_not_halt_lint() {
+    needs!("npm", "eslint");
+    let repo = project(&[
+        ("package.json", r#"{"scripts": {"pretest": "npm run lint", "lint": "eslint .", "test": "node t.js"}}"#),
+        ("eslint.config.js", ESLINT),
+        ("a.js", "var a = 1;\nexports.a = a;\n"),
+        ("t.js", "require('assert').equal(require('./a').a, 1);\n"),
+    ]);
+    let ran = repo.fix(&["lint", "--format", "json"]).exits(0);
+    assert_eq!(repo.read("a.js"), "const a = 1;\nexports.a = a;\n");
+    assert_eq!(
+        (of_suites(&ran, "command"), of_suites(&ran, "status")),
+        (vec!["npm test".into()], vec!["green".into()])
+    );
+}
+
+#[test]
+fn a_fix_that_adds_a_type_error_fails() {
+    needs!("npm");
+    let Some(packages) = package("node-runners/node_modules") else { return };
+    let repo = project(&[
+        ("package.json", r#"{"scripts": {"typecheck": "tsc --noEmit", "test": "node a.js"}}"#),
+        ("tsconfig.json", r#"{"files": ["a.js"], "compilerOptions": {"checkJs": true, "types": [], "lib": ["es5"]}}"#),
+        ("a.js", "var count = 1;\ncount = 2;\n"),
+    ]);
+    std::fs::create_dir_all(repo.dir.join("node_modules/.bin")).unwrap();
+    symlink(packages.join(".bin/tsc"), repo.dir.join("node_modules/.bin/tsc")).unwrap();
+    let ran = repo.apply(list(&[swap("a.js", "count = 2", "count = 'two'")]), &[]);
+    ran.exits(1).gives(&["FALLBACK_FAIL"]).says("TS2322");
+}
+
+#[test]
+fn a_script_that_watches_outside_ci_runs_once() {
+    needs!("npm");
+    let script = "if (!process.env.CI) setInterval(() => {}, 1000);\n\
+                  require('./a.js');\nprocess.exitCode = fatal - 1;\n";
+    let package = r#"{"scripts": {"test": "node watch.js"}}"#;
+    let repo = project(&[("package.json", package), ("watch.js", script), ("a.js", super::SOURCE)]);
+    repo.git(&["config", "fix.testTimeout", "1m"]);
+    assert_sorts_out(&repo, "a.js");
+}
