@@ -107,6 +107,19 @@ fn takes_a_test_script_apart() {
 }
 
 #[test]
+fn tsc_checks_a_package_that_has_no_script_for_it() {
+    if !has("npm") {
+        return;
+    }
+    for (config, command) in [("{}", "tsc --noEmit"), (r#"{"files": [], "references": []}"#, "tsc --build --force")] {
+        let project = Project::new([("package.json", "{}"), ("tsconfig.json", config)]);
+        assert_eq!(project.checks(&Settings::default(), None).suites, []);
+        write(&project.root, "node_modules/.bin/tsc", "");
+        assert_eq!(project.checks(&Settings::default(), None).suites[0].command, command);
+    }
+}
+
+#[test]
 fn says_which_tests_cannot_run() {
     if !has("npm") {
         return;

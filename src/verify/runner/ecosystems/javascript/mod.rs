@@ -121,12 +121,19 @@ fn type_checks(dir: &Directory) -> Result<Vec<Suite>> {
     let in_tests = steps::keep(&package.steps(&package.call("test")), &[Role::Types]);
     steps.extend(in_tests.into_iter().filter(|step| step.leaves().iter().any(|leaf| !commands.contains(&leaf.text))));
     if steps.is_empty() && dir.has("tsconfig.json") && package.has_program("tsc") {
-        steps = Step::chain("tsc --noEmit");
+        // A tsconfig.json that refers to others often lists no file itself, and only a build follows those.
+        let has_references = dir.read("tsconfig.json")?.contains("\"references\"");
+        steps = Step::chain(if has_references { "tsc --build --force" } else { "tsc --noEmit" });
     }
-    let watches = |leaf: &&Step| SimpleCommand::parse(&leaf.text).is_some_and(|it| it.has("--watch") || it.has("-w"));
-    steps.retain(|step| !step.leaves().iter().any(watches));
+    steps.retain(|step| !step.leaves().into_iter().any(watches));
     if steps.is_empty() {
         return Ok(Vec::new());
     }
     Ok(vec![Suite { name: "types".to_owned(), test_step: None, ..of_steps(&package, &steps) }])
+}
+
+fn watches(step: &Step) -> bool {
+    let Some(command) = SimpleCommand::parse(&step.text) else { return false };
+    // To a package manager, `-w` means a workspace.
+    command.has("--watch") || (command.has("-w") && command.find(&["tsc", "vue-tsc"]).is_some())
 }
