@@ -11,10 +11,10 @@ use super::{CommandResult, accept_settings, find_repo, print, render};
 use crate::audit;
 use crate::config::Settings;
 use crate::fixer::rules::is_empty_subject;
-use crate::model::Halt;
 use crate::model::halt::SetupHalt;
 use crate::model::text::list;
-use crate::pipeline::{Context, Options, TestOptions};
+use crate::model::{Halt, TestsStatus};
+use crate::pipeline::{Context, Options, RedBase, TestOptions};
 use crate::repo::Repo;
 use crate::workflow::push::{self, Pushed};
 use crate::workflow::verify::{Caller, Subject, verify};
@@ -60,7 +60,7 @@ fn pre_push(remote: Option<&str>) -> CommandResult {
     }
     let mut subjects: Vec<Subject> = all.into_iter().map(|pushed| pushed.subject).collect();
     subjects.retain(|subject| subject.before != subject.after);
-    check(&repo, TestOptions::default(), &subjects)
+    check(&repo, TestOptions { red_base: RedBase::Compare, ..TestOptions::default() }, &subjects)
 }
 
 /// The pre-commit tool keeps git's input to itself, and passes on its first line in variables.
@@ -91,7 +91,7 @@ fn pre_commit() -> CommandResult {
     check(&repo, TestOptions { skip: true, ..TestOptions::default() }, &[subject])
 }
 
-/// Says nothing of a change that passes.
+/// Says nothing of a change that passes every test.
 fn check(repo: &Repo, tests: TestOptions, subjects: &[Subject]) -> CommandResult {
     let (screen, options) = (Screen::new(), Options { tests, ..Options::default() });
     for subject in subjects {
@@ -102,6 +102,14 @@ fn check(repo: &Repo, tests: TestOptions, subjects: &[Subject]) -> CommandResult
         if report.halt.is_some() || report.needs_attention() {
             print::err(&render::as_text(&report));
             return Ok(Exit::NeedsAttention);
+        }
+        if !options.tests.skip {
+            if report.tests.status != TestsStatus::Green {
+                print::warning(&format!("{}: {}", subject.name, report.tests.describe()));
+            }
+            for line in report.tests.warnings() {
+                print::warning(&line);
+            }
         }
     }
     Ok(Exit::Done)

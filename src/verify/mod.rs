@@ -9,7 +9,6 @@ mod mark;
 mod memory;
 mod mentions;
 mod place;
-#[allow(dead_code, unused_imports)]
 pub mod runner;
 mod sandbox;
 pub mod syntax;

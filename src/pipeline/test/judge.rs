@@ -216,7 +216,8 @@ impl<T: Testbed> Judge<T> {
     fn both_fail(&mut self, check: &Check, failure: Regression, base: TestRun) -> Result<Comparison> {
         let red_base = self.options.red_base;
         let is_expected = red_base == RedBase::Expected && (check.runs_tests() || check.suite().is_none());
-        if is_expected || (check.runs_tests() && self.only_checks() && red_base == RedBase::Halts) {
+        let is_a_failure = self.purpose == Purpose::Hook || (self.only_checks() && red_base == RedBase::Halts);
+        if is_expected || (check.runs_tests() && is_a_failure) {
             return Ok(Comparison::BothFail { failure, base: Box::new(base) });
         }
         if !check.runs_tests() {
@@ -260,8 +261,11 @@ impl<T: Testbed> Judge<T> {
         let mut run = self.testbed.run(&job)?;
         let red_base = self.options.red_base;
         if run.outcome.is_red() && red_base == RedBase::Compare && check.runs_tests() {
+            // Nobody has asked a hook to go on from a red base. Where no test passes, it is the fork that is broken.
+            let is_hook = self.purpose == Purpose::Hook;
+            let results = run.results.clone().filter(|results| !is_hook || results.passed_count > Some(0));
             let record = self.record(check);
-            record.baseline = record.baseline.take().or_else(|| run.results.clone());
+            record.baseline = record.baseline.take().or(results);
             self.tolerates(check, *base, &run);
         } else if run.outcome.is_red() && red_base == RedBase::Halts && check.runs_tests() && !self.only_checks() {
             run = self.retry_base(job, run)?;

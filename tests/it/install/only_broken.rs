@@ -106,3 +106,28 @@ fn concluding_a_merge_does_not_judge_the_other_side() {
     repo.sh("git commit -qam Merge").exits(1).says("adds conflict markers to a.txt");
     commit(&repo, "a.txt", "4\n").exits(0);
 }
+
+#[test]
+fn tests_that_fail_without_the_push_do_not_block_it() {
+    let tap = "echo 1..2; for name in a b; do grep -q good $name || { printf 'not '; red=1; }; echo ok $name; done; exit $red";
+    let repo = hooked(&[(".gitfix", "[fix]\ntest = sh test.sh\n"), ("test.sh", tap), ("a", "good\n"), ("b", "bad\n")]);
+    commit(&repo, "a", "still good\n").exits(0);
+    push(&repo).exits(0).says("1 test failed before");
+    commit(&repo, "a", "bad\n").exits(0);
+    push(&repo).exits(1).says("new failures: a");
+
+    repo.git(&["push", "-q", "--no-verify", "origin", "work"]);
+    commit(&repo, "a", "still bad\n").exits(0);
+    push(&repo).exits(1).says("red without this change too");
+}
+
+#[test]
+fn a_push_says_when_tests_did_not_run() {
+    let repo = hooked(&[("a.txt", "1\n")]);
+    assert_eq!(commit(&repo, "a.txt", "2\n").exits(0).stderr, "");
+    push(&repo).exits(0).says("tests not run: no test suite found");
+
+    let manifest = r#"{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1"}}"#;
+    repo.commit(&[(".gitfix", "[fix \"suite.root\"]\ncommand = true\n"), ("web/package.json", manifest)]);
+    push(&repo).exits(0).says("some tests could not run: in web/:");
+}

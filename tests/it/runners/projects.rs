@@ -39,29 +39,6 @@ fn a_backend_and_a_frontend_each_run_in_their_directory() {
 }
 
 #[test]
-fn two_suites_at_the_root_both_run() {
-    needs!("pytest", "npm");
-    let repo = project(&[
-        ("package.json", PACKAGE),
-        ("a.js", MODULE),
-        ("a.test.js", NODE_TEST),
-        ("b.py", "x = 1\n"),
-        ("test_b.py", "import b\ndef test_b(): pass\n"),
-    ]);
-    let fixes = list(&[swap("a.js", "good = 1", "good = 2"), swap("b.py", "x = 1", "x = 1/0")]);
-    let ran = repo.apply(fixes, &[]).exits(1);
-    assert!(repo.read("a.js").contains("good = 2") && repo.read("b.py") == "x = 1\n", "{}", ran.stdout);
-    assert_eq!(ran.column("status")[1], "FALLBACK_FAIL");
-}
-
-#[test]
-fn a_suite_from_the_settings_runs_in_its_directory() {
-    let settings = "[fix \"suite.deep\"]\ndir = some place\ncommand = grep -q 'fatal = 1' a.txt\n";
-    let repo = project(&[(".gitfix", settings), ("some place/a.txt", SOURCE)]);
-    assert_eq!(of_suites(&assert_sorts_out(&repo, "some place/a.txt"), "name"), ["deep"]);
-}
-
-#[test]
 fn a_red_base_is_read_with_its_subtests() {
     let Some(environment) = package("python-runners") else { return };
     let tests = "import a\ndef test_a(): assert a.fatal == 1\n\

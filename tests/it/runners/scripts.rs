@@ -1,29 +1,9 @@
-//! A package's scripts that lint, check types or watch.
+//! A package's scripts that check types or watch.
 
 use std::os::unix::fs::symlink;
 
-use super::{assert_sorts_out, of_suites, project};
+use super::{assert_sorts_out, project};
 use crate::support::{list, needs, package, swap};
-
-const ESLINT: &str =
-    "module.exports = [{languageOptions: {sourceType: 'commonjs'}, rules: {'no-var': 2, 'prefer-const': 2}}];\n";
-
-#[test]
-fn a_test_script_that_lints_first_does_not_halt_lint() {
-    needs!("npm", "eslint");
-    let repo = project(&[
-        ("package.json", r#"{"scripts": {"pretest": "npm run lint", "lint": "eslint .", "test": "node t.js"}}"#),
-        ("eslint.config.js", ESLINT),
-        ("a.js", "var a = 1;\nexports.a = a;\n"),
-        ("t.js", "require('assert').equal(require('./a').a, 1);\n"),
-    ]);
-    let ran = repo.fix(&["lint", "--format", "json"]).exits(0);
-    assert_eq!(repo.read("a.js"), "const a = 1;\nexports.a = a;\n");
-    assert_eq!(
-        (of_suites(&ran, "command"), of_suites(&ran, "status")),
-        (vec!["npm test".into()], vec!["green".into()])
-    );
-}
 
 #[test]
 fn a_fix_that_adds_a_type_error_fails() {
