@@ -16,6 +16,5 @@ mod suite;
 mod tests;
 
 pub use detect::{Checks, detect};
-pub use interface::RunnerKind;
 pub use results::Results;
-pub use suite::{Invocation, Reading, Suite, SuiteKind};
+pub use suite::{Invocation, Suite, SuiteKind};

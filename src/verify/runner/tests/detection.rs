@@ -3,7 +3,8 @@
 use super::project::{Project, write};
 use crate::config::{Settings, SuiteSetting};
 use crate::model::RepoPath;
-use crate::verify::runner::{RunnerKind, Suite};
+use crate::verify::runner::Suite;
+use crate::verify::runner::interface::RunnerKind;
 use crate::verify::syntax::testing::has;
 
 const SCRIPT: &str = r#"{"scripts": {"test": "node --test"}}"#;
