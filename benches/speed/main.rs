@@ -118,7 +118,7 @@ fn javascript() -> Result<()> {
     at_most("1,000 JavaScript findings, against the Python ones", times, 3.0)
 }
 
-/// Compiles what the fixes change, so that it notices the canary and takes almost no time.
+/// Compiles what the fixes change, which takes almost no time.
 fn quick_suite(project: &Project, shape: Shape) -> Result<()> {
     let paths = shape.fixed_paths();
     project.write("suite.py", &format!("for path in {paths:?}:\n    compile(open(path).read(), path, 'exec')\n"))?;

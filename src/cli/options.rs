@@ -23,7 +23,7 @@ pub struct TestArgs {
     #[arg(long, conflicts_with_all = ["test", "require_test"])]
     no_test: bool,
 
-    /// Halt unless tests really pass on the change
+    /// Take only fixes that the tests run, or that change no code
     #[arg(long)]
     require_test: bool,
 
@@ -179,6 +179,10 @@ pub struct ControlArgs {
     #[arg(long = "unsafe")]
     allow_unsafe: bool,
 
+    /// Take an unsafe fix only if the tests execute it, and none that changes a test
+    #[arg(long, conflicts_with = "allow_unsafe")]
+    unsafe_if_tested: bool,
+
     /// Take only findings with these rules or ids; * matches anything
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     only: Vec<String>,
@@ -226,7 +230,8 @@ impl ControlArgs {
     /// Adds these flags to `options`.
     pub fn resolve(self, options: Options) -> Options {
         Options {
-            allow_unsafe: self.allow_unsafe,
+            allow_unsafe: self.allow_unsafe || self.unsafe_if_tested,
+            unsafe_if_tested: self.unsafe_if_tested,
             selection: Selection {
                 only: self.only,
                 skip: self.skip,

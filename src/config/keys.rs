@@ -64,9 +64,16 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.canary",
         default: "true",
-        about: "Break the changed files once, to prove that the tests read them.",
+        about: "Run the tests once more, with probes, to find out which fixes they run.",
         allowed_in_gitfix: true,
         set: |s, _, value| boolean(value).map(|value| s.canary = value),
+    },
+    Key {
+        name: "fix.coverage",
+        default: "",
+        about: "The LCOV or Cobertura file that the tests write, for languages that get no probes.",
+        allowed_in_gitfix: true,
+        set: |s, _, value| text(value).map(|value| s.coverage = value),
     },
     Key {
         name: "fix.copy",

@@ -12,6 +12,8 @@ pub struct Settings {
     pub suites: BTreeMap<String, SuiteSetting>,
     pub test_timeout: Duration,
     pub canary: bool,
+    /// From a suite's directory.
+    pub coverage: Option<String>,
     pub copy: Vec<RepoPath>,
     pub keep_env: Vec<String>,
     pub setup: Option<String>,

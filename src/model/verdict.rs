@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::deferral::Deferral;
+use super::evidence::{Evidence, Support};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
@@ -62,9 +63,8 @@ impl Inspected {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Verdict {
     Verified {
-        /// The highest tier that really passed.
-        tier: Tier,
         inspected: Inspected,
+        support: Support,
     },
     Deferred(Deferral),
     /// The code has the fix already.
@@ -110,7 +110,7 @@ impl Failure {
 impl Verdict {
     /// For a change that no test has run.
     pub fn untested(inspected: Inspected) -> Self {
-        Self::Verified { tier: inspected.tier(), inspected }
+        Self::Verified { inspected, support: Support::NONE }
     }
 
     pub fn status(&self) -> Status {
@@ -125,9 +125,19 @@ impl Verdict {
     /// The highest tier that really passed.
     pub fn tier(&self) -> Option<Tier> {
         match self {
-            Self::Verified { tier, .. } => Some(*tier),
+            Self::Verified { support, .. } if support.is_tested() => Some(Tier::Tests),
+            Self::Verified { inspected, .. } => Some(inspected.tier()),
             Self::Failed(failure) => failure.passed,
             Self::Deferred(_) | Self::AlreadyThere | Self::Stale(_) => None,
+        }
+    }
+
+    /// What is known of whether the tests ran the fix.
+    pub fn evidence(&self) -> Option<&Evidence> {
+        match self {
+            Self::Verified { support, .. } => Some(&support.evidence),
+            Self::Deferred(Deferral::Untested(evidence) | Deferral::UnsafeUntested(evidence)) => Some(evidence),
+            _ => None,
         }
     }
 

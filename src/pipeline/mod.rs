@@ -1,6 +1,6 @@
 //! The one path from findings to commits. Each stage is a folder, and takes the output of the one before:
 //!
-//! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `land`
+//! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `evidence` → `land`
 //!
 //! `session` calls them in that order, and has `format` keep what is tested and landed formatted.
 //! The files beside the folders hold what the stages share.
@@ -8,6 +8,7 @@
 mod agents;
 mod branch;
 mod context;
+pub mod evidence;
 mod format;
 mod gates;
 pub mod inspect;

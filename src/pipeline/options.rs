@@ -14,6 +14,8 @@ pub struct Options {
     pub accepts_risk: bool,
     pub dry_run: bool,
     pub allow_unsafe: bool,
+    /// Of the unsafe fixes that are allowed, only those that the tests execute may land.
+    pub unsafe_if_tested: bool,
     pub on_failure: OnFailure,
     /// A branch to create and land on.
     pub branch: Option<String>,

@@ -14,8 +14,13 @@ use super::runner::Invocation;
 use super::testbed::{Check, Job, OutOfTime, TestOutcome, TestRun};
 use crate::os::{Cmd, Exit};
 
-/// Changes the fork's files, given its root, or the command, before a run.
-pub type Instrument<'a> = &'a mut dyn FnMut(&Path, &mut Invocation) -> Result<()>;
+/// Changes a fork and a command, in order to watch a run.
+pub trait Instrument {
+    /// The tree has just been checked out at `root`.
+    fn before_setup(&mut self, root: &Path) -> Result<()>;
+
+    fn before_tests(&mut self, invocation: &mut Invocation) -> Result<()>;
+}
 
 /// How long a command may take.
 #[derive(Debug, Clone, Copy)]
@@ -44,13 +49,21 @@ pub struct Ended {
     pub has_started: bool,
 }
 
+impl Ended {
+    /// For a run whose `fix.setup` failed.
+    pub fn before_start(log: PathBuf) -> Self {
+        let run = TestRun { outcome: TestOutcome::Failed, log, results: None, took: Duration::ZERO };
+        Self { run, has_started: false }
+    }
+}
+
 impl<'a> Attempt<'a> {
     pub fn new(
         place: &Place<'_>,
         job: Job<'a>,
         timeout: Timeout,
         log: (PathBuf, File),
-        instrument: Option<Instrument<'_>>,
+        instrument: Option<&mut dyn Instrument>,
     ) -> Result<Self> {
         let scratch = tempfile::tempdir().context("cannot create a directory for the test results")?;
         let mut invocation = match job.check {
@@ -61,7 +74,7 @@ impl<'a> Attempt<'a> {
         };
         let root = place.fork().path();
         if let Some(instrument) = instrument {
-            instrument(root, &mut invocation)?;
+            instrument.before_tests(&mut invocation)?;
         }
         let subdirectory = job.check.suite().and_then(|suite| suite.dir.as_ref());
         let dir = subdirectory.map_or_else(|| root.to_owned(), |dir| root.join(dir.as_path()));
@@ -86,8 +99,7 @@ impl<'a> Attempt<'a> {
             && !supervise(command, &file, timeout, job.deadline)?.success()
         {
             writeln!(&file, "git fix: fix.setup failed: {text}")?;
-            let run = TestRun { outcome: TestOutcome::Failed, log: path, results: None, took: Duration::ZERO };
-            return Ok(Ended { run, has_started: false });
+            return Ok(Ended::before_start(path));
         }
         let started = Instant::now();
         let exit = supervise(command, &file, timeout, job.deadline)?;

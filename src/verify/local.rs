@@ -8,11 +8,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::attempt::{Attempt, Ended, Instrument, Timeout};
-use super::canary;
 use super::memory::Memory;
 use super::place::Place;
 use super::runner::{self, Checks, Suite};
-use super::testbed::{Check, Job, Limit, OutOfTime, TestRun, Testbed};
+use super::testbed::{Job, Limit, OutOfTime, TestRun, Testbed};
 use super::tester::Tester;
 use crate::model::{Event, RepoPath, RunCounts, SearchNews};
 use crate::os::{self, PostponedSignals};
@@ -50,27 +49,21 @@ impl<'a> LocalTestbed<'a> {
         Self { tester, options, memory: None, more_forks: Vec::new(), warm: HashSet::new(), counts, signals: None }
     }
 
-    /// Checks `tree` out, lets `instrument` change the fork and the command, and runs the suite.
-    /// The result is not remembered, since it is not that of the tree.
-    #[allow(dead_code)]
-    pub fn run_instrumented(
-        &mut self,
-        suite: &Suite,
-        tree: Id,
-        purpose: &str,
-        instrument: Instrument<'_>,
-    ) -> Result<TestRun> {
-        let check = Check::from(suite.clone());
-        let job = Job { limit: Limit::Long, ..Job::new(&check, tree, purpose) };
+    /// Runs a job on files that `instrument` has changed. The result is not remembered, since it is not the tree's.
+    pub(super) fn run_instrumented(&mut self, job: Job<'_>, instrument: &mut dyn Instrument) -> Result<TestRun> {
         self.show(&job);
-        // What fix.setup reads and builds must not count as the tests' doing, so it runs first.
-        self.tester.must_prepare(tree)?;
-        let (timeout, log) = (self.timeout(&job)?, self.tester.new_log()?);
-        let ended = Attempt::new(self.tester.place()?, job, timeout, log, Some(instrument))?.run()?;
+        let (timeout, (path, file)) = (self.timeout(&job)?, self.tester.new_log()?);
+        self.tester.check_out(job.tree)?;
+        instrument.before_setup(self.tester.fork()?.path())?;
+        let ended = if self.tester.run_setup(&file)? {
+            Attempt::new(self.tester.place()?, job, timeout, (path, file), Some(instrument))?.run()?
+        } else {
+            Ended::before_start(path)
+        };
         Ok(self.record(&job, ended))
     }
 
-    fn memory(&mut self) -> Result<&mut Memory> {
+    pub(super) fn memory(&mut self) -> Result<&mut Memory> {
         let LocalOptions { uses_cache, resumes, .. } = self.options;
         let Tester { repo, settings, head, .. } = self.tester;
         let memory = match self.memory.take() {
@@ -233,22 +226,6 @@ impl Testbed for LocalTestbed<'_> {
             self.announce(known);
         }
         self.signals = None;
-    }
-
-    fn break_changes(&self, before: Id, after: Id) -> Result<Option<Id>> {
-        canary::broken_tree(self.tester.repo, after, &self.changed_paths(before, after)?)
-    }
-
-    fn notices(&mut self, check: &Check, broken: Id) -> Result<bool> {
-        let job = Job::new(check, broken, "canary");
-        if self.memory()?.has_fact("noticed", &job) {
-            return Ok(true);
-        }
-        let noticed = !self.run(&job)?.passed();
-        if noticed {
-            self.memory()?.note_fact("noticed", &job);
-        }
-        Ok(noticed)
     }
 
     fn counts(&self) -> &RunCounts {

@@ -1,7 +1,7 @@
 //! Tiers 2 and 3: syntax checkers, and the project's tests in a fork.
 
 mod attempt;
-mod canary;
+pub mod evidence;
 mod installed;
 mod local;
 pub mod log;

@@ -40,12 +40,6 @@ pub trait Testbed {
     /// If the user has interrupted the search, shows what is `known` and ends the process.
     fn end_search(&mut self, known: SearchNews);
 
-    /// The canary: `after`, with the files that differ from `before` broken. `None` if all were deleted.
-    fn break_changes(&self, before: Id, after: Id) -> Result<Option<Id>>;
-
-    /// Whether `check` notices that `broken` is broken.
-    fn notices(&mut self, check: &Check, broken: Id) -> Result<bool>;
-
     fn counts(&self) -> &RunCounts;
 }
 

@@ -49,9 +49,17 @@ impl<'a> Tester<'a> {
     }
 
     /// Puts `tree` in the fork and runs `fix.setup`. False if that failed, as `log` then shows.
-    pub fn prepare(&mut self, tree: Id, mut log: &File) -> Result<bool> {
+    pub fn prepare(&mut self, tree: Id, log: &File) -> Result<bool> {
+        self.check_out(tree)?;
+        self.run_setup(log)
+    }
+
+    pub(super) fn check_out(&mut self, tree: Id) -> Result<()> {
         let commit = self.repo.commits().scratch_commit(tree, self.head)?;
-        self.place()?.check_out(commit)?;
+        self.place()?.check_out(commit)
+    }
+
+    pub(super) fn run_setup(&mut self, mut log: &File) -> Result<bool> {
         let Some(setup) = self.setup() else { return Ok(true) };
         let prepared = self.in_fork(Cmd::shell(setup), log)?.success();
         if !prepared {

@@ -109,7 +109,7 @@ fn pick_one(session: &mut Session<'_, '_>, id: ItemId, commit: StoredCommit) -> 
         CherryPick::Tree(tree) if tree == session.planned_tree()? => session.leave_out(id, Verdict::AlreadyThere),
         CherryPick::Tree(tree) => {
             let inspected = session.inspect(id, tree, WayOn::LeaveCommitOut)?;
-            session.plan_copy(id, commit, tree, inspected);
+            session.plan_copy(id, commit, tree, inspected)?;
         }
         CherryPick::Conflicts(paths) => {
             let halt = Halt::from(RunHalt::PickConflict { commit: commit.id.to_string(), paths });

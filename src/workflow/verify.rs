@@ -6,11 +6,13 @@ use super::report::Report;
 use crate::audit::Recorder;
 use crate::model::halt::RunHalt;
 use crate::model::text::{count, short};
-use crate::model::{Event, Failure, Finding, Halt, Header, Inspected, Observer, Tier, Verdict};
+use crate::model::{Event, Failure, Finding, Halt, Header, Inspected, Observer, TestsStatus, Tier, Verdict};
+use crate::pipeline::evidence::{self, Gatherer};
 use crate::pipeline::inspect::{self, ChangeKind, ChangedFile, Inspector};
 use crate::pipeline::test::{Comparison, Judge};
-use crate::pipeline::{Context, Item, Purpose, RunResult, State, message};
+use crate::pipeline::{Context, Item, ItemId, Purpose, RunResult, State, message};
 use crate::repo::Id;
+use crate::verify::evidence::Step;
 use crate::verify::{Check, LocalOptions, LocalTestbed, Mark, Tester, log};
 
 /// A change to verify.
@@ -60,6 +62,7 @@ pub fn verify(context: Context<'_>, caller: Caller, subject: &Subject) -> Report
         caller,
         subject,
         judge: Judge::new(testbed, settings, &options.tests, &purpose, subject.before).detecting_in(subject.after),
+        gatherer: Gatherer::new(context, &purpose),
         inspector: Inspector::new(repo, settings),
         result: RunResult::new(recorder.run(), options),
     };
@@ -87,6 +90,7 @@ struct Verifier<'a> {
     caller: Caller,
     subject: &'a Subject,
     judge: Judge<LocalTestbed<'a>>,
+    gatherer: Gatherer<'a>,
     inspector: Inspector,
     /// Has an item for each file, or for each commit.
     result: RunResult,
@@ -94,14 +98,17 @@ struct Verifier<'a> {
 
 impl Verifier<'_> {
     fn check(&mut self) -> Result<()> {
-        let Context { repo, settings, options, .. } = self.context;
+        let Context { repo, settings, .. } = self.context;
         let subject = self.subject;
         let inspected = Mark::inspected(repo, settings, subject.before, subject.after);
         if !subject.each.is_empty() {
             self.check_each()?;
         } else if self.caller != Caller::Hook || !inspected.is_set() {
             let files = inspect::changed_files(repo, &mut self.inspector, subject.before, subject.after)?;
-            self.result.items = files.into_iter().map(item_for_file).collect();
+            for file in files {
+                let step = Step { before: subject.before, after: subject.after, paths: vec![file.path.clone()] };
+                self.add(item_for_file(file), step);
+            }
         }
         if self.result.items.iter().any(Item::has_failed) {
             return Ok(());
@@ -112,12 +119,33 @@ impl Verifier<'_> {
             return Ok(());
         }
         self.judge.settle(subject.after, &[])?;
+        self.conclude()
+    }
+
+    /// Gives each item that has passed its verdict, and holds it to `--require-test`.
+    fn conclude(&mut self) -> Result<()> {
+        let items: Vec<&Item> = self.result.items.iter().collect();
+        let supports = self.gatherer.conclude(&mut self.judge, &items, self.subject.after)?;
         let tests = self.judge.summary();
-        if options.tests.required && !tests.status.is_pass() {
-            let wording = Halt::from(RunHalt::TestsRequired(Box::new(tests))).wording();
+        let shortfall = match tests.status {
+            _ if !self.context.options.tests.required => None,
+            TestsStatus::NotRun => Some(RunHalt::TestsRequired(Box::new(tests)).into()),
+            _ => evidence::halt_if_untested(tests, items.into_iter().zip(&supports)).err(),
+        };
+        for (item, support) in self.result.items.iter_mut().zip(supports) {
+            item.verify(support);
+        }
+        if let Some(halt) = shortfall {
+            let wording = halt.wording();
             self.fail_tests(wording.message, Failure::reread(wording.next));
         }
         Ok(())
+    }
+
+    fn add(&mut self, item: Item, step: Step) {
+        let id = ItemId(self.result.items.len());
+        self.gatherer.accept([(id, step)]);
+        self.result.items.push(Item { id, ..item });
     }
 
     fn fail_tests(&mut self, summary: String, failure: Failure) {
@@ -140,7 +168,9 @@ impl Verifier<'_> {
                 self.result.items.push(item);
                 break;
             }
-            self.result.items.push(item);
+            let repo = self.context.repo;
+            let commit = repo.history().read_commit(commit)?;
+            self.add(item, Step::between(repo, repo.history().tree_before(&commit)?, commit.tree)?);
         }
         Ok(())
     }
@@ -205,9 +235,6 @@ impl Verifier<'_> {
         let Self { judge, mut result, .. } = self;
         if halt.is_some() || result.items.iter().any(Item::has_failed) {
             result.items.retain(Item::has_failed);
-        }
-        for item in &mut result.items {
-            judge.verify(item);
         }
         result.notes.extend_from_slice(&judge.notes);
         result.notes.extend_from_slice(judge.testbed.tester.notes());

@@ -4,6 +4,7 @@
 
 mod apply;
 mod drive;
+mod evidence;
 mod faults;
 mod fixers;
 mod forks;

@@ -1,22 +1,36 @@
 //! The report for a pull request or a CI summary.
 
-use super::phrases::{ending, label, rounds};
+use super::evidence;
+use super::phrases::{ending, failed_tests, label, rounds};
 use crate::model::text::{fence_for, one_line, printable, short};
 use crate::workflow::report::Report;
 
 pub fn render(report: &Report) -> String {
     let mut out = format!("# git fix: {}\n\n", report.severity);
     out += &halt(report);
+    out.extend(evidence::headline(report).map(|headline| format!("**{headline}**\n\n")));
     let steps = report.drive.iter().flat_map(|drive| &drive.steps);
     let tests = &report.tests;
     let outcome = [vec![ending(report), tests.describe()], tests.describe_suites(), tests.warnings()].concat();
     for line in steps.chain(&outcome).chain(&report.notes).chain(&report.terminal) {
         out += &format!("- {}\n", escaped(line));
     }
+    out.extend(evidence::doubts(report).iter().map(|doubt| format!("- no evidence: {}\n", escaped(doubt))));
+    out += &unrun(report);
     if !report.findings.is_empty() {
         out += &format!("\n## Findings\n\n{}", findings(report));
     }
     out + &suggestions(report)
+}
+
+fn unrun(report: &Report) -> String {
+    let row = |unrun: evidence::Unrun| format!("| {} | {} | {} |\n", escaped(&unrun.file), unrun.places, unrun.reason);
+    let rows: String = evidence::unrun(report, true).into_iter().map(row).collect();
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("\n## Fixes that no test ran\n\n| File | Where | Why |\n|---|---|---|\n{rows}")
+    }
 }
 
 pub fn halt(report: &Report) -> String {
@@ -32,6 +46,7 @@ pub fn findings(report: &Report) -> String {
     let (failures, others): (Vec<_>, Vec<_>) = report.findings.iter().partition(|entry| entry.status.is_failure());
     for entry in failures.iter().chain(&others) {
         let reason = if entry.status.is_failure() { None } else { entry.detail() };
+        let reason = reason.or(evidence::changed_test(entry).map(str::to_owned));
         let note = reason.as_ref().or(entry.syntax_unchecked.as_ref()).map(|note| escaped(note)).unwrap_or_default();
         let commit = entry.commit.as_deref().map(short).unwrap_or_default();
         out += &format!(
@@ -46,7 +61,11 @@ pub fn findings(report: &Report) -> String {
             "\n### {} at {}\n\n{}{}",
             label(entry),
             escaped(&entry.location),
-            rounds(entry).map(|line| format!("{}\n\n", escaped(&line))).collect::<String>(),
+            failed_tests(entry)
+                .into_iter()
+                .chain(rounds(entry))
+                .map(|line| format!("{}\n\n", escaped(&line)))
+                .collect::<String>(),
             fenced(entry.evidence.as_deref().unwrap_or_default())
         );
     }

@@ -1,6 +1,7 @@
 //! Shows a run's report in the chosen format.
 
 mod cycle;
+mod evidence;
 mod markdown;
 mod phrases;
 mod text;

@@ -1,17 +1,34 @@
 //! The pieces of text that the formats share.
 
-use crate::model::text::{count, one_line};
-use crate::model::{Status, Tier};
+use crate::model::text::{count, list, one_line};
+use crate::model::{Evidence, Status, Support, Tier};
 use crate::workflow::report::{FindingReport, Report};
 
 /// The status, which for a verified fix always says how far.
 pub fn label(entry: &FindingReport) -> String {
-    match (entry.status, entry.tier_reached) {
-        (Status::Verified, Some(Tier::Tests)) => "VERIFIED (tests)".to_owned(),
-        (Status::Verified, Some(Tier::Syntax)) => "VERIFIED (syntax only)".to_owned(),
-        (Status::Verified, _) => "VERIFIED (re-read only)".to_owned(),
+    match (entry.status, &entry.support) {
+        (_, Some(support)) => format!("VERIFIED ({})", qualifier(entry.tier_reached, support)),
+        (Status::FallbackFail, _) => "FALLBACK_FAIL (tests fail)".to_owned(),
         (status, _) => status.name().to_owned(),
     }
+}
+
+/// What follows `VERIFIED`.
+pub fn qualifier(tier: Option<Tier>, support: &Support) -> String {
+    let checked = if tier == Some(Tier::Reread) { "re-read only" } else { "syntax only" };
+    match &support.evidence {
+        Evidence::Executed => "tests".to_owned(),
+        _ if support.own_check => "own check".to_owned(),
+        Evidence::Loaded => "tests load it".to_owned(),
+        Evidence::NoCode { .. } => "no code changed".to_owned(),
+        Evidence::NotGathered => "suite passes".to_owned(),
+        Evidence::NotExecuted | Evidence::NotLoaded => format!("{checked}; {}", support.evidence.words()),
+        Evidence::NoSuite | Evidence::Inconclusive(_) => checked.to_owned(),
+    }
+}
+
+pub fn failed_tests(entry: &FindingReport) -> Option<String> {
+    (!entry.failed_tests.is_empty()).then(|| format!("failed: {}", list(&entry.failed_tests)))
 }
 
 /// One line for each of a fixer's failed rounds.

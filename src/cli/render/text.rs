@@ -1,9 +1,13 @@
 //! The report for a terminal: failures first, and long lists summarised.
 
+use std::collections::BTreeMap;
+
 use owo_colors::{OwoColorize, Style};
 
-use super::phrases::{ending, label, rounds, tally};
+use super::evidence;
+use super::phrases::{ending, failed_tests, label, rounds, tally};
 use crate::cli::print::{self, BAD, GOOD, QUIET, WARN};
+use crate::model::deferral::Prose;
 use crate::model::text::{count, list, one_line, short, truncate};
 use crate::model::{Deferral, Status, TestsStatus};
 use crate::workflow::report::FindingReport;
@@ -29,6 +33,7 @@ pub fn render(report: &Report, verbose: bool) -> String {
     let mut rows = Vec::new();
     for (at, entry) in of(Status::is_failure).into_iter().enumerate() {
         let mut below = String::new();
+        below.extend(failed_tests(entry).map(|line| format!("    {}\n", one_line(&line).style(BAD))));
         if verbose || at < MOST_WITH_EVIDENCE {
             let earlier = rounds(entry).take(entry.rounds.len().saturating_sub(1));
             below.extend(earlier.map(|line| format!("    {}\n", one_line(&line).style(QUIET))));
@@ -45,15 +50,22 @@ pub fn render(report: &Report, verbose: bool) -> String {
         rows.push(Row { label: "FAILED".into(), style: BAD, place: rest, text: String::new(), below: String::new() });
     }
     let kinds: [fn(Status) -> bool; 3] = [|s| s == Status::Verified, |s| s == Status::Stale, |s| s == Status::Deferred];
-    for entries in kinds.map(of) {
+    let mut counted = Vec::new();
+    for mut entries in kinds.map(of) {
+        if !verbose {
+            counted.extend(entries.extract_if(.., |entry| !entry.open && counted_as(entry).is_some()));
+        }
         let (listed, rest): (Vec<&FindingReport>, Vec<&FindingReport>) =
-            entries.iter().partition(|entry| verbose || entries.len() <= MOST_LISTED || entry.open);
+            entries.iter().partition(|entry| verbose || entries.len() <= MOST_LISTED || needs_eyes(entry));
         is_cut |= !rest.is_empty();
         rows.extend(listed.into_iter().map(row).chain(summarised(&rest)));
     }
+    is_cut |= !counted.is_empty();
+    rows.extend(counts(&counted));
 
     let mut out = table(&rows);
     out += if rows.is_empty() { "" } else { "\n" };
+    out += &what_tests_ran(report, verbose);
     for (heading, text) in remarks(report) {
         out += &format!("{} {}\n", heading.style(WARN), one_line(&text));
     }
@@ -82,6 +94,55 @@ pub fn render(report: &Report, verbose: bool) -> String {
     out
 }
 
+/// The count of each kind of evidence, then the fixes that no test ran, by file.
+fn what_tests_ran(report: &Report, verbose: bool) -> String {
+    let Some(headline) = evidence::headline(report) else { return String::new() };
+    let mut rows: Vec<Row> = evidence::unrun(report, verbose)
+        .into_iter()
+        .map(|unrun| Row {
+            label: format!("  {}", unrun.reason),
+            style: WARN,
+            place: one_line(&unrun.file),
+            text: unrun.places,
+            below: String::new(),
+        })
+        .collect();
+    let rest = if verbose { 0 } else { rows.len().saturating_sub(MOST_LISTED) };
+    rows.truncate(rows.len() - rest);
+    let more = if rest == 0 { String::new() } else { format!("  and {}\n", count(rest, "more file")) };
+    format!("{}\n{}{more}", headline.bold(), table(&rows))
+}
+
+/// Whether a finding is listed even where the others of its status are summarised.
+fn needs_eyes(entry: &FindingReport) -> bool {
+    entry.open || entry.test_fails_without_fix == Some(false)
+}
+
+/// Set for the findings that are only counted: the user did not ask for them, or there is nothing to apply.
+fn counted_as(entry: &FindingReport) -> Option<&'static str> {
+    match entry.deferred_reason {
+        Some(Deferral::LeftOut(_)) => Some("filtered out"),
+        Some(Deferral::NoEdit { kind: Prose::FromLinter, .. }) => Some("no fix"),
+        _ => None,
+    }
+}
+
+/// One line for each kind of [`counted_as`].
+fn counts(entries: &[&FindingReport]) -> Vec<Row> {
+    let mut kinds = BTreeMap::<_, Vec<&FindingReport>>::new();
+    for entry in entries {
+        kinds.entry(counted_as(entry)).or_default().push(entry);
+    }
+    let row = |group: Vec<&FindingReport>| Row {
+        label: Status::Deferred.name().to_owned(),
+        style: WARN,
+        place: count(group.len(), "finding"),
+        text: list(tally(group.into_iter().filter_map(reason)).into_iter().map(|(reason, _)| reason)),
+        below: String::new(),
+    };
+    kinds.into_values().map(row).collect()
+}
+
 fn style(status: Status) -> Style {
     match status {
         Status::Verified => GOOD,
@@ -101,8 +162,9 @@ fn row(entry: &FindingReport) -> Row {
     let below = match entry.deferred_reason {
         // The halt itself is shown once, at the end.
         Some(Deferral::Halted(_)) => None,
-        _ => reason(entry).map(|reason| format!("    {}\n", one_line(&reason).style(QUIET))),
+        _ => reason(entry).or(evidence::changed_test(entry).map(str::to_owned)),
     };
+    let below = below.map(|remark| format!("    {}\n", one_line(&remark).style(QUIET)));
     Row {
         label: label(entry),
         style: style(entry.status),
@@ -174,6 +236,7 @@ fn remarks(report: &Report) -> Vec<(&'static str, String)> {
             .take(MOST_LISTED)
             .map(|(reason, seen)| ("syntax check skipped:", format!("{reason} ({})", count(seen, "fix")))),
     );
+    remarks.extend(evidence::doubts(report).into_iter().take(MOST_LISTED).map(|doubt| ("no evidence:", doubt)));
     remarks.extend(
         report
             .suggested_followups

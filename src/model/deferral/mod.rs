@@ -13,6 +13,7 @@ pub use path::{BadPath, PathFault};
 use serde::{Serialize, Serializer};
 pub use workflow::{LintDeferral, PlanDeferral};
 
+use super::evidence::Evidence;
 use super::halt::{Distrust, Halt};
 use super::path::RepoPath;
 use super::text::short;
@@ -28,6 +29,11 @@ pub enum Deferral {
     LogicBug,
     LongNit,
     Unsafe,
+    /// Under `--unsafe-if-tested`.
+    UnsafeInTests,
+    UnsafeUntested(Evidence),
+    /// Under `--require-test`.
+    Untested(Evidence),
     /// `fixers` are those that `--fixer` could name on this machine.
     NoEdit {
         kind: Prose,
@@ -126,6 +132,9 @@ impl fmt::Display for Deferral {
             Self::LogicBug => f.write_str("logic bug, never patched automatically; review it and fix it by hand"),
             Self::LongNit => f.write_str("nit is not a one-line edit; list it under consider to apply it"),
             Self::Unsafe => f.write_str("unsafe fix; pass --unsafe to try it"),
+            Self::UnsafeInTests => f.write_str("unsafe fix to a test; make it by hand, or pass --unsafe"),
+            Self::UnsafeUntested(evidence) => write!(f, "unsafe fix, and {evidence}; pass --unsafe to take it anyway"),
+            Self::Untested(evidence) => write!(f, "tests required, but {evidence}"),
             Self::NoEdit { kind, fixers } => {
                 let start = match kind {
                     Prose::FromLinter => "the linter offers no fix; fix it by hand",

@@ -3,9 +3,12 @@
 use std::path::PathBuf;
 
 use super::wording::Wording;
+use crate::model::evidence::Evidence;
 use crate::model::path::RepoPath;
 use crate::model::testing::TestSummary;
 use crate::model::text::{list, short};
+
+const ADD_A_TEST: &str = "add a test that runs the change, or drop --require-test";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum RunHalt {
@@ -57,6 +60,13 @@ pub enum RunHalt {
         log: PathBuf,
         output: String,
     },
+    /// The suite passes, but does not vouch for this fix and some others.
+    FixUntested {
+        location: String,
+        evidence: Evidence,
+        others: usize,
+    },
+    NoFixTested,
 
     HookRejected(Rejection),
     /// One commit among several, the earlier of which can still land.
@@ -184,6 +194,11 @@ impl RunHalt {
                 ),
                 "name a command that tests the change with --test, or drop --require-test",
             ),
+            Self::FixUntested { location, evidence, others } => {
+                let others = if *others == 0 { String::new() } else { format!(", and {others} more like it") };
+                Wording::new(format!("tests required, but for the fix at {location} {evidence}{others}"), ADD_A_TEST)
+            }
+            Self::NoFixTested => Wording::new("tests required, but they run none of the fixes", ADD_A_TEST),
 
             Self::Unproven { location, is_out_of_time: true } => Wording::new(
                 format!("--max-time is over, and the fix for {location} is not proven"),

@@ -2,4 +2,4 @@
 
 /// An item's place in its run. The order of ids is the fixed order of the commits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ItemId(pub(in crate::pipeline) usize);
+pub struct ItemId(pub usize);

@@ -8,7 +8,7 @@ use super::job::Job;
 use crate::edit::Change;
 use crate::model::deferral::{BadPath, PathFault};
 use crate::model::halt::FixFault;
-use crate::model::{Deferral, Failure, Finding, Inspected, RepoPath, Tier, Verdict};
+use crate::model::{Deferral, Failure, Finding, Inspected, RepoPath, Support, Tier, Verdict};
 use crate::pipeline::options::Grouping;
 use crate::repo::Id;
 
@@ -198,6 +198,13 @@ impl Item {
 
     pub fn is_open_and_required(&self) -> bool {
         self.finding.severity.is_required() && !self.verdict().is_some_and(Verdict::is_settled)
+    }
+
+    /// Closes it as verified, if it has passed.
+    pub fn verify(&mut self, support: Support) {
+        if let State::Passed(Passed { inspected, .. }) = &self.state {
+            self.close(Verdict::Verified { inspected: inspected.clone(), support });
+        }
     }
 
     pub fn close(&mut self, verdict: impl Into<Verdict>) {

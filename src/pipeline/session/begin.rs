@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::pipeline::context::Context;
+use crate::pipeline::evidence::Gatherer;
 use crate::pipeline::format::Formatting;
 use crate::pipeline::gates;
 use crate::pipeline::inspect::Inspector;
@@ -22,6 +23,7 @@ pub struct Session<'r, 'a> {
     pub(super) judge: Judge<LocalTestbed<'a>>,
     pub(super) formatting: Formatting<'a>,
     pub(super) messages: Messages<'a>,
+    pub(super) gatherer: Gatherer<'a>,
     /// The commits for every fix that has passed so far.
     pub(super) plan: Vec<PlannedCommit>,
 }
@@ -60,6 +62,7 @@ impl<'r, 'a> Session<'r, 'a> {
             judge: Judge::new(testbed, settings, tests, &run.goal.purpose, base),
             formatting: Formatting::new(context, recorder, new_tester, base),
             messages: Messages::new(context, run.recorder),
+            gatherer: Gatherer::new(context, &run.goal.purpose),
             plan: Vec::new(),
             run,
         })

@@ -10,6 +10,7 @@ use crate::pipeline::item::{ItemId, State};
 use crate::pipeline::land::PlannedCommit;
 use crate::pipeline::message;
 use crate::repo::{Id, StoredCommit};
+use crate::verify::evidence::Step;
 use crate::verify::log;
 
 impl Session<'_, '_> {
@@ -34,10 +35,12 @@ impl Session<'_, '_> {
     }
 
     /// Plans a commit of `tree` with the message and the author of `original`.
-    pub fn plan_copy(&mut self, id: ItemId, original: StoredCommit, tree: Id, inspected: Inspected) {
+    pub fn plan_copy(&mut self, id: ItemId, original: StoredCommit, tree: Id, inspected: Inspected) -> Result<()> {
+        self.gatherer.accept([(id, Step::between(self.context.repo, self.planned_tree()?, tree)?)]);
         self.run.item_mut(id).state = State::passed_elsewhere(inspected);
         let StoredCommit { message, author, .. } = original;
         self.plan.push(PlannedCommit { tree, message, author: Some(author), passed_hooks: false, items: vec![id] });
+        Ok(())
     }
 
     /// Gives a verdict to an item whose change is not planned.

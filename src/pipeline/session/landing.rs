@@ -13,7 +13,7 @@ use crate::pipeline::context::{Context, Destination};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, Mode};
 use crate::pipeline::ui::Preview;
-use crate::pipeline::{agents, gates, land};
+use crate::pipeline::{agents, evidence, gates, land};
 use crate::repo::{BranchMove, BranchSwitch, Id};
 use crate::verify::Mark;
 
@@ -158,13 +158,23 @@ impl Session<'_, '_> {
     /// Gives the fixes that passed their verdicts. Returns the final tree, unless there is nothing to land or
     /// this is a dry run.
     fn conclude(&mut self) -> Result<Option<Id>> {
-        let Context { repo, settings, .. } = self.context;
-        let Some(tree) = self.plan.last().map(|planned| planned.tree) else { return Ok(None) };
+        let Context { repo, settings, options, .. } = self.context;
+        let Some(tree) = self.plan.last().map(|planned| planned.tree) else {
+            let falls_short = |item: &Item| matches!(item.deferral(), Some(Deferral::Untested(_)));
+            if self.run.items().iter().any(falls_short) {
+                return Err(evidence::nothing_tested(self.judge.summary()).into());
+            }
+            return Ok(None);
+        };
         let ids: Vec<ItemId> = self.planned_items().map(|item| item.id).collect();
         let fixes: Vec<&Item> = ids.iter().map(|&id| &self.run.items()[id]).collect();
         self.judge.conclude(tree, &fixes)?;
-        for id in ids {
-            self.judge.verify(self.run.item_mut(id));
+        let supports = self.gatherer.conclude(&mut self.judge, &fixes, tree)?;
+        if options.tests.required {
+            evidence::halt_if_untested(self.judge.summary(), fixes.into_iter().zip(&supports))?;
+        }
+        for (id, support) in ids.into_iter().zip(supports) {
+            self.run.item_mut(id).verify(support);
         }
         // Spares the pre-push hook a second look at the same change.
         Mark::inspected(repo, settings, repo.objects().tree_of(self.start)?, tree).set();

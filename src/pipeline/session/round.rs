@@ -16,7 +16,7 @@ use crate::pipeline::place::{self, Blame, Replay};
 use crate::pipeline::sources::Sources;
 use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
 use crate::pipeline::test::{self, Trial};
-use crate::pipeline::{gates, land};
+use crate::pipeline::{evidence, gates, land};
 
 impl<'a> Session<'_, 'a> {
     /// Leaves each item that is new since the last round passed or closed, and returns them.
@@ -132,6 +132,14 @@ impl<'a> Session<'_, 'a> {
             if stack.steps.is_empty() {
                 return Ok(stack);
             }
+            let steps = if self.gatherer.needs_steps() {
+                stack::single_steps(repo, sources, items, &stack)?
+            } else {
+                Vec::new()
+            };
+            if defer(evidence::unsafe_in_tests(self.context, items, &steps)?, items) {
+                continue;
+            }
             // A rejected message is better known before the tests. Later rounds go by the same convention.
             // Tasks have titles of their own, and those ahead of a rejected one still land.
             if self.makes_commits() && self.plan.is_empty() && !matches!(self.run.goal.purpose, Purpose::Tasks) {
@@ -157,7 +165,11 @@ impl<'a> Session<'_, 'a> {
             };
             let verdicts = test::find_failures(&mut self.judge, &trial)?;
             if verdicts.is_empty() {
-                return Ok(stack);
+                let Self { gatherer, judge, .. } = self;
+                if !defer(evidence::untested(options, gatherer, judge, items, &steps, formatted.tree)?, items) {
+                    gatherer.accept(steps);
+                    return Ok(stack);
+                }
             }
             for (id, verdict) in verdicts {
                 items[id].close(verdict);
@@ -186,6 +198,15 @@ impl<'a> Session<'_, 'a> {
         ui.pause();
         agents::work(repo, briefing, items, sources, self.run.recorder)
     }
+}
+
+/// Whether there was any to defer.
+fn defer(deferrals: Vec<(ItemId, Deferral)>, items: &mut [Item]) -> bool {
+    let is_any = !deferrals.is_empty();
+    for (id, reason) in deferrals {
+        items[id].close(reason);
+    }
+    is_any
 }
 
 /// Marks the stack's members as passed, and defers the losers of its overlaps.

@@ -3,8 +3,10 @@
 mod build;
 mod overlap;
 mod pile;
+mod single_steps;
 mod steps;
 
 pub use build::Stacker;
 pub use overlap::Overlap;
+pub use single_steps::single_steps;
 pub use steps::{Stack, Step, tree_with};

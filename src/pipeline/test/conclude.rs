@@ -3,16 +3,16 @@
 use anyhow::Result;
 
 use super::judge::Judge;
-use super::question::Regression;
+use super::question::{Question, Regression};
+use crate::model::TestsStatus;
 use crate::model::halt::{FixFault, RunHalt, WayOn};
 use crate::model::text::count;
-use crate::model::{TestsStatus, Tier, Verdict};
-use crate::pipeline::item::{Item, Passed, State};
+use crate::pipeline::item::{Item, ItemId};
 use crate::repo::Id;
-use crate::verify::{Check, TestOutcome, Testbed, log};
+use crate::verify::{Check, Job, TestOutcome, Testbed, log};
 
 impl<T: Testbed> Judge<T> {
-    /// Settles the status of the final tree, running the canary on it. Returns the test suite that is red, if any.
+    /// Settles the status of the final tree. Returns the test suite that is red, if any.
     pub fn settle(&mut self, tree: Id, fixes: &[&Item]) -> Result<Option<(Check, Regression)>> {
         let mut passed = Vec::new();
         let mut not_run = Vec::new();
@@ -35,12 +35,13 @@ impl<T: Testbed> Judge<T> {
                 passed.push(check);
             }
         }
-        (self.status, self.reason) = if passed.is_empty() {
-            (TestsStatus::NotRun, Some(not_run.into_iter().next().unwrap_or_else(|| self.suites().why_none.clone())))
+        if passed.is_empty() {
+            let reason = not_run.into_iter().next().unwrap_or_else(|| self.suites().why_none.clone());
+            (self.status, self.reason) = (TestsStatus::NotRun, Some(reason));
         } else {
             self.suites().cannot_run.extend(not_run);
-            self.worth_of_pass(&passed, tree)?
-        };
+            self.set_passed(&passed, tree);
+        }
         Ok(None)
     }
 
@@ -64,38 +65,59 @@ impl<T: Testbed> Judge<T> {
         Ok(())
     }
 
-    fn worth_of_pass(&mut self, suites: &[Check], tree: Id) -> Result<(TestsStatus, Option<String>)> {
-        if let Some(doubt) = self.canary(suites, tree)? {
-            return Ok((TestsStatus::NotExercised, Some(doubt.to_owned())));
+    /// The test suites that pass on `tree`. They have all run on it before.
+    pub fn passing_suites(&mut self, tree: Id, fixes: &[&Item]) -> Result<Vec<Check>> {
+        let mut passed = Vec::new();
+        for check in self.checks(fixes, self.start, tree)? {
+            if check.runs_tests() && self.failure(&check, tree, "all fixes")?.is_none() {
+                passed.push(check);
+            }
         }
-        let failed_before = suites.iter().filter_map(|suite| self.failed_before(suite, tree)).reduce(|a, b| a + b);
-        Ok(match failed_before {
+        Ok(passed)
+    }
+
+    pub fn set_passed(&mut self, suites: &[Check], tree: Id) {
+        let failed_before = suites.iter().filter_map(|suite| Some(self.failed_before(suite, tree)?.failed.len()));
+        (self.status, self.reason) = match failed_before.reduce(|a, b| a + b) {
             Some(tests) => (TestsStatus::NoNewFailures, Some(format!("{} failed before", count(tests, "test")))),
             None => (TestsStatus::Green, None),
+        };
+    }
+
+    /// Takes back a pass that vouches for no fix.
+    pub fn set_not_exercised(&mut self, reason: String) {
+        (self.status, self.reason) = (TestsStatus::NotExercised, Some(reason));
+    }
+
+    /// The names of the tests that pass on `tree`, if the suite tells. It has passed on `tree` before.
+    pub fn passed_tests(&mut self, suite: &Check, tree: Id) -> Result<Option<Vec<String>>> {
+        let run = match self.tolerated_run(suite, tree) {
+            Some(run) => run,
+            None => self.testbed.run(&Job::new(suite, tree, "all fixes"))?,
+        };
+        Ok(run.results.filter(|results| results.is_complete).map(|results| results.passed.into_iter().collect()))
+    }
+
+    /// Whether any of `tests` fails on `tree`, or with `None`, any test at all. `None` if the run does not tell.
+    pub fn fail_on(
+        &mut self,
+        suite: &Check,
+        tests: Option<&[String]>,
+        tree: Id,
+        purpose: &str,
+    ) -> Result<Option<bool>> {
+        let whole = Question::whole(suite, Id::null(tree.kind()));
+        let question = match tests {
+            Some(tests) if self.can_choose(suite, tests) => whole.about(tests),
+            _ => whole,
+        };
+        Ok(match self.ask(&question, question.job(tree, purpose))? {
+            None => Some(false),
+            Some(failure) => (failure.run.outcome == TestOutcome::Failed).then_some(true),
         })
     }
 
-    /// Breaks the changed files, which a suite that runs them must notice. Returns why the pass proves nothing.
-    fn canary(&mut self, suites: &[Check], tree: Id) -> Result<Option<&'static str>> {
-        if !self.runs_canary || tree == self.start {
-            return Ok(None);
-        }
-        let Some(broken) = self.testbed.break_changes(self.start, tree)? else {
-            return Ok(Some("the suite passes, but no changed file is left to prove that it reads the fork"));
-        };
-        for suite in suites {
-            let noticed = match self.failed_before(suite, tree) {
-                Some(_) => self.failure(suite, broken, "canary")?.is_some(),
-                None => self.testbed.notices(suite, broken)?,
-            };
-            if noticed {
-                return Ok(None);
-            }
-        }
-        Ok(Some("the suite also passes with the changed files broken"))
-    }
-
-    /// Settles the status of the tree that is to land, and halts if `--require-test` is not met.
+    /// Settles the status of the tree that is to land, and runs each fix's own check on it.
     pub fn conclude(&mut self, tree: Id, fixes: &[&Item]) -> Result<()> {
         if let Some((suite, failure)) = self.settle(tree, fixes)? {
             let fault = FixFault::Tests { output: self.condemn(&suite, &failure), log: failure.run.log };
@@ -113,22 +135,16 @@ impl<T: Testbed> Judge<T> {
                     .push(format!("the check of {id} passed with its fix, and fails after later ones: {command}"));
             }
         }
-        if self.options.required && !fixes.iter().all(|item| self.has_tested(item)) {
-            return Err(RunHalt::TestsRequired(Box::new(self.summary())).into());
-        }
         Ok(())
     }
 
-    /// Closes an item that has passed, and is in the final tree, as verified.
-    pub fn verify(&self, item: &mut Item) {
-        let State::Passed(Passed { inspected, .. }) = &item.state else { return };
-        let tier = if self.has_tested(item) { Tier::Tests } else { inspected.tier() };
-        item.close(Verdict::Verified { tier, inspected: inspected.clone() });
+    pub fn has_own_check_passed(&self, item: &Item) -> bool {
+        item.finding.verify_cmd.as_ref().is_some_and(|own| self.history.own_passed.contains(own))
     }
 
-    fn has_tested(&self, item: &Item) -> bool {
-        let has_own = item.finding.verify_cmd.as_ref().is_some_and(|own| self.history.own_passed.contains(own));
-        (self.status.is_pass() || has_own) && !self.history.lost_by.contains_key(&item.id)
+    /// Whether tests that passed before no longer run with the fix.
+    pub fn has_lost_tests(&self, id: ItemId) -> bool {
+        self.history.lost_by.contains_key(&id)
     }
 }
 

@@ -29,7 +29,6 @@ pub struct Judge<T> {
     pub testbed: T,
     pub(super) options: TestOptions,
     purpose: Purpose,
-    pub(super) runs_canary: bool,
     /// Whether a time limit follows the base's time, and so may be too short.
     derives_limits: bool,
     /// The tree before any fix of this run.
@@ -107,7 +106,6 @@ impl<T: Testbed> Judge<T> {
             testbed,
             options: TestOptions { command: options.command.clone().or(settings.test.clone()), ..options.clone() },
             purpose: purpose.clone(),
-            runs_canary: settings.canary && *purpose != Purpose::Hook,
             derives_limits: !settings.has_test_timeout(),
             start,
             detects_in: start,
@@ -382,10 +380,14 @@ impl<T: Testbed> Judge<T> {
         is_tolerable
     }
 
-    /// How many tests failed on the base, if `tree` has passed only by comparison with that.
-    pub(super) fn failed_before(&mut self, check: &Check, tree: Id) -> Option<usize> {
+    /// How the tests fared on the base, if `tree` has passed only by comparison with that.
+    pub fn failed_before(&mut self, check: &Check, tree: Id) -> Option<Results> {
         let record = self.record(check);
-        record.baseline.as_ref().filter(|_| record.tolerated.contains_key(&tree)).map(|it| it.failed.len())
+        record.baseline.clone().filter(|_| record.tolerated.contains_key(&tree))
+    }
+
+    pub(super) fn tolerated_run(&mut self, check: &Check, tree: Id) -> Option<TestRun> {
+        self.record(check).tolerated.get(&tree).cloned()
     }
 
     fn is_flaky(&mut self, check: &Check) -> bool {

@@ -9,14 +9,14 @@ use anyhow::Result;
 use super::{Judge, Trial, find_failures};
 use crate::config::Settings;
 use crate::model::halt::RunHalt;
-use crate::model::{Deferral, Halt, Inspected, RepoPath, RunCounts, SearchNews, Severity, TestsStatus, Tier, Verdict};
+use crate::model::{Deferral, Halt, Inspected, RepoPath, RunCounts, SearchNews, Severity, Verdict};
 use crate::pipeline::context::Purpose;
-use crate::pipeline::item::{Item, ItemId, State};
+use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, RedBase, TestOptions};
 use crate::pipeline::stack::{Stack, Step};
 use crate::repo::Id;
 use crate::verify::runner::{Checks, Results, Suite};
-use crate::verify::{Check, Job, OutOfTime, TestOutcome, TestRun, Testbed, Trust};
+use crate::verify::{Job, OutOfTime, TestOutcome, TestRun, Testbed, Trust};
 
 /// Bit `n` of the id says whether the tree has fix `n`. The last one keeps it from being the null id.
 fn tree(fixes: impl IntoIterator<Item = usize>) -> Id {
@@ -50,7 +50,6 @@ struct Project {
     is_red: fn(&Case) -> bool,
     /// How many tests it names.
     tests: usize,
-    reads_the_changes: bool,
     /// A deadline comes after this many runs.
     runs_in_time: usize,
     seed: u64,
@@ -141,14 +140,6 @@ impl Testbed for Project {
 
     fn end_search(&mut self, _: SearchNews) {}
 
-    fn break_changes(&self, _: Id, after: Id) -> Result<Option<Id>> {
-        Ok(Some(after))
-    }
-
-    fn notices(&mut self, _: &Check, _: Id) -> Result<bool> {
-        Ok(self.reads_the_changes)
-    }
-
     fn counts(&self) -> &RunCounts {
         &self.counts
     }
@@ -158,7 +149,6 @@ fn judge_with(options: TestOptions, tests: usize, is_red: fn(&Case) -> bool) -> 
     let project = Project {
         is_red,
         tests,
-        reads_the_changes: true,
         runs_in_time: usize::MAX,
         seed: 0,
         tests_executed: 0,
@@ -366,19 +356,5 @@ fn when_the_time_is_over_what_has_passed_stays() {
         judge.testbed.runs_in_time = runs_in_time;
         let verdicts = verdicts(&mut judge, &items(64)).unwrap();
         assert_eq!(verdicts, (kept..64).map(|at| (at, Deferral::OutOfTime.into())).collect());
-    }
-}
-
-#[test]
-fn a_suite_that_misses_the_canary_gives_no_tier_3() {
-    for (reads, status, tier) in
-        [(true, TestsStatus::Green, Tier::Tests), (false, TestsStatus::NotExercised, Tier::Syntax)]
-    {
-        let mut judge = judge(|_| false);
-        judge.testbed.reads_the_changes = reads;
-        let mut item = Item { state: State::passed_elsewhere(Inspected::Parses), ..Item::default() };
-        judge.conclude(tree([0]), &[&item]).unwrap();
-        judge.verify(&mut item);
-        assert_eq!((judge.summary().status, item.verdict().unwrap().tier()), (status, Some(tier)));
     }
 }

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::files::{DAY, ExpiringFiles};
 use super::journal::Journal;
@@ -31,6 +33,8 @@ pub struct Memory {
     failed: HashSet<String>,
     /// Results that no job has asked for yet.
     ahead: HashMap<String, TestRun>,
+    /// The facts that this run has noted.
+    noted: HashSet<String>,
     journal: Option<Journal>,
 }
 
@@ -55,6 +59,7 @@ impl Memory {
             known: HashMap::new(),
             failed: HashSet::new(),
             ahead: HashMap::new(),
+            noted: HashSet::new(),
             journal,
         })
     }
@@ -142,13 +147,20 @@ impl Memory {
         }
     }
 
-    /// Whether an earlier command has noted `fact` of this job, within the life of a pass.
-    pub fn has_fact(&self, fact: &str, job: &Job<'_>) -> bool {
-        self.uses_cache && self.passes.get::<bool>(&digest([fact, &self.key(job)])).is_some()
+    /// What was noted under `name` of this job, in this run or within the life of a pass.
+    pub fn fact<T: DeserializeOwned>(&self, name: &str, job: &Job<'_>) -> Option<T> {
+        let key = digest([name, &self.key(job)]);
+        self.passes.get(&key).filter(|_| self.uses_cache || self.noted.contains(&key))
     }
 
-    pub fn note_fact(&self, fact: &str, job: &Job<'_>) {
-        self.passes.put(&digest([fact, &self.key(job)]), &true);
+    /// With `None`, it forgets the fact.
+    pub fn note_fact(&mut self, name: &str, job: &Job<'_>, fact: Option<&impl Serialize>) {
+        let key = digest([name, &self.key(job)]);
+        match fact {
+            Some(fact) => self.passes.put(&key, fact),
+            None => self.passes.remove(&key),
+        }
+        self.noted.insert(key);
     }
 
     pub fn slowest(&self, check: &Check) -> Option<Duration> {

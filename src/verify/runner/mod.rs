@@ -17,4 +17,5 @@ mod tests;
 
 pub use detect::{Checks, detect};
 pub use results::Results;
+pub use steps::checkers;
 pub use suite::{Invocation, Suite, SuiteKind};

@@ -12,26 +12,31 @@ pub enum Role {
 }
 
 const LINTERS: &[&str] = &[
+    "actionlint",
     "biome",
     "black",
     "clang-format",
     "clang-tidy",
     "codespell",
+    "cppcheck",
     "cspell",
     "dprint",
     "eslint",
     "flake8",
     "gofmt",
     "golangci-lint",
+    "hadolint",
     "isort",
     "jscs",
     "jshint",
     "knip",
+    "luacheck",
     "markdownlint",
     "markdownlint-cli2",
     "oxfmt",
     "oxlint",
     "phpcs",
+    "phpstan",
     "pre-commit",
     "prettier",
     "pycodestyle",
@@ -40,8 +45,10 @@ const LINTERS: &[&str] = &[
     "remark",
     "rubocop",
     "ruff",
+    "rustfmt",
     "semistandard",
     "shellcheck",
+    "shfmt",
     "standard",
     "standardrb",
     "staticcheck",
@@ -50,10 +57,16 @@ const LINTERS: &[&str] = &[
     "tslint",
     "typos",
     "xo",
+    "yamllint",
 ];
 const TYPE_CHECKERS: &[&str] = &["basedpyright", "mypy", "pyright", "svelte-check", "tsd", "tstyche"];
 const COMPILERS: &[&str] = &["tsc", "tsgo", "vue-tsc"];
 const BUNDLERS: &[&str] = &["babel", "esbuild", "microbundle", "rollup", "tsdown", "tsup", "unbuild", "webpack"];
+
+/// The programs that lint or check types, and run no code.
+pub fn checkers() -> impl Iterator<Item = &'static str> {
+    LINTERS.iter().chain(TYPE_CHECKERS).copied()
+}
 
 impl Role {
     fn of_command(text: &str) -> Self {

@@ -42,6 +42,7 @@ pub struct Suite {
     /// The JUnit report that the user has named, from `dir`. It stands in for what the runner would tell.
     pub(super) junit: Option<PathBuf>,
     pub(super) without_linters: Option<Box<Suite>>,
+    pub(super) without_checkers: Option<Box<Suite>>,
     pub(super) tests_alone: Option<Box<Suite>>,
     pub(super) unrelated: Unrelated,
 }
@@ -90,6 +91,7 @@ impl Suite {
             test_step: None,
             junit: None,
             without_linters: None,
+            without_checkers: None,
             tests_alone: None,
             unrelated: Unrelated::default(),
         }
@@ -115,18 +117,25 @@ impl Suite {
         self.without_linters.as_deref().map(|part| self.reduced_to(part))
     }
 
+    /// The steps that build and test, without any that lint or only check types.
+    pub fn without_checkers(&self) -> Self {
+        self.without_checkers.as_deref().map_or_else(|| self.clone(), |part| self.reduced_to(part))
+    }
+
     /// For a command that also lints, checks types or builds: the steps that run the tests.
     pub fn tests_alone(&self) -> Option<Self> {
         self.tests_alone.as_deref().map(|part| self.reduced_to(part))
     }
 
     fn reduced_to(&self, part: &Self) -> Self {
+        let is_tests_alone = self.tests_alone.as_ref().is_some_and(|alone| alone.command == part.command);
         Self {
             command: part.command.clone(),
             prelude: part.prelude.clone(),
             test_step: part.test_step.clone(),
             without_linters: None,
-            tests_alone: self.tests_alone.clone().filter(|alone| alone.command != part.command),
+            without_checkers: self.without_checkers.clone().filter(|_| !is_tests_alone),
+            tests_alone: self.tests_alone.clone().filter(|_| !is_tests_alone),
             ..self.clone()
         }
     }

@@ -25,5 +25,6 @@ mod worker;
 mod yaml;
 
 pub use checkers::Checkers;
+pub(super) use language::Language;
 pub use language::needs_utf8;
 pub use result::SyntaxResult;

@@ -50,7 +50,8 @@ impl SeenFindings {
             }
             // A fix that lost an overlap is tried again next pass, unless that would call the agent twice.
             let was_asked = options.mode == Mode::Approve && item.verdict().is_some();
-            item.has_failed() || item.job.is_some() || (was_asked && !item.has_lost_overlap())
+            let is_untested = item.verdict().is_some_and(|verdict| verdict.evidence().is_some());
+            item.has_failed() || is_untested || item.job.is_some() || (was_asked && !item.has_lost_overlap())
         };
         for item in run.items()[first..].iter().filter(is_dealt_with) {
             let name = &item.finding.file;

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::fixer::reply::Diagnosis;
 use crate::model::text::{one_line, short};
-use crate::model::{Deferral, Finding, Inspected, Severity, Status, Tier, Verdict};
+use crate::model::{Deferral, Evidence, Exercised, Finding, Inspected, Severity, Status, Support, Tier, Verdict};
 use crate::pipeline::{FailedRound, Item};
 use crate::repo::Id;
 
@@ -19,6 +19,10 @@ pub struct FindingReport {
     pub summary: String,
     #[serde(serialize_with = "tier_number")]
     pub tier_reached: Option<Tier>,
+    exercised: Exercised,
+    /// Why that is unknown.
+    exercised_reason: Option<String>,
+    pub test_fails_without_fix: Option<bool>,
     pub commit: Option<String>,
     pub evidence: Option<String>,
     pub log: Option<String>,
@@ -34,6 +38,9 @@ pub struct FindingReport {
     pub reviewed: bool,
     #[serde(skip)]
     pub location: String,
+    /// Set if it is verified.
+    #[serde(skip)]
+    pub support: Option<Support>,
 }
 
 #[derive(Debug, Serialize)]
@@ -67,6 +74,11 @@ impl FindingReport {
             Verdict::Verified { inspected: Inspected::Unchecked(reason), .. } => Some(reason.clone()),
             _ => None,
         };
+        let support = match verdict {
+            Verdict::Verified { support, .. } => Some(support.clone()),
+            _ => None,
+        };
+        let exercised = verdict.evidence().map_or(Exercised::Unknown, Evidence::exercised);
         Self {
             finding_id: item.finding_id.clone(),
             status: verdict.status(),
@@ -76,6 +88,10 @@ impl FindingReport {
             severity: item.finding.severity,
             summary: item.finding.summary.clone(),
             tier_reached: verdict.tier(),
+            exercised,
+            exercised_reason: verdict.evidence().filter(|_| exercised == Exercised::Unknown).map(Evidence::to_string),
+            test_fails_without_fix: support.as_ref().and_then(|support| support.test_fails_without_fix),
+            support,
             commit: item.commit.map(|commit| commit.to_string()),
             evidence,
             log: item.failure().and_then(|failure| Some(failure.log.as_ref()?.display().to_string())),

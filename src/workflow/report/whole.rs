@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::cycle::Cycle;
 use super::drive::{Drive, Outcome};
 use super::finding::{Deferred, FindingReport, FollowUp, Reply};
-use crate::model::{Halt, Header, Source, Status, SuiteSummary, TestSummary, TestsStatus};
+use crate::model::{Deferral, Halt, Header, Source, Status, SuiteSummary, TestSummary, TestsStatus};
 use crate::pipeline::{LandedCommit, Mode, RunResult};
 
 const VERSION: u32 = 1;
@@ -173,9 +173,10 @@ impl Report {
         self.tests.lost = self.tests_lost.clone();
     }
 
-    /// Whether a fix failed or a required finding is still open.
+    /// Whether a fix failed or fell short of `--require-test`, or a required finding is still open.
     pub fn needs_attention(&self) -> bool {
-        self.findings.iter().any(|entry| entry.open || entry.status.is_failure())
+        let falls_short = |entry: &FindingReport| matches!(entry.deferred_reason, Some(Deferral::Untested(_)));
+        self.findings.iter().any(|entry| entry.open || entry.status.is_failure() || falls_short(entry))
     }
 }
 

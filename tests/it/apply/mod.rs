@@ -33,7 +33,7 @@ use crate::support::{Ran, Repo, list, swap, wait_until};
 
 const OK: &str = "VERIFIED";
 
-/// Fails if a `.txt` file holds `bad`, or anything else than one lower-case word, as under the canary.
+/// Fails if a `.txt` file holds `bad`, or anything else than one lower-case word.
 const SUITE: &str = "! grep -E 'bad|[^a-z]' *.txt";
 
 /// `a.txt`, `b.txt` and `c.txt`, each holding `old`.

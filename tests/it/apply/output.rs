@@ -12,7 +12,7 @@ fn failures_come_first_with_their_evidence_and_columns_align() {
     let shown = repo.fix(&["apply", &findings, "--test", SUITE]).exits(1).stdout;
     let row = |status: &str| shown.lines().find(|line| line.starts_with(status)).unwrap();
     assert!(shown.starts_with("FALLBACK_FAIL") && shown.lines().nth(1).unwrap().contains("longer.txt:bad"), "{shown}");
-    assert_eq!(row("FALLBACK_FAIL").find("longer.txt"), row("VERIFIED (tests)").find("a.txt"));
+    assert_eq!(row("FALLBACK_FAIL").find("longer.txt"), row("VERIFIED (tests load it)").find("a.txt"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Tier 3 with a named command: blame, run counts, the canary, the cache and time limits.
+//! Tier 3 with a named command: blame, run counts, the cache and time limits.
 
 use serde_json::json;
 
@@ -110,7 +110,7 @@ fn a_verify_cmd_does_not_excuse_a_fix_from_the_suite() {
 }
 
 #[test]
-fn a_suite_that_misses_the_canary_proves_nothing() {
+fn a_suite_that_does_not_load_a_fix_proves_nothing_of_it() {
     let repo = Repo::new(&[("lib.sh", "x=old\n"), ("tests/check.sh", "y=old\n")]);
     let findings = list(&["lib.sh", "tests/check.sh"].map(|name| swap(name, "old", "new")));
     let outcome = |suite: &str| {
@@ -118,7 +118,8 @@ fn a_suite_that_misses_the_canary_proves_nothing() {
         format!("{} {}", text(&ran.json()["tests_status"]), ran.column("tier_reached")[0])
     };
     assert_eq!(outcome("sh lib.sh"), "green 3");
-    assert_eq!(outcome("sh tests/check.sh"), "not_exercised 2");
+    assert_eq!(outcome("sh tests/check.sh"), "green 2");
+    assert_eq!(outcome("true"), "not_exercised 2");
     halts(&repo, &findings, &["--test", "true", "--require-test"], "tests required");
     repo.git(&["config", "fix.canary", "false"]);
     assert_eq!(outcome("sh tests/check.sh"), "green 3");

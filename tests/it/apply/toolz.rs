@@ -12,7 +12,8 @@ fn the_one_bad_fix_is_found_and_the_rest_land() {
     let command = "ruff check --isolated --no-cache --select F,UP,SIM,C4,B,RET,PIE,I,E7,PLR,PLW,RUF,PERF \
         --output-format json . | tee ../ruff.json | git fix apply --unsafe --yes --report ../report.json";
     let shown = repo.sh(command).exits(1).stdout;
-    assert!(shown.starts_with("FALLBACK_FAIL") && shown.lines().count() < 50, "{shown}");
+    assert!(shown.starts_with("FALLBACK_FAIL") && shown.lines().count() < 60, "{shown}");
+    assert!(shown.contains("140 run by tests, 21 not run, 62 in files that no test loads, 6 with no"), "{shown}");
 
     let report: Value = repo.read("../report.json").parse().unwrap();
     let failed =

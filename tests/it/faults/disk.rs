@@ -117,7 +117,7 @@ fn a_read_only_cache_gives_way_to_the_temporary_directory() {
     assert_eq!(snapshot(&repo), before);
     // First with no fork in the cache, then with one.
     for _ in 0..2 {
-        with_read_only("~/.cache").exits(0).says("VERIFIED (tests)");
+        with_read_only("~/.cache").exits(0).says("VERIFIED (tests load it)");
         repo.sh(&format!("test -d ../tmp/git-fix-*; git fix undo; rm -r .git/fix/cache; git fix {apply}")).exits(0);
         repo.fix(&["undo"]).exits(0);
     }

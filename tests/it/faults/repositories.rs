@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use super::*;
 use crate::support::needs;
 
-/// Tells a good state from a bad fix and from the canary, whatever the line endings.
+/// Tells a good state from a bad fix, whatever the line endings.
 const SUITE: &str = "! cat a.txt z.txt | tr -d '\\r' | grep -vxE 'old|new'";
 
 /// Lands [`fixes`] by `apply` and by `pick`, and takes each back. `check` runs on what has landed.

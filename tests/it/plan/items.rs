@@ -64,7 +64,7 @@ fn every_check_of_a_group_must_pass() {
     item(&repo, "L2-two", &(exact("a.txt", "a5", "A5") + "\n**Check:** `grep -q A5 a.txt` passes"));
     plan(&repo, &["--combine", "L1,L2", "--format", "json"]).exits(3).gives(&["FALLBACK_FAIL"]);
     plan(&repo, &[]).exits(3).says("--combine L1,L2 gives them one pass").says("L1 failed after 1 attempt\n");
-    plan(&repo, &["--skip", "L1"]).exits(0).says("VERIFIED (tests)");
+    plan(&repo, &["--skip", "L1"]).exits(0).says("VERIFIED (own check)");
 }
 
 #[test]

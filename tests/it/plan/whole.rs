@@ -112,7 +112,7 @@ fn the_example_lands_on_the_example_project() {
     repo.sh(&format!("cp -R '{PROJECT}/examples/project/.' ."));
     let repo = repo.started_with(&[]);
     let ran = repo.fix(&["plan", &format!("{PROJECT}/examples/plan"), "--test", "sh test.sh"]).exits(0);
-    ran.says("3 VERIFIED (tests), 1 DEFERRED").says("deferred: D1");
+    ran.says("1 loaded by tests, 1 with an own check, 1 with no change to code").says("deferred: D1");
     assert_eq!(landed(&repo), "M1 L1 T1");
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Repo, list, swap, with};
 
-/// Reads every text file, so that it notices the canary too.
+/// Reads every text file, so that each counts as loaded.
 const SETTINGS: &str = "[fix]\ntest = ! grep broke a.txt b.txt c.txt\n";
 
 pub const FILES: [(&str, &str); 5] = [

@@ -68,6 +68,7 @@ fn suite(dir: &Directory) -> Result<Suite> {
     Ok(Suite {
         dir: dir.path.clone(),
         without_linters: without(&[Role::Lint]),
+        without_checkers: without(&[Role::Lint, Role::Types]),
         tests_alone: without(&[Role::Lint, Role::Types]),
         ..Suite::plain(COMMAND)
     })

@@ -64,6 +64,7 @@ pub fn recognise(dir: &Directory, command: &str) -> Result<Suite> {
     Ok(Suite {
         command: command.to_owned(),
         without_linters: part(&[Role::Types, Role::Build, Role::Other]),
+        without_checkers: part(&[Role::Build, Role::Other]),
         tests_alone: part(&[Role::Other]),
         ..of_steps(dir, &steps)
     })

@@ -84,6 +84,7 @@ fn of_command(package: &Package, command: &str, has_type_suites: bool) -> Suite 
     Suite {
         prelude: RUN_ONCE.to_owned(),
         without_linters: part(others),
+        without_checkers: part(&[Role::Build, Role::Other]),
         tests_alone: part(&[Role::Other]),
         ..suite(&package.dir, command, Arc::new(Node::new(&steps)))
     }

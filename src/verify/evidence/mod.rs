@@ -1,0 +1,26 @@
+//! Finds out, for each fix, whether the tests run it.
+//!
+//! A `Plan` follows each file through the fixes and finds the statements that each one changed. A `Recorder`
+//! puts probes at those statements in a fork, and watches the other files' access times, for one run of a suite.
+//! `weigh` then judges each fix by what was observed. [`Tracer`] calls them in that order.
+
+mod access;
+mod coverage;
+mod diff;
+mod history;
+mod languages;
+mod linters;
+mod plain;
+mod plan;
+mod probe;
+mod recorder;
+mod sites;
+mod source;
+mod weigh;
+
+mod inline_tests;
+mod tracer;
+
+pub use inline_tests::with_changed_tests;
+pub use plan::{Step, is_fixture};
+pub use tracer::{PassedSuite, Tracer};
