@@ -11,8 +11,8 @@ use crate::workflow::lint;
 
 /// Run linters and commit their fixes, until none is left
 ///
-/// Runs ruff, eslint, clippy or shellcheck on the committed files, in a fork and with the project's
-/// own configuration. It verifies their fixes and lints again, up to ten passes. The fixes that pass
+/// Runs the project's linters on the committed files, in a fork and with the project's own
+/// configuration. It verifies their fixes and lints again, up to ten passes. The fixes that pass
 /// land together, grouped by rule, and the report lists what failed and what is left.
 #[derive(clap::Args)]
 #[command(after_long_help = "Examples:
@@ -25,7 +25,8 @@ use crate::workflow::lint;
   # Fix only this branch's lines, ready for git rebase --autosquash
   git fix lint --changed --fixup")]
 pub struct Args {
-    /// ruff, eslint, clippy, shellcheck, or a name from fix.linter.<name>.command [default: detected]
+    /// ruff, eslint, clippy, shellcheck, biome, oxlint, xo, stylelint, golangci-lint, go-vet, rubocop, clang-tidy,
+    /// typos, codespell, or a name from fix.linter.<name>.command [default: detected]
     #[arg(value_name = "TOOL")]
     tools: Vec<String>,
 

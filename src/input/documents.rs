@@ -13,8 +13,8 @@ pub fn read(text: &str, forced: Option<Format>) -> Result<Batch> {
     let is_json = json::recognises(text) || forced.is_some_and(|format| format != packet::FORMAT);
     let roots = if is_json { json::parse(text)? } else { yaml::parse(text)? };
     if roots.is_empty() {
-        let next = "check that the command that wrote it succeeded; `[]` means no findings, and so does \
-                    nothing at all with --input-format ruff, rdjsonl, cargo, clang-tidy, diff or lines";
+        let next = "check that the command that wrote it succeeded; `[]` means no findings, and so does nothing \
+                    at all with --input-format ruff, rdjsonl, cargo, clang-tidy, go-vet, ast-grep, typos, diff or lines";
         return Err(Error::new("input is empty", next));
     }
     let mut all = Batch::default();

@@ -9,7 +9,7 @@ use super::item::{Item, ItemId, State};
 use super::result::{LandedCommit, RunResult};
 use super::{agents, intake, land};
 use crate::audit::Recorder;
-use crate::model::{Batch, Event, Finding, Halt, LineSpan, Observer, Verdict};
+use crate::model::{Batch, Deferral, Event, Finding, Halt, LineSpan, Observer, Verdict};
 use crate::repo::{Head, Id, Lock};
 
 /// Lets `work` steer one run. Its error halts the run, or stops it if commits have landed by then.
@@ -170,6 +170,11 @@ impl<'a> Run<'a> {
     /// Says where later fixes have moved a finding that will not land.
     pub fn move_finding(&mut self, id: ItemId, lines: LineSpan) {
         self.item_mut(id).finding.line = Some(lines);
+    }
+
+    /// Gives a deferred finding another reason.
+    pub fn defer(&mut self, id: ItemId, reason: Deferral) {
+        self.item_mut(id).close(reason);
     }
 
     /// Says which commit holds the fix that an item found to be there already.

@@ -119,6 +119,15 @@ impl Repo {
         repo
     }
 
+    /// With the Go and the golangci-lint that `GIT_FIX_TEST_GO` leads to, and a build cache that the tests share.
+    pub fn with_recent_go(&self) -> Option<Self> {
+        let dir = std::env::var_os("GIT_FIX_TEST_GO").map(PathBuf::from).filter(|dir| dir.exists());
+        is_there("a recent Go", dir.is_some());
+        let dir = dir?;
+        let path = std::env::join_paths([dir.join("bin")].into_iter().chain(std::env::split_paths(&*PATH))).unwrap();
+        Some(self.with_env("PATH", path).with_env("GOCACHE", dir.join("cache")).with_env("GOTOOLCHAIN", "local"))
+    }
+
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
         let path = self.dir.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

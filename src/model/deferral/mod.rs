@@ -67,6 +67,8 @@ pub enum Deferral {
     /// This command failed on a tree with the fix, and neither a fix nor the suite could be shown to be at fault.
     FailedUnexplained(String),
 
+    /// The run's own fixes have caused the finding, which is left for this reason.
+    Introduced(Box<Deferral>),
     Lint(LintDeferral),
     Plan(PlanDeferral),
     Untrusted(Distrust),
@@ -181,6 +183,7 @@ impl fmt::Display for Deferral {
                 write!(f, "`{command}` failed now and then with the fixes, and not without them; run the command again")
             }
 
+            Self::Introduced(reason) => write!(f, "new since these fixes; {reason}"),
             Self::Lint(reason) => reason.fmt(f),
             Self::Plan(reason) => reason.fmt(f),
             Self::Untrusted(reason) => reason.fmt(f),

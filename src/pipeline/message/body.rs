@@ -42,7 +42,8 @@ fn reviewer(item: &Item) -> String {
 
 fn of_large_group(items: &[&Item]) -> String {
     let reviewers: BTreeSet<String> = items.iter().map(|item| reviewer(item)).collect();
-    let rules: BTreeSet<&str> = items.iter().filter_map(|item| item.finding.rule.as_deref()).collect();
+    let mut rules: BTreeSet<&str> = items.iter().filter_map(|item| item.finding.rule.as_deref()).collect();
+    rules.retain(|rule| !reviewers.contains(*rule));
     let files: BTreeSet<&str> = items.iter().filter_map(|item| item.finding.file.as_deref()).collect();
     let rules = if rules.is_empty() { String::new() } else { format!(" ({})", list(rules)) };
     let files = if files.is_empty() { String::new() } else { format!(" in {}", list(files)) };

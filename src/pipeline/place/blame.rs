@@ -83,9 +83,9 @@ impl<'a> Blame<'a> {
         Ok((Text::new(new), changed))
     }
 
-    /// Gives each fix the newest commit that touched its lines, by a name that `rebase --autosquash` finds.
+    /// Gives each fix the newest commit that touched its lines.
     pub fn aim_fixups(&mut self, items: &mut [Item], sources: &Sources) -> Result<()> {
-        let subjects = self.repo.history().subjects(self.base, self.start)?;
+        let targets = self.fixup_targets()?;
         for item in items {
             let mut commits = Vec::<Id>::new();
             for (path, atom) in item.change().into_iter().flat_map(|change| change.atoms()) {
@@ -96,12 +96,19 @@ impl<'a> Blame<'a> {
                 let (first, last) = lines.map_or((1, usize::MAX), |lines| (lines.first, lines.last));
                 commits.extend(self.owners(self.tip, path)?.iter().take(last).skip(first - 1).flatten().copied());
             }
-            item.fixes_up = subjects.iter().find(|(id, _)| commits.contains(id)).map(|(id, subject)| {
-                let original = subject.trim_start_matches("fixup! ");
-                let is_unique = subjects.iter().filter(|(_, other)| other == original).count() == 1;
-                if is_unique && !original.is_empty() { original.to_owned() } else { id.to_string() }
-            });
+            item.fixes_up = targets.iter().rfind(|(id, _)| commits.contains(id)).map(|(_, name)| name.clone());
         }
         Ok(())
+    }
+
+    /// The branch's commits, oldest first, each with a name by which `rebase --autosquash` finds it.
+    pub fn fixup_targets(&self) -> Result<Vec<(Id, String)>> {
+        let subjects = self.repo.history().subjects(self.base, self.start)?;
+        let name = |id: &Id, subject: &str| {
+            let original = subject.trim_start_matches("fixup! ");
+            let is_unique = subjects.iter().filter(|(_, other)| other == original).count() == 1;
+            if is_unique && !original.is_empty() { original.to_owned() } else { id.to_string() }
+        };
+        Ok(subjects.iter().rev().map(|(id, subject)| (*id, name(id, subject))).collect())
     }
 }

@@ -111,6 +111,7 @@ impl Session<'_, '_> {
     pub fn land_by(&mut self, around: impl FnOnce(&BranchMove, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
         let Context { repo, options, ui, .. } = self.context;
         self.format()?;
+        self.settle_fixups()?;
         if self.makes_commits()
             && let Some(first) = self.plan.iter().position(|planned| !planned.passed_hooks)
         {

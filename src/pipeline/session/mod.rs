@@ -4,6 +4,7 @@
 
 mod begin;
 mod finished;
+mod fixups;
 mod formatted;
 mod landing;
 mod round;

@@ -46,7 +46,7 @@ impl<'a> Session<'_, 'a> {
         Ok(())
     }
 
-    fn blame(&self) -> Result<Blame<'a>> {
+    pub(super) fn blame(&self) -> Result<Blame<'a>> {
         let Context { repo, settings, .. } = self.context;
         let base = fork_point(repo, settings, self.stated_base.as_deref(), self.start)?;
         Ok(Blame::new(repo, base.ok_or(RunHalt::NoBase { has_range_flag: false })?, self.start, self.tip()))

@@ -37,6 +37,11 @@ impl Fork<'_> {
         self.repo.objects.adopt_tree(self.git([])?, self.git(["write-tree"])?.id()?, known)
     }
 
+    /// Makes the files in the index those of `tree`, and leaves all others alone.
+    pub fn put_back(&self, tree: Id) -> Result<()> {
+        self.git(["read-tree", "--reset", "-u", &tree.to_string()])?.run()
+    }
+
     /// The files that are neither in the index nor ignored.
     pub fn strays(&self) -> Result<Vec<RepoPath>> {
         self.git(["ls-files", "--others", "--exclude-standard", "-z"])?.paths()

@@ -1,29 +1,37 @@
 //! Which linters run: the named ones, or those that the project uses.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::tools::shellcheck::{is_shell_script, names_files};
-use super::tools::{Sources, TOOLS, Tool};
+use super::project::Project;
+use super::tools::{PRIMARY, Sources, TOOLS, Tool, shellcheck};
 use crate::config::Settings;
-use crate::model::RepoPath;
 use crate::model::halt::LintHalt;
 use crate::model::text::list;
-use crate::repo::{Id, Repo};
+use crate::repo::Repo;
 
 pub struct Linters {
     pub(super) all: Vec<Linter>,
     /// The user's arguments for the linter.
     pub(super) extra: Vec<String>,
-    /// The committed shell scripts, from the current directory, each starting `./`.
-    pub(super) scripts: Vec<String>,
     pub(super) notes: Vec<String>,
 }
 
+/// A linter in one part of the project.
 pub struct Linter {
     pub name: String,
+    /// Its name, with its directory if that is not the current one.
+    pub label: String,
     pub kind: Kind,
+    /// Where it runs, from the repository's root.
+    pub dir: PathBuf,
+    /// For a linter that does not look for files itself.
+    pub files: Vec<String>,
+    /// The parts below `dir` in which it runs with their own configuration.
+    pub inner_parts: Vec<PathBuf>,
+    /// Whether the other linters go on if this one cannot run.
+    pub is_optional: bool,
 }
 
 pub enum Kind {
@@ -34,96 +42,92 @@ pub enum Kind {
 
 /// With no `names`, detects the linters. An error that is a [`LintHalt`] is the user's to mend.
 pub fn choose(repo: &Repo, settings: &Settings, names: &[String], extra: Vec<String>) -> Result<Linters> {
-    let tree = match repo.refs().head()?.commit {
-        Some(commit) => repo.objects().tree_of(commit)?,
-        None => repo.objects().empty_tree(),
-    };
-    let project = Project { repo, settings, tree, files: repo.trees().files_in(tree)? };
-    // Finding the scripts opens many files, so it is done only if a linter may want them.
-    let may_need_scripts = names.is_empty() || names.iter().filter_map(|name| tool_named(name)).any(takes_scripts);
-    let scripts = if may_need_scripts { project.scripts() } else { Vec::new() };
+    let chooser = Chooser { repo, settings, project: Project::new(repo)?, has_arguments: !extra.is_empty() };
     let mut notes = Vec::new();
-    let all = if names.is_empty() { project.detect(!scripts.is_empty(), &mut notes)? } else { project.named(names)? };
-    if let Some(note) = project.uncommitted_configuration(&all)? {
-        notes.push(note);
-    }
-    if scripts.is_empty() && !names_files(&extra) && known(&all).any(takes_scripts) {
+    let all = if names.is_empty() { chooser.detect(&mut notes)? } else { chooser.named(names)? };
+    notes.extend(chooser.uncommitted_configuration(&all)?);
+    let lacks_scripts = |linter: &Linter| {
+        matches!(linter.kind, Kind::Known(tool) if tool.name == shellcheck::TOOL.name) && linter.files.is_empty()
+    };
+    if all.iter().any(lacks_scripts) && !shellcheck::names_files(&extra) {
         notes.push("no shell script is committed here; name the files after --".to_owned());
     }
     if all.len() > 1 && !extra.is_empty() {
         let linters = all.into_iter().map(|linter| linter.name).collect();
         return Err(LintHalt::ArgumentsForSeveral { linters }.into());
     }
-    Ok(Linters { all, extra, scripts, notes })
-}
-
-fn tool_named(name: &str) -> Option<&'static Tool> {
-    TOOLS.iter().find(|tool| tool.name() == name)
+    Ok(Linters { all, extra, notes })
 }
 
 fn tool_names() -> Vec<&'static str> {
-    TOOLS.iter().map(Tool::name).collect()
+    TOOLS.iter().map(|tool| tool.name).collect()
 }
 
-fn takes_scripts(tool: &Tool) -> bool {
-    tool.sources() == Sources::ShellScripts
+fn from_settings(name: &str, command: &str) -> Linter {
+    Linter {
+        name: name.to_owned(),
+        label: name.to_owned(),
+        kind: Kind::Command(command.to_owned()),
+        // A command from the settings is written for the root.
+        dir: PathBuf::new(),
+        files: Vec::new(),
+        inner_parts: Vec::new(),
+        is_optional: false,
+    }
 }
 
-fn known(all: &[Linter]) -> impl Iterator<Item = &'static Tool> {
-    all.iter().filter_map(|linter| match linter.kind {
-        Kind::Known(tool) => Some(tool),
-        Kind::Command(_) => None,
-    })
-}
-
-/// The files that are committed at HEAD, and the settings.
-struct Project<'a> {
+struct Chooser<'a> {
     repo: &'a Repo,
     settings: &'a Settings,
-    tree: Id,
-    files: Vec<RepoPath>,
+    project: Project<'a>,
+    has_arguments: bool,
 }
 
-impl Project<'_> {
+impl Chooser<'_> {
     fn named(&self, names: &[String]) -> Result<Vec<Linter>, LintHalt> {
         let mut all = Vec::<Linter>::new();
         for name in names {
             if all.iter().any(|linter| linter.name == *name) {
                 continue;
             }
-            let command = self.settings.linters.get(name).filter(|command| !command.is_empty());
-            let kind = match (command, tool_named(name)) {
-                (Some(command), _) => Kind::Command(command.clone()),
-                (None, Some(tool)) if self.may_be_installed(tool) => Kind::Known(tool),
-                (None, Some(_)) => return Err(LintHalt::NotInstalled { linters: vec![name.clone()] }),
-                (None, None) => return Err(LintHalt::UnknownLinter { name: name.clone(), known: tool_names() }),
-            };
-            all.push(Linter { name: name.clone(), kind });
+            if let Some(command) = self.settings.linters.get(name).filter(|command| !command.is_empty()) {
+                all.push(from_settings(name, command));
+                continue;
+            }
+            let tool = TOOLS.iter().find(|tool| tool.name == name);
+            let tool = tool.ok_or_else(|| LintHalt::UnknownLinter { name: name.clone(), known: tool_names() })?;
+            let mut parts = self.parts(tool);
+            if parts.is_empty() {
+                parts.push(self.repo.prefix().to_owned());
+            }
+            if !parts.iter().all(|dir| self.may_be_installed(tool, dir)) {
+                return Err(LintHalt::NotInstalled { linters: vec![name.clone()] });
+            }
+            all.extend(parts.iter().map(|dir| self.linter(tool, dir, &parts)));
         }
         Ok(all)
     }
 
-    fn detect(&self, has_scripts: bool, notes: &mut Vec<String>) -> Result<Vec<Linter>, LintHalt> {
+    fn detect(&self, notes: &mut Vec<String>) -> Result<Vec<Linter>, LintHalt> {
         let mut all = Vec::new();
         let mut missing = Vec::new();
         // A command in the settings takes the place of the known linter of that name.
-        for tool in TOOLS.iter().filter(|tool| !self.settings.linters.contains_key(tool.name())) {
-            let has_sources = match tool.sources() {
-                Sources::None => false,
-                Sources::Extensions(extensions) => {
-                    self.files_below().any(|(path, _)| extensions.contains(&&*path.extension()))
+        for tool in TOOLS.iter().filter(|tool| !self.settings.linters.contains_key(tool.name)) {
+            let parts = self.parts(tool);
+            for dir in &parts {
+                let is_primary = PRIMARY.contains(&tool.name) && dir == self.repo.prefix();
+                if self.may_be_installed(tool, dir) {
+                    all.push(Linter { is_optional: !is_primary, ..self.linter(tool, dir, &parts) });
+                } else {
+                    missing.push(self.label(tool, dir));
                 }
-                Sources::ShellScripts => has_scripts,
-            };
-            let is_configured = self.configures(tool);
-            if (is_configured && self.may_be_installed(tool)) || (has_sources && self.is_installed(tool)) {
-                all.push(Linter { name: tool.name().to_owned(), kind: Kind::Known(tool) });
-            } else if is_configured {
-                missing.push(tool.name().to_owned());
             }
         }
         let commands = self.settings.linters.iter().filter(|(_, command)| !command.is_empty());
-        all.extend(commands.map(|(name, command)| Linter { name: name.clone(), kind: Kind::Command(command.clone()) }));
+        all.extend(commands.map(|(name, command)| from_settings(name, command)));
+        if self.has_arguments && all.iter().any(|linter| !linter.is_optional) {
+            all.retain(|linter| !linter.is_optional);
+        }
         notes.extend(missing.iter().map(|name| format!("the project uses {name}, which is not installed; skipped")));
         match (all.is_empty(), missing.is_empty()) {
             (false, _) => Ok(all),
@@ -132,44 +136,50 @@ impl Project<'_> {
         }
     }
 
+    /// The directories that the tool runs in.
+    fn parts(&self, tool: &Tool) -> Vec<PathBuf> {
+        let here = self.repo.prefix();
+        if tool.sources != Sources::None && self.is_installed(tool, here) && self.project.has_sources(tool) {
+            return vec![here.to_owned()];
+        }
+        let mut parts = self.project.parts(tool);
+        // The paths among the user's arguments start in the current directory.
+        parts.retain(|dir| !self.has_arguments || dir == here);
+        parts
+    }
+
+    fn linter(&self, tool: &'static Tool, dir: &Path, parts: &[PathBuf]) -> Linter {
+        Linter {
+            name: tool.name.to_owned(),
+            label: self.label(tool, dir),
+            kind: Kind::Known(tool),
+            dir: dir.to_owned(),
+            files: self.project.files_for(tool, dir),
+            inner_parts: parts.iter().filter(|part| *part != dir && part.starts_with(dir)).cloned().collect(),
+            is_optional: false,
+        }
+    }
+
+    fn label(&self, tool: &Tool, dir: &Path) -> String {
+        if dir == self.repo.prefix() { tool.name.to_owned() } else { format!("{} in {}", tool.name, dir.display()) }
+    }
+
     /// A note, if these linters' configuration has uncommitted changes, which the fork will not have.
     fn uncommitted_configuration(&self, all: &[Linter]) -> Result<Option<String>> {
         let mut paths = self.repo.uncommitted_work().paths(&self.settings.copy)?;
         paths.retain(|path| {
             let content = || std::fs::read_to_string(self.repo.root().join(path.as_path())).unwrap_or_default();
-            known(all).any(|tool| tool.is_configured_by(path.name(), content))
+            all.iter().any(|it| matches!(it.kind, Kind::Known(tool) if (tool.is_configured_by)(path.name(), &content)))
         });
         Ok((!paths.is_empty()).then(|| format!("linted without the uncommitted changes to {}", list(paths))))
     }
 
-    fn is_installed(&self, tool: &Tool) -> bool {
-        tool.program(&[self.repo.root()], self.repo.prefix()).is_some()
+    fn is_installed(&self, tool: &Tool, dir: &Path) -> bool {
+        tool.program(&[self.repo.root()], dir).is_some()
     }
 
     /// A linter that is missing here may still be installed in the fork, by `fix.setup`.
-    fn may_be_installed(&self, tool: &Tool) -> bool {
-        self.is_installed(tool) || self.settings.setup.is_some()
-    }
-
-    /// Whether the current directory, or one above it, has the tool's configuration.
-    fn configures(&self, tool: &Tool) -> bool {
-        let is_above =
-            |path: &&RepoPath| path.as_path().parent().is_some_and(|dir| self.repo.prefix().starts_with(dir));
-        self.files.iter().filter(is_above).any(|path| {
-            let content = || self.repo.objects().file(self.tree, &path.to_string()).ok().flatten().unwrap_or_default();
-            tool.is_configured_by(path.name(), || String::from_utf8_lossy(&content()).into_owned())
-        })
-    }
-
-    /// The files under the current directory, each also with its path from there.
-    fn files_below(&self) -> impl Iterator<Item = (&RepoPath, &Path)> {
-        self.files.iter().filter_map(|path| Some((path, path.as_path().strip_prefix(self.repo.prefix()).ok()?)))
-    }
-
-    fn scripts(&self) -> Vec<String> {
-        let is_file =
-            |path| matches!(self.repo.objects().entry(self.tree, path), Ok(Some(entry)) if entry.kind.is_file());
-        let scripts = self.files_below().filter(|(path, _)| is_shell_script(self.repo.root(), path) && is_file(path));
-        scripts.filter_map(|(_, from_here)| Some(format!("./{}", from_here.to_str()?))).collect()
+    fn may_be_installed(&self, tool: &Tool, dir: &Path) -> bool {
+        self.is_installed(tool, dir) || self.settings.setup.is_some()
     }
 }

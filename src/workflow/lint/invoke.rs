@@ -1,164 +1,245 @@
-//! Runs the linters on the run's tree, in the fork, and reads what they print.
+//! Runs the linters on the run's tree, in the fork, and gathers their findings and fixes.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::attribute::Attribution;
+use super::call::{self, Call};
 use super::choose::{Kind, Linter, Linters};
+use super::introduced::Introduced;
 use super::rehome::Rehomer;
-use crate::input;
+use super::tools::{Fixes, OwnFixer, Request, Tool};
 use crate::model::deferral::LintDeferral;
 use crate::model::halt::{LintHalt, LinterFailure};
-use crate::model::text::{one_line, truncate};
-use crate::model::{Batch, Deferral, Fix, Observer};
-use crate::os::{self, Cmd, Exit};
-use crate::pipeline::Session;
-use crate::verify::log;
+use crate::model::{Batch, Deferral, Finding, Fix, Halt, Observer, RepoPath};
+use crate::pipeline::{Context, Session};
+use crate::repo::Id;
+use crate::verify::{Tester, log};
+use crate::workflow::rewrite::{self, Baseline, Rewrite, Split};
 
-/// Takes a directory, a file for standard output, and the command.
-const REDIRECT: &str = r#"cd "./$1" && out=$2 && shift 2 && exec "$@" >"$out""#;
-/// From here on, a status is that of `timeout`, of a shell that could not run the program, or of a signal.
-const FIRST_ABNORMAL_STATUS: i32 = 124;
+pub struct Invoker<'l> {
+    /// Those that have not been skipped.
+    linters: Vec<&'l Linter>,
+    extra: &'l [String],
+    pub introduced: Introduced,
+}
 
-/// Every linter's findings, with paths from the repository's root.
-pub fn lint(session: &mut Session<'_, '_>, linters: &Linters, pass: usize) -> Result<Batch> {
-    let repo = session.run.context().repo;
-    let tree = session.run.tree()?;
-    let tester = session.tester();
-    let (log_path, log) = tester.new_log()?;
-    if !tester.prepare(tree, &log)? {
-        let output = log::tail(&log::read(&log_path));
-        return Err(LintHalt::SetupFailed { log: log_path, output }.into());
+/// What one linter has come up with.
+#[derive(Default)]
+struct Linted {
+    /// As the linter states them.
+    reported: Batch,
+    /// What its fixer did to the files.
+    changes: Vec<Finding>,
+    /// The places in `reported` of the findings that `changes` fix.
+    fixed: HashSet<usize>,
+}
+
+impl<'l> Invoker<'l> {
+    pub fn new(linters: &'l Linters) -> Self {
+        Self { linters: linters.all.iter().collect(), extra: &linters.extra, introduced: Introduced::default() }
     }
-    let fork = tester.fork()?.path().to_owned();
-    let changed_by_setup = tester.fork()?.paths_unlike(tree)?;
-    let rehomer = Rehomer::new(repo, tester.fork()?, tree);
-    let mut all = Batch::default();
-    for linter in &linters.all {
-        session.run.progress(&format!("pass {pass}: {}", linter.name), None);
-        // A command from the settings is written for the root.
-        let dir = if matches!(linter.kind, Kind::Known(_)) { repo.prefix() } else { Path::new("") };
-        if !fork.join(dir).is_dir() {
-            return Err(LintHalt::NothingCommitted { dir: dir.to_owned() }.into());
+
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.linters.iter().map(|linter| linter.label.as_str())
+    }
+
+    /// Every linter's findings, with paths from the repository's root.
+    pub fn lint(&mut self, session: &mut Session<'_, '_>, number: usize) -> Result<Batch> {
+        let tree = session.run.tree()?;
+        let pass = Pass::prepare(session, tree, number, self.extra)?;
+        self.introduced.start_pass(tree);
+        let mut all = Batch::default();
+        let mut first_failure = None;
+        for linter in std::mem::take(&mut self.linters) {
+            session.run.progress(&format!("pass {number}: {}", linter.label), None);
+            let Linted { reported, changes, fixed } = match pass.lint(session.tester(), linter) {
+                Ok(linted) => linted,
+                Err(error) => {
+                    let halt = Halt::from(error);
+                    if !(linter.is_optional && number == 1 && matches!(halt, Halt::Lint(_))) {
+                        return Err(halt.into());
+                    }
+                    pass.baseline.restore(session.tester().fork()?)?;
+                    let (name, cause) = (&linter.name, halt.wording().message);
+                    all.notes.push(format!("{cause}; skipped, and git fix lint {name} shows why"));
+                    first_failure.get_or_insert(halt);
+                    continue;
+                }
+            };
+            self.linters.push(linter);
+            let is_own = |finding: &Finding| {
+                let file = Path::new(finding.file.as_deref().unwrap_or_default());
+                !linter.inner_parts.iter().any(|part| file.starts_with(part))
+            };
+            self.introduced.add(reported.findings.iter().filter(|finding| is_own(finding)));
+            let unfixed = reported.findings.into_iter().enumerate().filter(|(at, _)| !fixed.contains(at));
+            all.findings.extend(unfixed.map(|(_, finding)| finding).chain(changes).filter(is_own));
+            all.notes.extend(reported.notes);
         }
-        for command in commands(linter, linters, &[&fork, repo.root()], dir)? {
-            let call = Call::new(session, dir, command)?;
-            let mut edited = session.tester().fork()?.paths_unlike(tree)?;
-            // Cargo brings its lock file up to date by itself.
-            edited.retain(|path| !changed_by_setup.contains(path) && path.name() != "Cargo.lock");
-            if !edited.is_empty() {
-                return Err(LintHalt::LinterChangedFiles { linter: linter.name.clone(), paths: edited }.into());
+        if let Some(halt) = first_failure.filter(|_| self.linters.is_empty()) {
+            return Err(halt.into());
+        }
+        for path in &pass.baseline.changed_by_setup {
+            let name = path.to_string();
+            let is_on_it = |fix: &Fix| fix.edits().iter().any(|edit| edit.file == name);
+            for finding in all.findings.iter_mut().filter(|finding| is_on_it(&finding.fix)) {
+                finding.fix = Fix::Withheld(Deferral::Lint(LintDeferral::ChangedBySetup(path.clone())));
             }
-            let batch = call.read(linter, &rehomer).map_err(|failure| call.halt(linter, failure, pass, &rehomer))?;
-            rehomer.add(batch, dir, &mut all)?;
         }
+        Ok(all)
     }
-    for path in changed_by_setup {
-        let name = path.to_string();
-        let is_on_it = |fix: &Fix| fix.edits().iter().any(|edit| edit.file == name);
-        for finding in all.findings.iter_mut().filter(|finding| is_on_it(&finding.fix)) {
-            finding.fix = Fix::Withheld(Deferral::Lint(LintDeferral::ChangedBySetup(path.clone())));
-        }
-    }
-    Ok(all)
 }
 
-fn commands(
-    linter: &Linter,
-    linters: &Linters,
-    checkouts: &[&Path],
-    dir: &Path,
-) -> Result<Vec<Vec<OsString>>, LintHalt> {
-    let (program, calls) = match &linter.kind {
-        Kind::Known(tool) => (
-            tool.program(checkouts, dir)
-                .ok_or_else(|| LintHalt::NotInstalled { linters: vec![linter.name.clone()] })?,
-            tool.calls(&linters.extra, &linters.scripts),
-        ),
-        Kind::Command(command) => {
-            let appends = !linters.extra.is_empty() && !command.contains("$@");
-            let script = if appends { format!("{} \"$@\"", command.trim_end()) } else { command.clone() };
-            let first = ["-c", "--", &script, "sh"].map(str::to_owned);
-            (PathBuf::from(os::SHELL), vec![[&first[..], &linters.extra].concat()])
-        }
-    };
-    let command = |args: Vec<String>| [program.clone().into()].into_iter().chain(args.into_iter().map(Into::into));
-    Ok(calls.into_iter().map(|args| command(args).collect()).collect())
+/// The fork with one pass's tree. Each linter leaves it as it found it.
+struct Pass<'a> {
+    context: Context<'a>,
+    number: usize,
+    extra: &'a [String],
+    fork: PathBuf,
+    baseline: Baseline,
+    rehomer: Rehomer<'a>,
 }
 
-/// A linter that has run.
-struct Call {
-    exit: Exit,
-    /// Empty if it `is_too_long`.
-    output: Vec<u8>,
-    printed: tempfile::NamedTempFile,
-    is_too_long: bool,
-    /// Holds its standard error.
-    log: (PathBuf, File),
-    /// Whether it wrote anything to standard error.
-    has_complained: bool,
-}
-
-impl Call {
-    fn new(session: &mut Session<'_, '_>, dir: &Path, command: Vec<OsString>) -> Result<Self> {
+impl<'a> Pass<'a> {
+    fn prepare<'s: 'a>(session: &mut Session<'_, 's>, tree: Id, number: usize, extra: &'a [String]) -> Result<Self> {
+        let context = session.run.context();
         let tester = session.tester();
-        let (log, printed) = (tester.new_log()?, tempfile::NamedTempFile::new()?);
-        // A project may keep ruff's cache anywhere, also among the user's files.
-        let for_ruff = [("RUFF_NO_CACHE", Some("true".into())), ("RUFF_OUTPUT_FILE", None)];
-        let cmd = Cmd::shell(REDIRECT).arg(dir).arg(std::path::absolute(printed.path())?).args(command);
-        let exit = tester.in_fork_quietly(cmd.envs(&for_ruff), &log.1)?;
-        let has_complained = !log::read(&log.0).trim().is_empty();
-        tester.explain(exit, &log.1)?;
-        let is_too_long = printed.as_file().metadata()?.len() > input::MAX_BYTES as u64;
-        let output = if is_too_long { Vec::new() } else { std::fs::read(printed.path())? };
-        Ok(Self { exit, output, printed, is_too_long, log, has_complained })
+        let (log_path, log) = tester.new_log()?;
+        if !tester.prepare(tree, &log)? {
+            let output = log::tail(&log::read(&log_path));
+            return Err(LintHalt::SetupFailed { log: log_path, output }.into());
+        }
+        let fork = tester.fork()?;
+        let (baseline, rehomer) = (Baseline::of(fork, tree)?, Rehomer::new(context.repo, fork, tree));
+        Ok(Self { context, number, extra, fork: fork.path().to_owned(), baseline, rehomer })
     }
 
-    /// Its findings, or how it failed.
-    fn read(&self, linter: &Linter, rehomer: &Rehomer<'_>) -> Result<Batch, LinterFailure> {
-        let code = match self.exit {
-            Exit::TimedOut => return Err(LinterFailure::TimedOut),
-            Exit::Signal => return Err(LinterFailure::Signal),
-            Exit::Code(code) => code,
-        };
-        if self.is_too_long {
-            return Err(LinterFailure::TooMuchOutput);
+    fn lint(&self, tester: &mut Tester<'_>, linter: &Linter) -> Result<Linted> {
+        if !self.fork.join(&linter.dir).is_dir() {
+            return Err(LintHalt::NothingCommitted { dir: linter.dir.clone() }.into());
         }
-        let batch = match linter.kind {
-            Kind::Known(tool) if tool.has_finished(code) => input::read_as(&self.output, tool.format()),
-            Kind::Command(_) if code < FIRST_ABNORMAL_STATUS && !self.output.trim_ascii().is_empty() => {
-                input::read(&self.output).or_else(|error| self.all_clear(linter).ok_or(error))
+        let calls = self.call(tester, linter, &[])?;
+        let edited = self.edited(tester)?;
+        if !edited.is_empty() {
+            return match linter.kind {
+                Kind::Command(_) => self.take_edits_of_command(tester, linter, &calls),
+                Kind::Known(_) => {
+                    Err(LintHalt::LinterChangedFiles { linter: linter.label.clone(), paths: edited }.into())
+                }
+            };
+        }
+        let reported = self.read(linter, &calls, |_| false)?;
+        match linter.kind {
+            Kind::Known(Tool { fixes: Fixes::InPlace(fixer), .. }) if !reported.findings.is_empty() => {
+                self.run_own_fixer(tester, linter, fixer, reported)
             }
-            Kind::Command(_) if code == 0 => Ok(Batch::default()),
-            _ => return Err(LinterFailure::Status(code)),
+            _ => Ok(Linted { reported, ..Linted::default() }),
+        }
+    }
+
+    /// A file's unsafe changes wait until it has no safe ones left, which is how the two are told apart.
+    fn run_own_fixer(
+        &self,
+        tester: &mut Tester<'_>,
+        linter: &Linter,
+        fixer: &OwnFixer,
+        reported: Batch,
+    ) -> Result<Linted> {
+        let mut linted = Linted { reported, ..Linted::default() };
+        for (flags, is_safe) in [(Some(fixer.safe), true), (fixer.all, false)] {
+            let Some(flags) = flags else { continue };
+            let calls = self.call(tester, linter, flags)?;
+            // Some say with their status that they have fixed something.
+            let left = self.read(linter, &calls, |failure| matches!(failure, LinterFailure::NoFinding(_)))?;
+            let mut rewrites = self.take_rewrites(tester)?;
+            let taken: HashSet<&str> = linted.changes.iter().filter_map(|change| change.file.as_deref()).collect();
+            rewrites.retain(|rewrite| !taken.contains(rewrite.path.to_string().as_str()));
+            let selection = &self.context.options.selection;
+            let mut attribution = Attribution::new(&linter.name, selection, &linted.reported.findings, &left.findings);
+            linted.changes.extend(attribution.findings(&rewrites, is_safe));
+            linted.fixed.extend(attribution.fixed);
+        }
+        Ok(linted)
+    }
+
+    /// What such a command prints need not be a report. If it is one, its places in the edited files no longer hold.
+    fn take_edits_of_command(&self, tester: &mut Tester<'_>, linter: &Linter, calls: &[Call<'_>]) -> Result<Linted> {
+        let mut reported = self.read(linter, calls, |_| true)?;
+        let rewrites = self.take_rewrites(tester)?;
+        let edited: HashSet<String> = rewrites.iter().map(|rewrite| rewrite.path.to_string()).collect();
+        reported.findings.retain(|finding| {
+            let mut files = finding.file.iter().chain(finding.fix.edits().iter().map(|edit| &edit.file));
+            !files.any(|file| edited.contains(file))
+        });
+        let changes =
+            Attribution::new(&linter.name, &self.context.options.selection, &[], &[]).findings(&rewrites, true);
+        Ok(Linted { reported: Batch { notes: Vec::new(), ..reported }, changes, fixed: HashSet::new() })
+    }
+
+    /// Makes each of the linter's calls, with `flags` added. Halts at one that does not do its work.
+    fn call<'l>(&self, tester: &mut Tester<'_>, linter: &'l Linter, flags: &[&str]) -> Result<Vec<Call<'l>>> {
+        let temporary = tempfile::tempdir()?;
+        let scratch = std::path::absolute(temporary.path())?;
+        let request = Request {
+            extra: self.extra,
+            files: &linter.files,
+            dir: &linter.dir,
+            checkout: self.context.repo.root(),
+            fork: &self.fork,
+            scratch: &scratch,
+            report: &scratch.join("report"),
         };
-        match batch {
-            Ok(batch) if batch.findings.is_empty() && code != 0 => Err(LinterFailure::NoFinding(code)),
-            Ok(batch) => Ok(batch),
-            Err(error) => Err(LinterFailure::UnreadableOutput { status: code, cause: rehomer.plain(&error.message) }),
+        let mut calls = Vec::new();
+        for mut command in call::commands(linter, &request)? {
+            command.extend(flags.iter().map(OsString::from));
+            let call = Call::new(tester, linter, &request, command)?;
+            call.status().map_err(|failure| call.halt(failure, self.number, &self.rehomer))?;
+            calls.push(call);
         }
+        Ok(calls)
     }
 
-    /// With nothing to report, many tools succeed with one line such as `All checks passed!`.
-    fn all_clear(&self, linter: &Linter) -> Option<Batch> {
-        let text = std::str::from_utf8(&self.output).ok()?.trim();
-        let is_remark = self.exit.success() && !text.contains('\n') && text.starts_with(char::is_alphabetic);
-        let note = format!("took this from {} to mean no findings: {}", linter.name, one_line(&truncate(text, 100)));
-        is_remark.then(|| Batch { notes: vec![note], ..Batch::default() })
+    fn read(&self, linter: &Linter, calls: &[Call<'_>], is_harmless: fn(&LinterFailure) -> bool) -> Result<Batch> {
+        let mut all = Batch::default();
+        for call in calls {
+            match call.read(&self.rehomer) {
+                Ok(batch) => self.rehomer.add(batch, &linter.dir, &mut all)?,
+                Err(failure) if is_harmless(&failure) => {}
+                Err(failure) => return Err(call.halt(failure, self.number, &self.rehomer).into()),
+            }
+        }
+        Ok(all)
     }
 
-    fn halt(&self, linter: &Linter, failure: LinterFailure, pass: usize, rehomer: &Rehomer<'_>) -> LintHalt {
-        let (path, file) = &self.log;
-        let (mut shown, printed) = (log::read(path), log::read(self.printed.path()));
-        if matches!(self.exit, Exit::Code(_)) && !self.has_complained {
-            shown = printed.clone();
-        }
-        // The log gets both ends of the output too, if it can. The halt is of use without that.
-        let _ = (&*file).write_all(printed.as_bytes());
-        let output = log::evidence(&rehomer.plain(&shown));
-        LintHalt::LinterFailed { linter: linter.name.clone(), failure, pass, log: path.clone(), output }
+    fn edited(&self, tester: &mut Tester<'_>) -> Result<Vec<RepoPath>> {
+        let mut edited = tester.fork()?.paths_unlike(self.baseline.tree)?;
+        edited.retain(|path| !is_kept_up_by_tool(path));
+        Ok(edited)
     }
+
+    /// The hunks by which the fork's files have changed. The files are then put back.
+    fn take_rewrites(&self, tester: &mut Tester<'_>) -> Result<Vec<Rewrite>> {
+        let edited = self.edited(tester)?;
+        if edited.is_empty() {
+            return Ok(Vec::new());
+        }
+        // A linter's new files are its reports and caches, unless it has moved a file.
+        let has_moved = edited.iter().any(|path| self.fork.join(path.as_path()).symlink_metadata().is_err());
+        let fork = tester.fork()?;
+        let after =
+            if has_moved { self.baseline.snapshot_with_new_files(fork)? } else { self.baseline.snapshot(fork)? };
+        let mut rewrites = rewrite::between(self.context.repo, &self.fork, (self.baseline.tree, after), Split::Hunk)?;
+        rewrites.retain(|rewrite| !is_kept_up_by_tool(&rewrite.path));
+        self.baseline.restore(fork)?;
+        Ok(rewrites)
+    }
+}
+
+/// Cargo brings its lock file up to date by itself.
+fn is_kept_up_by_tool(path: &RepoPath) -> bool {
+    path.name() == "Cargo.lock"
 }

@@ -1,9 +1,13 @@
 //! `git fix lint`: runs linters in a fork, applies their fixes, and repeats until nothing more can be fixed.
 
+mod attribute;
+mod call;
 mod choose;
+mod introduced;
 mod invoke;
 mod oscillation;
 mod passes;
+mod project;
 mod rehome;
 mod seen;
 mod tools;

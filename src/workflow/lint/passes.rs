@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::choose::Linters;
-use super::invoke;
+use super::invoke::Invoker;
 use super::oscillation::Oscillations;
 use super::seen::SeenFindings;
 use crate::model::deferral::LintDeferral;
@@ -32,15 +32,19 @@ fn lint_once(context: Context<'_>, linters: &Linters, lints_last: bool) -> Repor
     let mut options = Options { root: Some(context.repo.root().display().to_string()), ..context.options.clone() };
     options.tests.lints_last = lints_last;
     let goal = Goal { purpose: Purpose::FreshFindings, ..Goal::of("lint") };
+    let mut has_new_findings = false;
     let result = pipeline::run(Context { options: &options, ..context }, goal, |run| {
         for note in &linters.notes {
             run.note(note.clone());
         }
         let mut session = Session::begin(run, None)?;
-        passes(&mut session, linters)?;
+        let mut invoker = Invoker::new(linters);
+        passes(&mut session, &mut invoker)?;
+        has_new_findings = invoker.introduced.name_in(session.run)?;
         session.land()
     });
     let mut report = Report::new(result, Header::default());
+    report.ready_for_pr &= !has_new_findings;
     // Each pass reads the linters' output again, with the same remarks.
     let mut said = HashSet::new();
     report.notes.retain(|note| said.insert(note.clone()));
@@ -51,7 +55,7 @@ fn lint_once(context: Context<'_>, linters: &Linters, lints_last: bool) -> Repor
 }
 
 /// The last pass changes nothing, so what it finds is what is left.
-fn passes(session: &mut Session<'_, '_>, linters: &Linters) -> Result<()> {
+fn passes(session: &mut Session<'_, '_>, invoker: &mut Invoker<'_>) -> Result<()> {
     let mut seen = SeenFindings::default();
     let mut oscillations = Oscillations::default();
     let mut pass = 0;
@@ -60,7 +64,7 @@ fn passes(session: &mut Session<'_, '_>, linters: &Linters) -> Result<()> {
         pass += 1;
         let tree = session.run.tree()?;
         let first = session.run.items().len();
-        let mut batch = invoke::lint(session, linters, pass)?;
+        let mut batch = invoker.lint(session, pass)?;
         let still_reported = seen.drop_repeats(session.run, &mut batch.findings)?;
         oscillations.withhold(&mut batch.findings);
         if pass > MOST_PASSES {
@@ -78,7 +82,7 @@ fn passes(session: &mut Session<'_, '_>, linters: &Linters) -> Result<()> {
                 seen.remember(session.run, first, tree)?;
                 continue;
             }
-            let names = list(linters.all.iter().map(|linter| &linter.name));
+            let names = list(invoker.labels());
             session.run.note(format!("linted with {names}, {}", count(pass, "time")));
             if waiting > 0 {
                 let waiting = count(waiting, "fix");

@@ -22,6 +22,16 @@ impl Baseline {
         Ok(Self { tree, changed_by_setup, untracked: fork.strays()?.into_iter().collect() })
     }
 
+    /// The tracked files as the fork has them now.
+    pub fn snapshot(&self, fork: &Fork<'_>) -> Result<Id> {
+        fork.snapshot(self.tree, |_| false)
+    }
+
+    /// Takes back what a tool did to the tracked files, and the new files of the latest snapshot.
+    pub fn restore(&self, fork: &Fork<'_>) -> Result<()> {
+        fork.put_back(self.tree)
+    }
+
     /// The fork's files, with the new ones that git does not ignore.
     pub fn snapshot_with_new_files(&self, fork: &Fork<'_>) -> Result<Id> {
         fork.snapshot(self.tree, |path| !self.untracked.contains(path) && !is_cache(path))

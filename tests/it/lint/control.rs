@@ -113,6 +113,37 @@ fn fixups_are_squashed_into_the_commits_that_wrote_their_lines() {
 }
 
 #[test]
+fn a_fixup_stops_at_a_later_commit_that_changed_a_line_beside_it() {
+    // The first commit writes a to e. Each case has the second commit's text, and the targets of the fixes.
+    for (second, words, targets) in [
+        ("a\nb\nc\nx\ne\n", &["a", "c"][..], &["first", "second"][..]),
+        ("a\nb\nc\ne\n", &["c"], &["second"]),
+        ("x\nx\nx\nb\nc\nd\ne\n", &["b", "c", "e"], &["second", "second", "first"]),
+    ] {
+        let repo = Repo::new(&[]);
+        for (text, subject) in [("a\nb\nc\nd\ne\n", "first"), (second, "second")] {
+            repo.write("a.txt", text);
+            repo.sh(&format!("git add a.txt; git commit -qm {subject}")).exits(0);
+        }
+        let fix = |word: &&str| with(swap("a.txt", word, &word.to_uppercase()), serde_json::json!({"id": word}));
+        repo.apply(list(&words.iter().map(fix).collect::<Vec<_>>()), &["--fixup"]).exits(0);
+        assert_eq!(repo.subjects()[2..], targets.iter().map(|name| format!("fixup! {name}")).collect::<Vec<_>>());
+        let fixed = repo.read("a.txt");
+        repo.with_env("GIT_SEQUENCE_EDITOR", "true").git(&["rebase", "-qi", "--autosquash", "main"]);
+        assert_eq!((repo.subjects().len(), repo.read("a.txt")), (2, fixed));
+    }
+}
+
+#[test]
+fn a_fix_beside_an_ordinary_one_is_no_fixup() {
+    let repo = Repo::new(&[("a.txt", "a\n")]);
+    repo.commit(&[("a.txt", "a\nb\n")]);
+    let fixes = [at_columns("a.txt", "A", 1, 1..2, "A"), at_columns("a.txt", "B", 2, 1..2, "B")];
+    repo.apply(list(&fixes), &["--fixup"]).exits(0);
+    assert_eq!(repo.subjects(), ["work", "refactor(a): write A", "refactor(a): write B"]);
+}
+
+#[test]
 fn a_group_makes_one_fixup_for_each_commit() {
     let repo = Repo::new(&[]);
     repo.sh("for f in x y; do printf 'a\\nb\\n' > $f.txt; done; git add x.txt y.txt; git commit -qm first").exits(0);

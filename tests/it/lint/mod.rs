@@ -1,7 +1,9 @@
 //! `git fix lint`, and the controls that it shares with `git fix apply`.
 
 mod control;
+mod more_tools;
 mod packages;
+mod parts;
 mod passes;
 mod red_base;
 mod stale;

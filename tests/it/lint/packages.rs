@@ -3,9 +3,10 @@
 use super::lint;
 use crate::support::{Repo, needs, package};
 
-fn ends_like_its_own_fixer(repo: &Repo, args: &[&str], own: &str) {
+#[track_caller]
+pub fn ends_like_its_own_fixer(repo: &Repo, args: &[&str], own: &str) {
     let start = repo.head();
-    repo.sh(&format!("{own} || [ $? = 1 ]")).exits(0);
+    repo.sh(&format!("{own} || [ $? -lt 100 ]")).exits(0);
     let expected = repo.commit(&[]);
     assert_ne!(repo.git(&["diff", &start, &expected]), "");
     repo.git(&["reset", "-q", "--hard", &start]);
@@ -33,4 +34,14 @@ fn minimist_ends_as_under_eslint() {
     let config = format!("module.exports = [{{languageOptions: {{sourceType: 'commonjs'}}, rules: {{{rules}}}}}];\n");
     repo.commit(&[("eslint.config.js", &config)]);
     ends_like_its_own_fixer(&repo, &["eslint"], "eslint --fix .");
+}
+
+#[test]
+fn minimist_ends_as_under_biome() {
+    needs!("biome");
+    let Some(sources) = package("minimist-1.2.8") else { return };
+    let repo = Repo::of_package(&sources);
+    repo.commit(&[("biome.json", "{}")]);
+    ends_like_its_own_fixer(&repo, &["biome"], "biome lint --write");
+    ends_like_its_own_fixer(&repo, &["biome", "--unsafe"], "biome lint --write --unsafe");
 }

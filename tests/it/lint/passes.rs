@@ -163,7 +163,7 @@ fn a_linter_that_fails_is_an_error() {
         ("echo '[{\"code\":'", "unreadable output"),
         ("python3 linter.py A:a:b; kill -9 $$", "ended by a signal"),
         ("no-such-linter", "exit status 127"),
-        ("echo b > a.txt", "toy changed a.txt itself"),
+        ("echo b > a.txt; exit 126", "exit status 126"),
         ("grep -q a a.txt && python3 linter.py A:a:b", "toy failed after the fixes of pass 1"),
         ("sleep 600", "timed out"),
     ] {
@@ -177,6 +177,31 @@ fn a_linter_that_fails_is_an_error() {
         repo.git(&["config", "fix.linter.toy.command", clean]);
         lint(&repo, &[]).exits(0).gives(&[]);
     }
+}
+
+#[test]
+fn a_command_may_edit_the_files_itself() {
+    needs!("python3");
+    let repo = project(&[("a.txt", "old\nx\n"), ("b.txt", "old\n"), ("c.txt", "old\n")], "X:x:y");
+    // Like many fixers it leaves a file of its own, prints for people, and fails if it has changed something.
+    let command = "grep -l old *.txt >found || exit 0; for f in $(cat found); do echo fixing $f; \
+                   sed s/old/new/ $f >new && mv new $f; done; exit 1";
+    repo.git(&["config", "fix.linter.sed.command", command]);
+    let ran = lint(&repo, &["--test", "grep -q old b.txt"]).exits(1);
+    assert_eq!(verdicts(&ran), ["a.txt:1 VERIFIED", "a.txt:2 VERIFIED", "b.txt:1 FALLBACK_FAIL", "c.txt:1 VERIFIED"]);
+    assert_eq!(["a.txt", "b.txt", "c.txt"].map(|name| repo.read(name)), ["new\ny\n", "old\n", "new\n"]);
+    assert_eq!(repo.git(&["diff", "--name-only", "main"]), "a.txt\nc.txt");
+}
+
+#[test]
+fn a_finding_that_a_fix_causes_is_named_as_new() {
+    needs!("python3");
+    let repo = project(&[("a.txt", "#\nx\nold long\n")], r"'L:\A#\n:' X:x:long E:long:?");
+    let ran = lint(&repo, &[]).exits(0).says("the fixes leave 1 new finding: a.txt:1 (E)");
+    let is_new = |reason: &serde_json::Value| reason.as_str().map(|reason| reason.starts_with("new since"));
+    assert_eq!(ran.column("deferred_reason").iter().filter_map(is_new).collect::<Vec<_>>(), [true, false]);
+    assert_eq!(ran.json()["ready_for_pr"], false);
+    assert_eq!(lint(&repo, &[]).exits(0).json()["ready_for_pr"], true);
 }
 
 #[test]

@@ -222,4 +222,38 @@ fn typos() {
     let ran = apply(&repo, repo.sh("typos --format sarif || true").stdout, &[]).exits(0);
     ran.gives(&["VERIFIED", "DEFERRED"]).says("`recieve` should be `receive`").says("several alternatives");
     assert_eq!(repo.read("a.txt"), "one receive\nit is wich\n");
+    let ran = apply(&repo, repo.sh("typos --format json || true").stdout, &[]).exits(0);
+    ran.gives(&["DEFERRED"]).says("`wich` should be `which` or `witch`").says("several alternatives");
+
+    let repo = project(&[("a.txt", "teh 😀é\trecieve\nteh teh\n"), ("binary", "\0teh")], "a.txt", "b.txt");
+    agrees(&repo, &["a.txt", "b.txt"], "typos -w", &[("typos --format json || true", &[])]);
+}
+
+#[test]
+fn ast_grep() {
+    needs!("ast-grep");
+    let rule = "id: no-old\nlanguage: python\nmessage: m\nrule: {pattern: old($A)}\nfix: new($A)\n";
+    let code = "x = \"😀é\"; old(1); old(2)\nif x:\n\ty = old(\n\t  4) + 1\n";
+    let repo = project(&[("rule.yml", rule), ("a.py", code)], "a.py", "b.py");
+    let (run, scan) = ("ast-grep run -l python -p 'old($A)' -r 'new($A)' .", "ast-grep scan -r rule.yml .");
+    let reports = [format!("{run} --json"), format!("{run} --json=stream"), format!("{scan} --json=compact")];
+    agrees(&repo, &["a.py", "b.py"], &format!("{run} -U"), &reports.each_ref().map(|report| (&**report, &[][..])));
+
+    let report = repo.sh(&reports[2]).stdout;
+    repo.sh("rm -rf .git/fix");
+    repo.commit(&[("a.py", &format!("#\n{code}"))]);
+    let ran = apply(&repo, report, &[]).exits(0).gives(&[["STALE"; 3], ["VERIFIED"; 3]].concat());
+    assert_eq!(ran.column("rule"), ["no-old"; 6]);
+}
+
+#[test]
+fn go_vet() {
+    let code = "package a\n\nimport \"fmt\"\n\nfunc F(x int) string {\n\treturn fmt.Sprint(\"😀é\") + string(x)\n}\n";
+    let Some(repo) = Repo::new(&[("go.mod", "module a\n\ngo 1.21\n"), ("a.go", code)]).with_recent_go() else { return };
+    // Older versions wrote the report to standard error, under the package's name.
+    let reports: [(_, &[_]); 2] = [("go vet -json", &[]), ("echo '# a'; go vet -json; echo '# b'; echo {}", &[])];
+    agrees(&repo, &["a.go"], "go vet -fix", &reports);
+    apply(&repo, "# a\n{}\n", &[]).exits(0).gives(&[]);
+    let failed = "# a\nvet: a.go:1:1: undefined: x\n";
+    repo.run_with_input("git", &["fix", "apply", "--input-format", "go-vet"], failed).exits(2).says("undefined: x");
 }

@@ -1,17 +1,11 @@
 //! eslint, for JavaScript and TypeScript.
 
-use super::tool::{Arguments, Sources, Tool, arguments};
+use anyhow::Result;
+
+use super::tool::{Arguments, Fixes, Request, Tool, arguments};
 use crate::input::linters;
 
-pub const TOOL: Tool = Tool {
-    name: "eslint",
-    format: linters::eslint::FORMAT,
-    is_configured_by,
-    sources: Sources::None,
-    find_program: None,
-    calls,
-    finished_statuses: &[0, 1],
-};
+pub const TOOL: Tool = Tool::new("eslint", is_configured_by, calls, Fixes::InReport(linters::eslint::FORMAT));
 
 fn is_configured_by(file_name: &str, content: &dyn Fn() -> String) -> bool {
     match file_name {
@@ -20,10 +14,10 @@ fn is_configured_by(file_name: &str, content: &dyn Fn() -> String) -> bool {
     }
 }
 
-fn calls(extra: &[String], _scripts: &[String]) -> Vec<Arguments> {
-    let mut args = arguments(&["--format=json"], extra);
-    if extra.is_empty() {
+fn calls(request: &Request<'_>) -> Result<Vec<Arguments>> {
+    let mut args = arguments(&["--format=json"], request.extra);
+    if request.extra.is_empty() {
         args.push(".".to_owned());
     }
-    vec![args]
+    Ok(vec![args])
 }

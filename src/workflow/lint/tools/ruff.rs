@@ -1,16 +1,13 @@
 //! ruff, for Python.
 
-use super::tool::{Arguments, Sources, Tool, arguments};
+use anyhow::Result;
+
+use super::tool::{Arguments, Fixes, Request, Sources, Tool, arguments};
 use crate::input::linters;
 
 pub const TOOL: Tool = Tool {
-    name: "ruff",
-    format: linters::ruff::FORMAT,
-    is_configured_by,
     sources: Sources::Extensions(&["py", "pyi"]),
-    find_program: None,
-    calls,
-    finished_statuses: &[0, 1],
+    ..Tool::new("ruff", is_configured_by, calls, Fixes::InReport(linters::ruff::FORMAT))
 };
 
 fn is_configured_by(file_name: &str, content: &dyn Fn() -> String) -> bool {
@@ -21,6 +18,6 @@ fn is_configured_by(file_name: &str, content: &dyn Fn() -> String) -> bool {
 }
 
 /// A project's configuration may turn fixing on, and here ruff must only report.
-fn calls(extra: &[String], _scripts: &[String]) -> Vec<Arguments> {
-    vec![arguments(&["check", "--no-fix", "--no-fix-only", "--output-format=json"], extra)]
+fn calls(request: &Request<'_>) -> Result<Vec<Arguments>> {
+    Ok(vec![arguments(&["check", "--no-fix", "--no-fix-only", "--output-format=json"], request.extra)])
 }

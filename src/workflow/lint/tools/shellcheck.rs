@@ -4,33 +4,25 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::tool::{Arguments, Sources, Tool, arguments};
+use anyhow::Result;
+
+use super::tool::{Arguments, Fixes, Request, Sources, Tool, arguments};
 use crate::input::linters;
 use crate::model::RepoPath;
 
 pub const TOOL: Tool = Tool {
-    name: "shellcheck",
-    format: linters::shellcheck::FORMAT,
-    is_configured_by,
-    sources: Sources::ShellScripts,
-    find_program: None,
-    calls,
-    finished_statuses: &[0, 1],
+    sources: Sources::Taken,
+    takes_file: Some(is_shell_script),
+    ..Tool::new("shellcheck", is_configured_by, calls, Fixes::InReport(linters::shellcheck::FORMAT))
 };
-
-/// Keeps command lines well under the system's limit.
-const SCRIPTS_PER_CALL: usize = 1000;
 
 fn is_configured_by(file_name: &str, _content: &dyn Fn() -> String) -> bool {
     matches!(file_name, ".shellcheckrc" | "shellcheckrc")
 }
 
-fn calls(extra: &[String], scripts: &[String]) -> Vec<Arguments> {
-    let options = arguments(&["--format=json1"], extra);
-    if names_files(extra) {
-        return vec![options];
-    }
-    scripts.chunks(SCRIPTS_PER_CALL).map(|chunk| [&options, chunk].concat()).collect()
+fn calls(request: &Request<'_>) -> Result<Vec<Arguments>> {
+    let options = arguments(&["--format=json1"], request.extra);
+    Ok(if names_files(request.extra) { vec![options] } else { request.calls_on_files(&options) })
 }
 
 /// Whether shellcheck's arguments hold more than options and their values.
@@ -63,7 +55,7 @@ pub fn names_files(args: &[String]) -> bool {
 }
 
 /// Whether shellcheck knows the file's language, by its first line or else by its name.
-pub fn is_shell_script(root: &Path, path: &RepoPath) -> bool {
+fn is_shell_script(root: &Path, path: &RepoPath) -> bool {
     const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "bats"];
     let extension = path.extension();
     let file = root.join(path.as_path());
