@@ -4,13 +4,19 @@ use super::error::Result;
 use super::pull::Pull;
 use super::user::User;
 use crate::model::MergeMethod;
+use crate::model::halt::{ForgeHalt, MergeRule};
 
 /// A write is sent once: wrap it in [`super::write_once`].
 pub trait Merging {
     fn repository(&self) -> Result<Repository>;
 
-    /// The latest result of each check on `pull.head`, and on no other commit.
-    fn checks(&self, pull: &Pull) -> Result<Vec<Check>>;
+    /// The latest result of each check on the commit with this id, which need not be in a pull request.
+    fn checks_on(&self, commit: &str) -> Result<Vec<Check>>;
+
+    /// The checks that count for the merge of `pull.head`, and of no other commit.
+    fn checks(&self, pull: &Pull) -> Result<Vec<Check>> {
+        self.checks_on(&pull.head)
+    }
 
     /// The checks that the branch's protection asks for, as far as we may see. A `*` in a name matches anything.
     fn required_checks(&self, base: &str) -> Result<Vec<String>>;
@@ -23,8 +29,36 @@ pub trait Merging {
     /// The requests for changes that have been neither withdrawn nor dismissed.
     fn objections(&self, pull: u64) -> Result<Vec<Objection>>;
 
+    /// What the base's rules say of a merge now. An administrator's right to pass over them does not count.
+    fn clearance(&self, pull: &Pull, method: MergeMethod) -> Result<Clearance>;
+
     /// Asks for a merge, which may finish later. Only Bitbucket cannot refuse a head other than `pull.head`.
     fn merge(&self, pull: &Pull, method: MergeMethod) -> Result<()>;
+
+    /// Adds it to the merge queue, after [`Clearance::Enqueue`].
+    fn enqueue(&self, pull: &Pull, method: MergeMethod) -> Result<()> {
+        self.merge(pull, method)
+    }
+
+    /// The reason for a refused merge, on a forge that names some of its rules only then.
+    fn read_refusal(&self, _error: &ForgeHalt) -> Option<Clearance> {
+        None
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Clearance {
+    /// Nothing is known to stand in the way.
+    Merge,
+    /// The base takes pull requests through a merge queue.
+    Enqueue,
+    /// It is in that queue.
+    Queued,
+    /// The forge is still working it out.
+    Undecided,
+    /// It must first take in the base's new commits.
+    Behind,
+    Blocked(MergeRule),
 }
 
 pub struct Repository {
@@ -47,6 +81,10 @@ pub struct Check {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CheckState {
     Pending,
+    /// It starts once somebody approves it.
+    Held,
+    /// It goes on only if somebody starts a job by hand.
+    Manual,
     Passed,
     /// It did not run, and so says nothing of the code.
     Skipped,

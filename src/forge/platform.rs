@@ -44,6 +44,8 @@ pub struct Platform {
     pub numbers_pulls_apart: bool,
     /// Whether a trial push passes for somebody who may only read.
     pub lets_readers_begin_push: bool,
+    /// The login of the forge's own CI, if what that pushes starts no checks.
+    pub login_without_checks: Option<&'static str>,
     /// Whether a plain suggestion replaces only the last of the lines that its comment is on.
     pub suggests_for_last_line: bool,
 }

@@ -38,8 +38,18 @@ pub struct Thread {
     pub anchor: Anchor,
     /// The commit that the line numbers in `anchor` refer to.
     pub commit: Option<String>,
+    /// Set where the forge's versions differ in which commit that is.
+    pub shown: Option<ShownLine>,
     /// Oldest first.
     pub comments: Vec<Comment>,
+}
+
+/// The line of code that the forge shows above a thread. It tells which commit the line numbers refer to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ShownLine {
+    pub text: String,
+    /// The commit to try if the thread's own does not have the line there.
+    pub other_commit: String,
 }
 
 impl Thread {

@@ -169,11 +169,11 @@ impl From<PullRequest> for Pull {
             author: pull.author.map(User::from).unwrap_or_default(),
             merged_as: pull.merge_commit["hash"].as_str().map(str::to_owned),
             state: match pull.state.as_str() {
-                "OPEN" => PullState::Open,
+                "OPEN" | "DRAFT" | "QUEUED" => PullState::Open,
                 "MERGED" => PullState::Merged,
                 _ => PullState::Closed,
             },
-            is_draft: pull.draft,
+            is_draft: pull.draft || pull.state == "DRAFT",
             base: text(&pull.destination["branch"]["name"]),
             branch: text(&pull.source["branch"]["name"]),
             head: text(&pull.source["commit"]["hash"]),
@@ -218,6 +218,7 @@ impl PullComment {
             path: Some(inline.path.clone()),
             anchor: Anchor::new(inline.start_to, inline.to, inline.from),
             commit: compared.and_then(|(new, _)| new.rsplit([':', '/']).next()).map(str::to_owned),
+            shown: None,
             comments: Vec::new(),
         })
     }

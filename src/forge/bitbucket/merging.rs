@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::client::{Account, Bitbucket};
 use crate::forge::api::{escape, text};
 use crate::forge::error::if_allowed;
-use crate::forge::{Check, CheckState, Forge, Merging, Objection, Pull, Repository, Result, User};
+use crate::forge::{Check, CheckState, Clearance, Forge, Merging, Objection, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
 
 impl Merging for Bitbucket<'_> {
@@ -20,9 +20,8 @@ impl Merging for Bitbucket<'_> {
         })
     }
 
-    fn checks(&self, pull: &Pull) -> Result<Vec<Check>> {
-        // The pull request's own list has the statuses of its earlier commits too.
-        let path = format!("repositories/{}/commit/{}/statuses?pagelen=100", self.path, escape(&pull.head));
+    fn checks_on(&self, commit: &str) -> Result<Vec<Check>> {
+        let path = format!("repositories/{}/commit/{}/statuses?pagelen=100", self.path, escape(commit));
         let check = |status: Value| Check {
             name: text(&status["key"]),
             state: match status["state"].as_str() {
@@ -53,6 +52,12 @@ impl Merging for Bitbucket<'_> {
         let objectors = found.participants.into_iter().filter(|it| it.state.as_deref() == Some("changes_requested"));
         let objection = |author: User| Objection { id: author.id.clone(), author, body: String::new() };
         Ok(objectors.map(|it| objection(it.user.into())).collect())
+    }
+
+    /// The merge checks that Bitbucket enforces hold for administrators too, so the merge itself is the test.
+    fn clearance(&self, pull: &Pull, _method: MergeMethod) -> Result<Clearance> {
+        let found: Value = self.api.get(&format!("{}/{}", self.pulls(), pull.number))?;
+        Ok(if found["state"] == "QUEUED" { Clearance::Queued } else { Clearance::Merge })
     }
 
     fn merge(&self, pull: &Pull, method: MergeMethod) -> Result<()> {

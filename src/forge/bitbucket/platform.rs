@@ -24,5 +24,6 @@ pub const BITBUCKET: Platform = Platform {
     pull_sigil: '#',
     numbers_pulls_apart: true,
     lets_readers_begin_push: false,
+    login_without_checks: None,
     suggests_for_last_line: false,
 };

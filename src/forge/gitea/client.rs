@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use crate::forge::api::{Api, Http, capture, escape, escape_path};
 use crate::forge::endpoint::{Endpoint, site_url};
-use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, Thread, User};
+use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, ShownLine, Thread, User};
 use crate::model::{ForgeKind, Observer};
 use crate::os::Cmd;
 
 pub struct Gitea<'a> {
     pub(super) api: Api<'a>,
+    is_forgejo: bool,
     owner: String,
     /// The repository's place in the API.
     pub(super) root: String,
@@ -31,6 +32,7 @@ impl<'a> Gitea<'a> {
         let http = Http::new(endpoint.kind, root, Some(format!("token {}", token.trim())));
         Ok(Self {
             api: Api::new(endpoint, http, observer),
+            is_forgejo: endpoint.kind == ForgeKind::Forgejo,
             owner: endpoint.path.split('/').next().unwrap_or_default().to_owned(),
             root: format!("repos/{}", escape_path(endpoint.path)),
         })
@@ -91,7 +93,6 @@ impl Forge for Gitea<'_> {
         for review in self.reviews(pull)?.iter().filter(|review| review.comments_count > 0 && !review.is_pending()) {
             let found: Vec<ReviewComment> =
                 self.api.get(&format!("{}/pulls/{pull}/reviews/{}/comments", self.root, review.id))?;
-            // The review's commit is taken, since a comment's own `commit_id` is the one that last changed its line.
             comments.extend(found.into_iter().map(|comment| (review.commit_id.clone(), comment)));
         }
         comments.sort_by_key(|(_, comment)| comment.id);
@@ -100,16 +101,11 @@ impl Forge for Gitea<'_> {
         // A resolved thread is kept as `None`, so that its later comments are dropped too.
         let mut threads = Vec::new();
         let mut by_place = HashMap::new();
-        for (commit, comment) in comments {
-            let place = (commit.clone(), comment.path.clone(), comment.position, comment.original_position);
+        for (reviewed, comment) in comments {
+            let thread = comment.new_thread(reviewed, self.is_forgejo);
+            let place = (thread.commit.clone(), comment.path, comment.position, comment.original_position);
             let index = *by_place.entry(place).or_insert_with(|| {
-                threads.push(comment.resolver.is_none().then(|| Thread {
-                    id: comment.id.to_string(),
-                    path: Some(comment.path),
-                    anchor: Anchor::new(None, Some(comment.position), Some(comment.original_position)),
-                    commit: Some(commit),
-                    comments: Vec::new(),
-                }));
+                threads.push(comment.resolver.is_none().then_some(thread));
                 threads.len() - 1
             });
             if let Some(thread) = &mut threads[index] {
@@ -131,12 +127,17 @@ impl Forge for Gitea<'_> {
     }
 
     fn reply(&self, pull: u64, thread: &Thread, body: &str) -> Result<()> {
-        let (new, old) = match thread.anchor {
-            Anchor::Lines(lines) => (lines.last, 0),
-            Anchor::OldLine(line) => (0, line),
-            Anchor::Whole => (0, 0),
-        };
-        let comment = json!({"path": thread.path, "new_position": new, "old_position": old, "body": body});
+        let mut comment = json!({"path": thread.path, "new_position": 0, "old_position": 0, "body": body});
+        match thread.anchor {
+            Anchor::Lines(lines) => {
+                comment["new_position"] = lines.first.into();
+                if lines.last > lines.first {
+                    comment["extra_lines_count"] = (lines.last - lines.first).into();
+                }
+            }
+            Anchor::OldLine(line) => comment["old_position"] = line.into(),
+            Anchor::Whole => {}
+        }
         let review = json!({"event": "COMMENT", "commit_id": thread.commit, "comments": [comment]});
         self.api.write::<IgnoredAny>("POST", &format!("{}/pulls/{pull}/reviews", self.root), &review).map(drop)
     }
@@ -235,4 +236,35 @@ struct ReviewComment {
     position: usize,
     /// The line on the old side.
     original_position: usize,
+    /// The commit that last changed its line.
+    commit_id: String,
+    diff_hunk: String,
+    /// How many lines below `position` it also covers. Only newer versions of Forgejo have it.
+    extra_lines_count: Option<usize>,
+}
+
+impl ReviewComment {
+    /// The thread that this would start. `reviewed` is the commit of its review.
+    ///
+    /// On Gitea and older versions of Forgejo `position` counts in that commit, and on newer ones in the comment's own.
+    fn new_thread(&self, reviewed: String, is_forgejo: bool) -> Thread {
+        let is_newer = self.extra_lines_count.is_some() && !self.commit_id.is_empty();
+        let own = self.commit_id.clone();
+        let (commit, other_commit) = if is_newer { (own, reviewed) } else { (reviewed, own) };
+        let mut shown = None;
+        if (is_forgejo || is_newer)
+            && let Some(text) = self.diff_hunk.lines().rev().find_map(|line| line.strip_prefix(['+', ' ']))
+        {
+            shown = Some(ShownLine { text: text.to_owned(), other_commit });
+        }
+        let last = (self.position > 0).then(|| self.position.saturating_add(self.extra_lines_count.unwrap_or(0)));
+        Thread {
+            id: self.id.to_string(),
+            path: Some(self.path.clone()),
+            anchor: Anchor::new(Some(self.position), last, Some(self.original_position)),
+            commit: Some(commit),
+            shown,
+            comments: Vec::new(),
+        }
+    }
 }

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 use super::client::Gitea;
 use crate::forge::api::{escape, escape_path, text};
 use crate::forge::merging::standing_objections;
-use crate::forge::{Check, CheckState, Merging, Objection, Pull, Repository, Result, User};
+use crate::forge::{Check, CheckState, Clearance, Merging, Objection, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
+use crate::model::halt::{ForgeHalt, MergeRule};
 
 impl Merging for Gitea<'_> {
     fn repository(&self) -> Result<Repository> {
@@ -19,8 +20,8 @@ impl Merging for Gitea<'_> {
         })
     }
 
-    fn checks(&self, pull: &Pull) -> Result<Vec<Check>> {
-        let path = format!("{}/commits/{}/status?limit=50", self.root, escape(&pull.head));
+    fn checks_on(&self, commit: &str) -> Result<Vec<Check>> {
+        let path = format!("{}/commits/{}/status?limit=50", self.root, escape(commit));
         let check = |status: Value| Check {
             name: text(&status["context"]),
             state: match status["status"].as_str() {
@@ -55,6 +56,39 @@ impl Merging for Gitea<'_> {
             let objects = review.state == "REQUEST_CHANGES" && !review.dismissed;
             (Objection { id: review.id.to_string(), author, body: review.body }, objects)
         })))
+    }
+
+    /// Gitea holds an administrator to the rules unless the merge is forced, which it never is here. The other rules
+    /// are hidden from ordinary members, and show in a refusal.
+    fn clearance(&self, pull: &Pull, _method: MergeMethod) -> Result<Clearance> {
+        let branch: Value = self.api.get(&format!("{}/branches/{}", self.root, escape_path(&pull.base)))?;
+        if branch["user_can_merge"] == false {
+            return Ok(Clearance::Blocked(MergeRule::NotAllowed));
+        }
+        let required = branch["required_approvals"].as_u64().unwrap_or(0);
+        if required > 0 {
+            let mut approvals = self.reviews(pull.number)?;
+            approvals.retain(|review| review.state == "APPROVED" && !review.dismissed);
+            if (approvals.len() as u64) < required {
+                return Ok(Clearance::Blocked(MergeRule::NeedsApproval));
+            }
+        }
+        Ok(Clearance::Merge)
+    }
+
+    /// Every refusal has the same status, so only its message tells a rule from a passing delay.
+    fn read_refusal(&self, error: &ForgeHalt) -> Option<Clearance> {
+        let ForgeHalt::Status { status: 405, message, .. } = error else { return None };
+        let said = message.to_lowercase();
+        if said.contains("behind the base branch") {
+            Some(Clearance::Behind)
+        } else if said.contains("enough approvals") {
+            Some(Clearance::Blocked(MergeRule::NeedsApproval))
+        } else if ["review requests", "protected files", "not allowed to merge"].iter().any(|it| said.contains(it)) {
+            Some(Clearance::Blocked(MergeRule::Named(message.clone())))
+        } else {
+            None
+        }
     }
 
     fn merge(&self, pull: &Pull, method: MergeMethod) -> Result<()> {

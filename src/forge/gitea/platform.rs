@@ -26,6 +26,7 @@ pub const GITEA: Platform = Platform {
     pull_sigil: '#',
     numbers_pulls_apart: false,
     lets_readers_begin_push: true,
+    login_without_checks: None,
     suggests_for_last_line: false,
 };
 

@@ -15,7 +15,7 @@ const PULL: &str = "number url title body state isDraft baseRefName headRefName 
     author { __typename login ... on User { databaseId name } ... on Bot { databaseId } }";
 const COMMENT: &str = "fullDatabaseId body state originalCommit { oid }
     author { __typename login ... on User { databaseId name } ... on Bot { databaseId } }";
-const THREAD: &str = "id isResolved path diffSide startDiffSide originalLine originalStartLine";
+const THREAD: &str = "id isResolved path subjectType diffSide startDiffSide originalLine originalStartLine";
 pub(super) const PAGE: &str = "pageInfo { hasNextPage endCursor }";
 
 pub struct GitHub<'a> {
@@ -42,6 +42,11 @@ impl<'a> GitHub<'a> {
     pub(super) fn graphql<T: DeserializeOwned>(&self, query: &str, variables: &Value, pointer: &str) -> Result<T> {
         let body = json!({"query": query, "variables": variables});
         let answer: Value = self.api.query(&Request { method: "POST", path: "graphql", body: Some(&body) })?;
+        self.data_of(&answer, pointer)
+    }
+
+    /// GraphQL reports an error in the body of an answer that has the status 200.
+    pub(super) fn data_of<T: DeserializeOwned>(&self, answer: &Value, pointer: &str) -> Result<T> {
         if let Some(error) = answer["errors"].get(0) {
             let status = match error["type"].as_str() {
                 Some("NOT_FOUND") => 404,
@@ -79,7 +84,7 @@ impl<'a> GitHub<'a> {
         (format!("query($owner: String!, $name: String!, {parameters}) {{ {repository} }}"), variables)
     }
 
-    fn of_pull<T: DeserializeOwned>(&self, number: u64, fields: &str, pointer: &str) -> Result<T> {
+    pub(super) fn of_pull<T: DeserializeOwned>(&self, number: u64, fields: &str, pointer: &str) -> Result<T> {
         let fields = format!("pullRequest(number: $number) {{ {fields} }}");
         let (query, variables) = self.of_repository("$number: Int!", &fields, json!({"number": number}));
         self.graphql(&query, &variables, &format!("/repository/pullRequest{pointer}"))
@@ -98,7 +103,10 @@ impl<'a> GitHub<'a> {
         comments.retain(|comment| comment.state != "PENDING");
         let Some(first) = comments.first() else { return Ok(None) };
         // GitHub moves `line` with each push. The `original` fields refer to the code that the reviewer saw.
-        let anchor = if thread.diff_side == "LEFT" || thread.start_diff_side.as_deref() == Some("LEFT") {
+        let anchor = if thread.subject_type == "FILE" {
+            // It is said to be on line 1.
+            Anchor::Whole
+        } else if thread.diff_side == "LEFT" || thread.start_diff_side.as_deref() == Some("LEFT") {
             Anchor::new(None, None, thread.original_start_line.or(thread.original_line))
         } else {
             Anchor::new(thread.original_start_line, thread.original_line, None)
@@ -110,7 +118,7 @@ impl<'a> GitHub<'a> {
             body: comment.body,
             replaces: Vec::new(),
         });
-        Ok(Some(Thread { id, path: Some(thread.path), anchor, commit, comments: comments.collect() }))
+        Ok(Some(Thread { id, path: Some(thread.path), anchor, commit, shown: None, comments: comments.collect() }))
     }
 
     fn user(&self, actor: Actor) -> User {
@@ -261,6 +269,7 @@ struct ThreadNode {
     id: String,
     is_resolved: bool,
     path: String,
+    subject_type: String,
     diff_side: String,
     start_diff_side: Option<String>,
     original_line: Option<usize>,

@@ -1,4 +1,4 @@
-//! GitHub's check runs, commit statuses, reviews and merges.
+//! GitHub's rules, reviews and merges.
 
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -7,8 +7,23 @@ use super::client::GitHub;
 use crate::forge::api::{escape, escape_path, text};
 use crate::forge::error::if_allowed;
 use crate::forge::merging::standing_objections;
-use crate::forge::{Check, CheckState, Merging, Objection, Pull, Repository, Result};
+use crate::forge::{Check, Clearance, Merging, Objection, Pull, Repository, Result};
 use crate::model::MergeMethod;
+use crate::model::halt::MergeRule;
+
+impl GitHub<'_> {
+    /// The open pull requests below this one, if it is in a stack.
+    fn stacked_on(&self, pull: u64) -> Result<Option<Vec<u64>>> {
+        // Not every version has stacks.
+        let stacks: Option<Vec<Value>> = self.api.get_if_allowed(&self.rest(&format!("stacks?pull_request={pull}")))?;
+        let Some(members) = stacks.iter().flatten().find_map(|stack| stack["pull_requests"].as_array()) else {
+            return Ok(None);
+        };
+        let below = members.iter().take_while(|member| member["number"] != pull);
+        let open = below.filter(|member| member["state"] == "open");
+        Ok(Some(open.filter_map(|member| member["number"].as_u64()).collect()))
+    }
+}
 
 impl Merging for GitHub<'_> {
     fn repository(&self) -> Result<Repository> {
@@ -23,41 +38,8 @@ impl Merging for GitHub<'_> {
         })
     }
 
-    fn checks(&self, pull: &Pull) -> Result<Vec<Check>> {
-        let of_head = |what: &str| self.rest(&format!("commits/{}/{what}?per_page=100", escape(&pull.head)));
-        let mut runs: Vec<Value> = self.api.list_in(&of_head("check-runs"), "/check_runs")?;
-        // A run that a newer one of its name has cancelled stays in the list.
-        let all_runs = runs.clone();
-        runs.retain(|run| {
-            let replaces = |other: &Value| other["name"] == run["name"] && other["id"].as_u64() > run["id"].as_u64();
-            run["conclusion"] != "cancelled" || !all_runs.iter().any(replaces)
-        });
-        let runs = runs.iter().map(|run| Check {
-            name: text(&run["name"]),
-            state: match run["conclusion"].as_str() {
-                _ if run["status"] != "completed" => CheckState::Pending,
-                None => CheckState::Pending,
-                Some("success") => CheckState::Passed,
-                Some("neutral" | "skipped") => CheckState::Skipped,
-                Some(_) => CheckState::Failed,
-            },
-            summary: ["title", "summary", "text"].map(|part| text(&run["output"][part])).join("\n").trim().to_owned(),
-            // Only GitHub Actions keeps logs, under the id of the check run.
-            log: (run["app"]["slug"] == "github-actions").then(|| run["id"].to_string()),
-        });
-        // The combined state says pending when there are no statuses, so only the list counts.
-        let statuses: Vec<Value> = self.api.list_in(&of_head("status"), "/statuses")?;
-        let statuses = statuses.iter().map(|status| Check {
-            name: text(&status["context"]),
-            state: match status["state"].as_str() {
-                Some("success") => CheckState::Passed,
-                Some("pending") => CheckState::Pending,
-                _ => CheckState::Failed,
-            },
-            summary: text(&status["description"]),
-            log: None,
-        });
-        Ok(runs.chain(statuses).collect())
+    fn checks_on(&self, commit: &str) -> Result<Vec<Check>> {
+        self.all_checks(commit)
     }
 
     fn required_checks(&self, base: &str) -> Result<Vec<String>> {
@@ -90,6 +72,37 @@ impl Merging for GitHub<'_> {
             let (author, body) = (self.rest_user(&review["user"]), text(&review["body"]));
             (Objection { id: review["id"].to_string(), author, body }, review["state"] == "CHANGES_REQUESTED")
         })))
+    }
+
+    /// The merge call lets an administrator past every rule, so only these fields hold one back.
+    fn clearance(&self, pull: &Pull, _method: MergeMethod) -> Result<Clearance> {
+        let fields = "mergeStateStatus reviewDecision isMergeQueueEnabled isInMergeQueue";
+        let found: Value = self.of_pull(pull.number, fields, "")?;
+        if found["isInMergeQueue"] == true {
+            return Ok(Clearance::Queued);
+        }
+        if let Some(below) = self.stacked_on(pull.number)? {
+            return Ok(Clearance::Blocked(MergeRule::Stacked(below)));
+        }
+        if matches!(found["reviewDecision"].as_str(), Some("REVIEW_REQUIRED" | "CHANGES_REQUESTED")) {
+            return Ok(Clearance::Blocked(MergeRule::NeedsApproval));
+        }
+        Ok(match found["mergeStateStatus"].as_str() {
+            Some("UNKNOWN" | "DIRTY") => Clearance::Undecided,
+            // The queue holds everybody to the rules, and tests on top of the newest base by itself.
+            _ if found["isMergeQueueEnabled"] == true => Clearance::Enqueue,
+            Some("CLEAN" | "HAS_HOOKS" | "UNSTABLE") => Clearance::Merge,
+            Some("BEHIND") => Clearance::Behind,
+            _ => Clearance::Blocked(MergeRule::Unnamed),
+        })
+    }
+
+    fn enqueue(&self, pull: &Pull, _method: MergeMethod) -> Result<()> {
+        let id: String = self.of_pull(pull.number, "id", "/id")?;
+        let mutation = "mutation($id: ID!, $head: GitObjectID!) {
+            enqueuePullRequest(input: {pullRequestId: $id, expectedHeadOid: $head}) { clientMutationId } }";
+        let body = json!({"query": mutation, "variables": {"id": id, "head": pull.head}});
+        self.data_of::<IgnoredAny>(&self.api.write("POST", "graphql", &body)?, "").map(drop)
     }
 
     fn merge(&self, pull: &Pull, method: MergeMethod) -> Result<()> {

@@ -1,5 +1,6 @@
 //! GitHub and GitHub Enterprise, through `gh api`.
 
+mod checks;
 mod client;
 mod issues;
 mod merging;

@@ -23,5 +23,6 @@ pub const GITHUB: Platform = Platform {
     pull_sigil: '#',
     numbers_pulls_apart: false,
     lets_readers_begin_push: false,
+    login_without_checks: Some("github-actions[bot]"),
     suggests_for_last_line: false,
 };

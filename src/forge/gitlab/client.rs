@@ -99,6 +99,7 @@ impl<'a> GitLab<'a> {
             anchor: Anchor::new(first, position.new_line, position.old_line),
             path: position.new_path,
             commit: position.head_sha,
+            shown: None,
             comments: comments.collect(),
         })
     }

@@ -5,15 +5,20 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::forge::ForgeHalt;
+use super::forge::{ForgeHalt, token_with_account};
+use super::merge_rule::MergeRule;
 use super::review::Distrust;
 use super::wording::Wording;
+use crate::model::ForgeKind;
 use crate::model::text::{count, list};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum DriveHalt {
     // Starting.
     NoTerminal,
+    UnknownUser {
+        forge: ForgeKind,
+    },
     NoDefaultBranch {
         project: String,
     },
@@ -166,6 +171,26 @@ pub enum DriveHalt {
     Draft {
         pull: String,
     },
+    ManualCheck {
+        pull: String,
+        checks: Vec<String>,
+    },
+    MergeBlocked {
+        pull: String,
+        base: String,
+        rule: MergeRule,
+    },
+    BaseKeepsMoving {
+        pull: String,
+        base: String,
+        updates: usize,
+    },
+    DroppedFromQueue {
+        pull: String,
+    },
+    MergeUndecided {
+        pull: String,
+    },
     MergeRefused {
         pull: String,
         cause: ForgeHalt,
@@ -185,6 +210,10 @@ impl DriveHalt {
             Self::NoTerminal => Wording::new(
                 "drive asks before each write to the forge, and there is no terminal",
                 "run it in a terminal, or pass --dry-run, or --mode=auto --i-understand-the-risk",
+            ),
+            Self::UnknownUser { forge } => Wording::new(
+                format!("drive needs a known user, and {} names none", forge.name()),
+                token_with_account(*forge),
             ),
             Self::NoDefaultBranch { project } => {
                 Wording::new(format!("{project} has no default branch"), "push one, then run the command again")
@@ -310,10 +339,14 @@ impl DriveHalt {
                 "mend it by hand, then run the command again",
             )
             .showing(output),
-            Self::TimedOut { pull, awaited } => Wording::new(
-                format!("{pull} is not merged: timed out waiting for {awaited}"),
-                "see to the checks or raise fix.checksTimeout, then run the command again",
-            ),
+            Self::TimedOut { pull, awaited } => {
+                let next = match awaited {
+                    Awaited::Approval(_) => "approve the run on the forge, then run the command again",
+                    Awaited::Queue => "it stays in the queue: run the command again to go on waiting",
+                    _ => "see to the checks or raise fix.checksTimeout, then run the command again",
+                };
+                Wording::new(format!("{pull} is not merged: timed out waiting for {awaited}"), next)
+            }
             Self::ChangesRequested { pull, objectors } => Wording::new(
                 format!("{pull} is not merged: changes requested by {}", list(objectors)),
                 "ask for another review, then run the command again",
@@ -321,6 +354,23 @@ impl DriveHalt {
             Self::Draft { pull } => Wording::new(
                 format!("{pull} is not merged: it is a draft"),
                 "mark it ready, then run the command again",
+            ),
+            Self::ManualCheck { pull, checks } => Wording::new(
+                format!("{pull} is not merged: {} waits for a manual job", list(checks)),
+                "start the job on the forge, then run the command again",
+            ),
+            Self::MergeBlocked { pull, base, rule } => rule.wording(pull, base),
+            Self::BaseKeepsMoving { pull, base, updates } => Wording::new(
+                format!("{pull} is not merged: it is behind {base} again after {updates} updates"),
+                format!("run the command again when {base} is quieter"),
+            ),
+            Self::DroppedFromQueue { pull } => Wording::new(
+                format!("{pull} is not merged: the merge queue has dropped it"),
+                "its page on the forge says why; mend that, then run the command again",
+            ),
+            Self::MergeUndecided { pull } => Wording::new(
+                format!("{pull} is not merged: the forge has not worked out whether it can be"),
+                "run the command again later",
             ),
             Self::MergeRefused { pull, cause } => Wording::new(
                 format!("{pull} is not merged: {cause}"),
@@ -378,6 +428,7 @@ pub enum PullProblem {
     Tiers,
     Reproduction,
     Comments,
+    Behind,
 }
 
 impl fmt::Display for PullProblem {
@@ -388,6 +439,7 @@ impl fmt::Display for PullProblem {
             Self::Tiers => "it fails the local tiers",
             Self::Reproduction => "it fails the reproduction",
             Self::Comments => "it has new review comments",
+            Self::Behind => "it is behind its base",
         })
     }
 }
@@ -397,6 +449,10 @@ impl fmt::Display for PullProblem {
 pub enum Awaited {
     /// The results of the checks with these names.
     Checks(Vec<String>),
+    /// Somebody's leave to start the checks with these names.
+    Approval(Vec<String>),
+    /// The merge queue, which has it.
+    Queue,
     /// Checks that the forge may still start.
     NewChecks,
     /// The forge still shows an earlier head.
@@ -407,6 +463,8 @@ impl fmt::Display for Awaited {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Checks(names) => f.write_str(&list(names)),
+            Self::Approval(names) => write!(f, "somebody to approve {}", list(names)),
+            Self::Queue => f.write_str("the merge queue"),
             Self::NewChecks => f.write_str("checks to appear"),
             Self::LastPush => f.write_str("the forge to see the last push"),
         }

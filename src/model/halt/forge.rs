@@ -171,6 +171,17 @@ impl fmt::Display for ForgeHalt {
     }
 }
 
+/// What to do about a token that may not ask whose it is.
+pub(super) fn token_with_account(forge: ForgeKind) -> &'static str {
+    match forge {
+        ForgeKind::Bitbucket => {
+            "an access token has no account: set BITBUCKET_TOKEN to `email:token`, with an API token that has the \
+             scope read:user:bitbucket"
+        }
+        _ => "log in with a token that may read its own account",
+    }
+}
+
 /// The values of `fix.forge`, as `a, b or c`.
 fn forge_choices() -> String {
     let mut names: Vec<&str> = ForgeKind::NAMES.iter().map(|(name, _)| *name).collect();

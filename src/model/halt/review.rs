@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use super::forge::ForgeHalt;
+use super::forge::{ForgeHalt, token_with_account};
 use super::wording::Wording;
 use crate::model::ForgeKind;
 use crate::model::text::{count, list};
@@ -135,7 +135,7 @@ impl ReviewHalt {
             }
             Self::UnknownUser { forge } => Wording::new(
                 format!("auto mode needs a known user, and {} names none", forge.name()),
-                "log in with a token that may read its own account, or use --mode=ack",
+                format!("{}, or use --mode=ack", token_with_account(*forge)),
             ),
             Self::NoWriteAccess { login, project } => Wording::new(
                 format!("{login} has no write access to {project}"),

@@ -55,7 +55,7 @@ impl<'a> ForgePull<'a> {
             Ok(pull) => Ok(Self { project, forge, pull }),
             Err(error) if error.status() == Some(404) => {
                 // A private repository is also "not found" without a login, and then that is the error to show.
-                forge.me()?;
+                forge::if_allowed(forge.me())?;
                 let pull = project.pull_name(target.number);
                 Err(LookupError::NotFound(ReviewHalt::PullNotFound { pull, project: project.path }))
             }
@@ -118,7 +118,7 @@ fn candidates(
         Ok(found) => found,
         Err(error) => {
             // If the cause is a missing login, that is the error to show.
-            forge.me()?;
+            forge::if_allowed(forge.me())?;
             return Err(error);
         }
     };

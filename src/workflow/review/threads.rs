@@ -188,11 +188,30 @@ impl Reader<'_> {
         }
     }
 
-    /// The commit that the thread was started on, which a forced push may have left behind.
+    /// The commit that the thread's line numbers refer to.
     fn commit(&mut self, thread: &Thread) -> Result<Option<Id>> {
         let Some(hex) = &thread.commit else { return Ok(None) };
+        let (Some(shown), Some(path), Anchor::Lines(lines)) = (&thread.shown, &thread.path, thread.anchor) else {
+            return self.fetch(hex);
+        };
+        for hex in [hex, &shown.other_commit] {
+            let Some(commit) = self.fetch(hex)? else { continue };
+            let Some(text) = text_at(self.repo, commit, path)? else { continue };
+            let is_shown = |line: usize| {
+                let range = text.range_of(LineSpan { first: line, last: line });
+                range.is_some_and(|range| text.bytes()[range].trim_ascii_end() == shown.text.trim_end().as_bytes())
+            };
+            if is_shown(lines.last) || is_shown(lines.first) {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A forced push may have left the commit behind.
+    fn fetch(&mut self, hex: &str) -> Result<Option<Id>> {
         if !self.commits.contains_key(hex) {
-            self.commits.insert(hex.clone(), self.repo.remotes().fetch_commit(&self.pr.project.remote, hex)?);
+            self.commits.insert(hex.to_owned(), self.repo.remotes().fetch_commit(&self.pr.project.remote, hex)?);
         }
         Ok(self.commits[hex])
     }
@@ -201,6 +220,9 @@ impl Reader<'_> {
 /// The verdict for a thread whose lines cannot be placed, for want of the commit that they refer to.
 fn commit_unknown(thread: &Thread) -> Verdict {
     Verdict::Stale(match &thread.commit {
+        Some(commit) if thread.shown.is_some() => {
+            format!("{} does not have the code that the forge shows with this comment", short(commit))
+        }
         Some(commit) => format!("written on {}, which cannot be fetched", short(commit)),
         None => "the forge does not say which commit it was written on".to_owned(),
     })

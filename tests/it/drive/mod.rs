@@ -6,6 +6,7 @@ mod endings;
 mod issue;
 mod parents;
 mod pulls;
+mod rules;
 mod slices;
 
 use std::io::{BufRead, BufReader};

@@ -41,6 +41,39 @@ fn on_bitbucket() {
 }
 
 #[test]
+fn a_comment_on_a_whole_file_is_on_no_line() {
+    let Some(site) = Site::github(&BASE) else { return };
+    site.remark(draft(&site), REVIEWER, "a.txt", 1, "Sort this file.");
+    site.forge.world().threads[0].is_on_file = true;
+    let ran = review(&site.repo, &[]).exits(0).gives(&["DEFERRED"]);
+    assert_eq!((ran.column("file"), ran.column("line")), (vec!["a.txt".into()], vec![serde_json::Value::Null]));
+}
+
+#[test]
+fn on_forgejo_a_range_counts_in_the_commit_that_wrote_it() {
+    let site = Site::forgejo(&BASE);
+    let (repo, pull) = (&site.repo, draft(&site));
+    site.push(&[("a.txt", &format!("new first line\n{}", lines()))]);
+    suggest(&site, pull, 6, "four and five");
+    site.forge.world().threads[0].above = 1;
+    auto(repo).exits(0).gives(&["VERIFIED"]);
+    let wanted = format!("new first line\n{}", lines().replace("line 4\nline 5\n", "four and five\n"));
+    assert_eq!((repo.read("a.txt"), replied_lines(&site, pull)), (wanted, vec![6]));
+    auto(repo).exits(0).gives(&[]);
+}
+
+#[test]
+fn on_forgejo_lines_that_are_not_those_of_the_hunk_are_left_alone() {
+    let site = Site::forgejo(&BASE);
+    let pull = draft(&site);
+    // The two lines come from different commits, and the first one's has other code below it.
+    site.push(&[("a.txt", &format!("new first line\n{}", lines().replace("line 5\n", "added\nline 5\n")))]);
+    suggest(&site, pull, 6, "merged");
+    site.forge.world().threads[0].above = 1;
+    review(&site.repo, &[]).exits(0).gives(&["STALE"]).says("does not have the code that the forge shows");
+}
+
+#[test]
 fn a_bot_is_trusted_only_under_its_own_name() {
     let Some(site) = Site::github(&BASE) else { return };
     site.remark(draft(&site), "reviewer[bot]", "a.txt", 2, "```suggestion\ntwo\n```");

@@ -14,6 +14,8 @@ pub const MOST_ROUNDS: usize = 3;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Checks {
     Pending(Awaited),
+    /// Those with these names go on only if somebody starts a job.
+    Manual(Vec<String>),
     Red,
     Green,
     /// None ran, and none is required.
@@ -32,6 +34,13 @@ pub fn checks(all: &[Check], required: &[String], failed_before: &[String], is_s
     }
     if !names_in(CheckState::Failed).is_empty() {
         return Checks::Red;
+    }
+    let (held, manual) = (names_in(CheckState::Held), names_in(CheckState::Manual));
+    if !manual.is_empty() {
+        return Checks::Manual(manual);
+    }
+    if !held.is_empty() {
+        return Checks::Pending(Awaited::Approval(held));
     }
 
     let passed = names_in(CheckState::Passed);
@@ -91,6 +100,7 @@ pub enum Move {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Obstacle {
     TimedOut(Awaited),
+    ManualCheck(Vec<String>),
     OutOfRounds(PullProblem),
     /// By the people with these logins.
     ChangesRequested(Vec<String>),
@@ -110,6 +120,7 @@ pub fn next_move(situation: &Situation) -> Move {
             return Move::Stop(Obstacle::TimedOut(awaited.clone()));
         }
         (Checks::Pending(awaited), _) => return Move::Wait(awaited.clone()),
+        (Checks::Manual(names), _) => return Move::Stop(Obstacle::ManualCheck(names.clone())),
         (Checks::Red, _) => return repair(PullProblem::Checks),
         (Checks::Absent, None) => return Move::RunTiers,
         (Checks::Absent, Some(false)) => return repair(PullProblem::Tiers),
@@ -142,7 +153,7 @@ mod tests {
 
     #[test]
     fn checks_are_green_only_when_all_that_is_due_has_passed() {
-        use CheckState::{Failed, Passed, Pending, Skipped};
+        use CheckState::{Failed, Held, Manual, Passed, Pending, Skipped};
         let pending = |name: &str| Checks::Pending(Awaited::Checks(vec![name.to_owned()]));
         for (states, required, failed_before, is_settled, wanted) in [
             (vec![], "", "", false, Checks::Pending(Awaited::NewChecks)),
@@ -154,6 +165,8 @@ mod tests {
             (vec![Passed, Skipped], "b", "a", true, Checks::Green),
             (vec![Passed, Skipped], "", "b", true, pending("b")),
             (vec![Skipped], "", "", true, Checks::Absent),
+            (vec![Passed, Held], "", "", true, Checks::Pending(Awaited::Approval(vec!["b".into()]))),
+            (vec![Manual], "", "", false, Checks::Manual(vec!["a".into()])),
             (vec![Failed, Pending], "", "", true, pending("b")),
             (vec![Passed, Failed], "c", "", false, Checks::Red),
         ] {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::comments::{CommentLog, ReviewState};
 use super::decide::{self, Checks, MOST_ROUNDS, Move, Obstacle, Situation};
 use super::head::{FailedCommand, HeadState};
-use super::merge::Merger;
+use super::merge::{Merger, Next};
 use super::repair::Repairer;
 use super::snapshot::PullSnapshot;
 use crate::forge::{CheckState, Pull, PullState};
@@ -183,6 +183,10 @@ impl<'a> PullDriver<'a> {
                     head.reproductions = Some(failure.map_or(Ok(()), Err));
                 }
                 Move::RunTiers => {
+                    let login = &connection.me.login;
+                    if connection.project.platform.login_without_checks == Some(login) {
+                        narrator.say(format!("what {login} pushes starts no checks, so only the local tiers judge it"));
+                    }
                     let failure = forks.run_tiers(snapshot.head, snapshot.base, snapshot.merged.tree)?;
                     head.tiers = Some(failure.map_or(Ok(()), Err));
                 }
@@ -197,7 +201,10 @@ impl<'a> PullDriver<'a> {
                     }
                     self.repairer.repair(snapshot, problem, head, review.new_findings)?;
                 }
-                Move::Merge => self.merger.merge(snapshot, head, &review.unfixed)?,
+                Move::Merge => match self.merger.merge(snapshot, head, &review.unfixed)? {
+                    Next::LookAgain => {}
+                    Next::UpdateBranch => self.repairer.repair(snapshot, PullProblem::Behind, head, Vec::new())?,
+                },
                 Move::Stop(obstacle) => return Err(blocked(self.halt_for(obstacle))),
             }
             return Ok(());
@@ -217,6 +224,7 @@ impl<'a> PullDriver<'a> {
         let pull = self.name.clone();
         match obstacle {
             Obstacle::TimedOut(awaited) => DriveHalt::TimedOut { pull, awaited },
+            Obstacle::ManualCheck(checks) => DriveHalt::ManualCheck { pull, checks },
             Obstacle::OutOfRounds(problem) => {
                 let output = self.repairer.last_failure.clone().unwrap_or_default();
                 DriveHalt::OutOfRounds { pull, problem, rounds: MOST_ROUNDS, output }

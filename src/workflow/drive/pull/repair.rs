@@ -18,19 +18,23 @@ use crate::workflow::drive::shared::{FixResult, Pass, Push, Services, task};
 /// How much of the end of a check's log a fixer gets.
 const LOG_LINES: usize = 300;
 const LOG_WIDTH: usize = 1000;
+/// How often a branch is brought up to date, so that a busy base cannot keep a run going for ever.
+const MOST_UPDATES: usize = 5;
 const CONFLICT_MARKERS: [&str; 2] = ["<<<<<<< ", ">>>>>>> "];
 
 pub struct Repairer<'a> {
     services: Services<'a>,
     /// How many rounds have begun.
     pub rounds: usize,
+    /// How often the base has been merged in to meet its rules. That takes no round.
+    updates: usize,
     /// Why the last round failed, if it did.
     pub last_failure: Option<String>,
 }
 
 impl<'a> Repairer<'a> {
     pub fn new(services: Services<'a>) -> Self {
-        Self { services, rounds: 0, last_failure: None }
+        Self { services, rounds: 0, updates: 0, last_failure: None }
     }
 
     /// One round. If no fix passes, nothing is pushed, and the next turn finds the same problem.
@@ -44,13 +48,11 @@ impl<'a> Repairer<'a> {
         let Services { narrator, writer, forks, .. } = self.services;
         let PullSnapshot { pull, name, .. } = snapshot;
         let remote = self.remote_to_push_to(snapshot, problem)?;
-        // A comment may hold a suggestion, which needs no fixer.
-        if problem != PullProblem::Comments && !forks.has_fixer() {
-            return Err(blocked(DriveHalt::NoFixerForRepair { pull: name.clone(), problem }));
+        if problem != PullProblem::Behind {
+            self.begin_round(name, problem)?;
         }
-        self.rounds += 1;
-        narrator.say(format!("{name}, round {} of {MOST_ROUNDS}: {problem}", self.rounds));
         let result = match problem {
+            PullProblem::Behind => self.update_branch(snapshot)?,
             PullProblem::Conflicts => self.resolve_conflicts(snapshot)?,
             PullProblem::Checks => self.fix_red_checks(snapshot)?,
             PullProblem::Tiers => {
@@ -85,6 +87,27 @@ impl<'a> Repairer<'a> {
             narrator.say(format!("{} has moved meanwhile, so the repair is not pushed", pull.branch));
         }
         Ok(())
+    }
+
+    fn begin_round(&mut self, name: &str, problem: PullProblem) -> Result<()> {
+        // A comment may hold a suggestion, which needs no fixer.
+        if problem != PullProblem::Comments && !self.services.forks.has_fixer() {
+            return Err(blocked(DriveHalt::NoFixerForRepair { pull: name.to_owned(), problem }));
+        }
+        self.rounds += 1;
+        self.services.narrator.say(format!("{name}, round {} of {MOST_ROUNDS}: {problem}", self.rounds));
+        Ok(())
+    }
+
+    fn update_branch(&mut self, snapshot: &PullSnapshot) -> Result<FixResult> {
+        let (pull, base) = (snapshot.name.clone(), snapshot.pull.base.clone());
+        if self.updates == MOST_UPDATES {
+            return Err(blocked(DriveHalt::BaseKeepsMoving { pull, base, updates: MOST_UPDATES }));
+        }
+        self.updates += 1;
+        self.services.narrator.say(format!("{pull} must be up to date with {base}"));
+        let (tip, merge) = commit_merge(self.services.repo, snapshot, snapshot.merged.tree)?;
+        Ok(FixResult { tip: Some(tip), commits: vec![merge], ..FixResult::default() })
     }
 
     fn remote_to_push_to<'s>(&self, snapshot: &'s PullSnapshot, problem: PullProblem) -> Result<&'s Remote> {

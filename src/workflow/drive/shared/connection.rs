@@ -5,7 +5,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use crate::config::Settings;
-use crate::forge::{Forge, Issue, Issues, Project, Pull, Target, User};
+use crate::forge::{Forge, Issue, Issues, Project, Pull, Target, User, if_allowed};
 use crate::model::Observer;
 use crate::model::halt::DriveHalt;
 use crate::model::text::short;
@@ -30,7 +30,9 @@ impl<'a> Connection<'a> {
         observer.progress("asking the forge", None);
         let project = Project::of_target(&repo.remotes().on_network()?, settings, target)?;
         let forge = project.connect(observer)?;
-        let me = forge.me()?;
+        let Some(me) = if_allowed(forge.me())? else {
+            return Err(DriveHalt::UnknownUser { forge: project.platform.kind }.into());
+        };
         let repository = forge.repository()?;
         let Some(default_branch) = repository.default_branch else {
             return Err(DriveHalt::NoDefaultBranch { project: project.path }.into());

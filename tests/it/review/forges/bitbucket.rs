@@ -18,7 +18,10 @@ impl Site<StandIn> {
 
 fn routes(world: &mut World, call: &Call, parts: &[&str]) -> Option<Answer> {
     let rest = match parts {
-        ["2.0", "user"] => return Some(Answer::new(200, user(OWNER))),
+        ["2.0", "user"] => {
+            let refusal = || Answer::error(403, "This API is not accessible by this authentication mechanism");
+            return Some(world.me.map_or_else(refusal, |me| Answer::new(200, user(me))));
+        }
         ["2.0", "workspaces", "space", "permissions", "repositories", "repo"] => {
             let writers = [OWNER, REVIEWER].map(|login| json!({"permission": "write", "user": user(login)}));
             return Some(page(world, call, writers.into()));
@@ -53,7 +56,10 @@ fn routes(world: &mut World, call: &Call, parts: &[&str]) -> Option<Answer> {
             page(world, call, world.passes(commit).map(status).into_iter().collect())
         }
         ("POST", ["pullrequests", number, "merge"]) => {
-            world.merge(number, None)?;
+            match world.rules.queue {
+                Some(_) => world.enqueue(number, None)?,
+                None => drop(world.merge(number, None)?),
+            }
             Answer::new(202, Value::Null)
         }
         _ => return None,
@@ -80,8 +86,13 @@ fn pull(world: &World, pull: &Pull) -> Value {
         json!({"branch": {"name": branch}, "commit": {"hash": world.git(&["rev-parse", "--short=12", branch])},
                "repository": {"full_name": "space/repo"}})
     };
+    let open = match pull.queued_for {
+        Some(_) => "QUEUED",
+        None if pull.is_draft => "DRAFT",
+        None => "OPEN",
+    };
     json!({
-        "id": pull.number, "state": pull.state(["OPEN", "MERGED", "DECLINED"]), "draft": pull.is_draft,
+        "id": pull.number, "state": pull.state([open, "MERGED", "DECLINED"]), "draft": pull.is_draft,
         "title": pull.title, "description": pull.body, "author": user(&pull.by),
         "merge_commit": pull.merged_as.as_ref().map(|hash| json!({"hash": &hash[..12]})),
         "participants": [{"user": user(REVIEWER), "state": pull.has_objection().then_some("changes_requested")}],

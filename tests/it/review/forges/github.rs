@@ -119,13 +119,37 @@ fn merging(world: &mut World, call: &Call, rest: &[&str]) -> Option<Answer> {
         ),
         ("GET", ["commits", commit, "check-runs"]) => {
             let run = |id: u64, conclusion: &str| {
-                json!({"id": id, "name": "ci", "status": "completed", "conclusion": conclusion,
+                json!({"id": id, "name": "ci", "check_suite": {"id": id}, "status": "completed", "conclusion": conclusion,
                        "output": {"title": null, "summary": null, "text": null}, "app": {"slug": "github-actions"}})
             };
-            let runs = world
-                .passes(commit)
-                .map(|passes| [run(7, if passes { "success" } else { "failure" }), run(6, "cancelled")]);
+            // The workflow has run three times on the commit.
+            let runs = world.passes(commit).map(|passes| {
+                [run(5, "failure"), run(7, if passes { "success" } else { "failure" }), run(6, "cancelled")]
+            });
             Answer::new(200, json!({"check_runs": call.page(runs.into_iter().flatten().collect()).0}))
+        }
+        ("GET", ["actions", "runs"]) => {
+            let run = |id: u64, conclusion: &str| {
+                json!({"id": id, "name": "CI", "workflow_id": 1, "check_suite_id": id, "event": "pull_request",
+                       "status": "completed", "conclusion": conclusion, "head_sha": call.query["head_sha"]})
+            };
+            let runs = match world.passes(&call.query["head_sha"]) {
+                _ if world.rules.is_ci_held => vec![run(8, "action_required")],
+                Some(passes) => {
+                    vec![run(7, if passes { "success" } else { "failure" }), run(6, "cancelled"), run(5, "failure")]
+                }
+                None => Vec::new(),
+            };
+            Answer::new(200, json!({"workflow_runs": call.page(runs).0}))
+        }
+        ("GET", ["stacks"]) => {
+            let members = &world.rules.stack;
+            let stack = json!({"pull_requests": Value::from_iter(members.iter().map(|number| json!({"number": number, "state": "open"})))});
+            let is_member = members.contains(&call.query["pull_request"].parse().ok()?);
+            Answer::new(200, Value::from_iter(is_member.then_some(stack)))
+        }
+        ("PUT", ["pulls", _, "merge"]) if world.rules.queue.is_some() => {
+            Answer::error(405, "Changes must be made through the merge queue")
         }
         ("GET", ["commits", _, "status"]) => Answer::new(200, json!({"state": "pending", "statuses": []})),
         ("GET", ["actions", "jobs", "7", "logs"]) => Answer {
@@ -159,12 +183,15 @@ fn user(login: &str) -> Value {
 }
 
 /// Knows each query by a field of it. The schema check fails on an answer that is not the query's.
-fn graphql(world: &World, call: &Call) -> Value {
+fn graphql(world: &mut World, call: &Call) -> Value {
     let (query, variables) = (call.body["query"].as_str().unwrap(), &call.body["variables"]);
     let (number, after) = (variables["number"].to_string(), &variables["after"]);
     let of_pull = |fields: Value| json!({"repository": {"pullRequest": fields}});
     let data = if query.contains("viewer {") {
-        json!({"viewer": actor(OWNER)})
+        json!({"viewer": {"__typename": "User", "login": world.me, "databaseId": 1, "name": null}})
+    } else if query.contains("enqueuePullRequest(") {
+        world.enqueue(&variables["id"].as_str().unwrap()["PR_".len()..], variables["head"].as_str()).unwrap();
+        json!({"enqueuePullRequest": {"clientMutationId": null}})
     } else if query.contains("viewerPermission") {
         json!({"repository": {"viewerPermission": "WRITE", "isArchived": false, "defaultBranchRef": {"name": "main"}}})
     } else if query.contains("timelineItems(") {
@@ -185,6 +212,10 @@ fn graphql(world: &World, call: &Call) -> Value {
     } else if query.contains("reviewThreads(") {
         let threads = world.threads_of(&number).unwrap().into_iter().map(thread).collect();
         of_pull(json!({"reviewThreads": connection(threads, after)}))
+    } else if query.contains("mergeStateStatus") {
+        of_pull(clearance(world, world.pull(&number).unwrap()))
+    } else if query.contains("$number) { id }") {
+        of_pull(json!({"id": format!("PR_{number}")}))
     } else if query.contains("reviews(states: PENDING") {
         of_pull(json!({"reviews": {"nodes": []}}))
     } else {
@@ -217,6 +248,18 @@ fn pull(world: &World, pull: &Pull) -> Value {
     })
 }
 
+fn clearance(world: &World, pull: &Pull) -> Value {
+    let state = if world.lacks_update(pull) {
+        "BEHIND"
+    } else if world.lacks_approval(pull) || world.rules.has_other_rule {
+        "BLOCKED"
+    } else {
+        "CLEAN"
+    };
+    json!({"mergeStateStatus": state, "reviewDecision": world.lacks_approval(pull).then_some("REVIEW_REQUIRED"),
+           "isMergeQueueEnabled": world.rules.queue.is_some(), "isInMergeQueue": pull.queued_for.is_some()})
+}
+
 fn node_id(thread: &Thread) -> String {
     format!("PRRT_{}", thread.comments[0].0)
 }
@@ -225,6 +268,7 @@ fn thread(thread: &Thread) -> Value {
     let (first, is_range) = (&thread.comments[0].1, thread.above > 0);
     json!({
         "id": node_id(thread), "isResolved": thread.is_resolved, "path": first.path,
+        "subjectType": if thread.is_on_file { "FILE" } else { "LINE" },
         "diffSide": "RIGHT", "startDiffSide": is_range.then_some("RIGHT"),
         "originalLine": first.line, "originalStartLine": is_range.then_some(first.line - thread.above),
         "comments": comments(thread, &Value::Null),

@@ -113,7 +113,8 @@ fn merging(world: &mut World, call: &Call, rest: &[&str]) -> Option<Answer> {
     Some(match (call.method.as_str(), rest) {
         ("GET", []) => Answer::new(
             200,
-            json!({"id": 7, "default_branch": "main", "archived": false, "only_allow_merge_if_pipeline_succeeds": world.has_ci}),
+            json!({"id": 7, "default_branch": "main", "archived": false, "only_allow_merge_if_pipeline_succeeds": world.has_ci,
+                   "merge_pipelines_enabled": true, "merge_trains_enabled": world.rules.queue.is_some()}),
         ),
         ("POST", ["merge_requests"]) => {
             world.open(OWNER, [&body["source_branch"], &body["title"], &body["description"]])?;
@@ -127,6 +128,20 @@ fn merging(world: &mut World, call: &Call, rest: &[&str]) -> Option<Answer> {
             let state = if world.pull(number)?.has_objection() { "requested_changes" } else { "unreviewed" };
             page(call, vec![json!({"user": user(REVIEWER), "state": state})])
         }
+        ("GET", ["repository", "commits", _, "statuses"]) => {
+            let held = json!({"name": "deploy", "status": "manual", "allow_failure": false});
+            let optional = json!({"name": "audit", "status": "failed", "allow_failure": true});
+            page(call, [optional].into_iter().chain(world.rules.is_ci_held.then_some(held)).collect())
+        }
+        ("GET", ["merge_trains", "merge_requests", number]) => {
+            world.pull(number)?.queued_for?;
+            Answer::new(200, json!({"status": "fresh"}))
+        }
+        ("POST", ["merge_trains", "merge_requests", number]) => {
+            world.enqueue(number, Some(body["sha"].as_str()?))?;
+            Answer::new(201, json!([{"status": "idle"}]))
+        }
+        ("PUT", ["merge_requests", _, "merge"]) if world.rules.is_restricted => Answer::error(401, "401 Unauthorized"),
         ("PUT", ["merge_requests", number, "merge"]) => match world.merge(number, Some(body["sha"].as_str()?)) {
             Some(_) => Answer::new(200, merge_request(world, world.pull(number)?)),
             None => Answer::error(409, "SHA does not match HEAD of source branch"),
@@ -147,11 +162,23 @@ fn user(login: &str) -> Value {
 
 fn merge_request(world: &World, pull: &Pull) -> Value {
     let head = world.git(&["rev-parse", &pull.branch]);
-    let pipeline =
-        |passes| json!({"id": 40, "project_id": 7, "sha": head, "status": if passes { "success" } else { "failed" }});
+    let pipeline = |passes| {
+        let status = match passes {
+            _ if world.rules.is_ci_held => "manual",
+            true => "success",
+            false => "failed",
+        };
+        json!({"id": 40, "project_id": 7, "sha": head, "status": status})
+    };
+    let blockers = [
+        (world.lacks_approval(pull), "not_approved"),
+        (world.lacks_update(pull), "need_rebase"),
+        (world.rules.has_other_rule, "title_regex"),
+    ];
     json!({
         "title": pull.title, "description": pull.body, "author": user(&pull.by),
         "squash_commit_sha": pull.merged_as, "head_pipeline": world.passes(&head).map(pipeline),
+        "detailed_merge_status": blockers.iter().find(|(holds, _)| *holds).map_or("mergeable", |(_, status)| status),
         "id": 900 + pull.number, "iid": pull.number, "draft": pull.is_draft,
         "web_url": format!("{}/{PATH}/-/merge_requests/{}", world.url, pull.number),
         "state": pull.state(["opened", "merged", "closed"]), "sha": head,

@@ -3,6 +3,7 @@
 //! Every forge has the same three people and pages its lists by [`PAGE`].
 
 mod bitbucket;
+mod forgejo;
 mod gitea;
 mod github;
 mod gitlab;
@@ -11,7 +12,7 @@ mod stand_in;
 use std::sync::Arc;
 
 pub use gitea::Gitea;
-pub use stand_in::{CI_LOG, Fault, StandIn};
+pub use stand_in::{CI_LOG, Fault, Queue, StandIn};
 
 use crate::support::{Repo, is_there};
 

@@ -26,14 +26,42 @@ pub struct World {
     pub parents: BTreeMap<u64, u64>,
     /// Whether there is a check, which fails on a commit that has the word `untidy`.
     pub has_ci: bool,
+    pub rules: Rules,
+    /// Who is logged in. `None` for a token that has no account.
+    pub me: Option<&'static str>,
     comments_made: u64,
     pub faults: Vec<Fault>,
     /// Every request that the routes answered.
     pub calls: Vec<(Call, Answer)>,
 }
 
+/// What `main` asks of a merge. As on GitHub for an administrator, the merge call itself heeds none of it.
+#[derive(Default)]
+pub struct Rules {
+    pub needs_approval: bool,
+    pub needs_update: bool,
+    /// A rule that has no field of its own, such as signed commits.
+    pub has_other_rule: bool,
+    /// The user may not merge.
+    pub is_restricted: bool,
+    /// The check does not run until a person acts.
+    pub is_ci_held: bool,
+    pub queue: Option<Queue>,
+    /// The pull requests of a stack, bottom first.
+    pub stack: Vec<u64>,
+}
+
+/// What the merge queue does with a pull request after a while.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Queue {
+    Merges,
+    Drops,
+}
+
 #[derive(Default)]
 pub struct Pull {
+    /// While it is in the merge queue, for how many more calls it stays there.
+    pub queued_for: Option<usize>,
     pub number: u64,
     pub by: String,
     pub title: String,
@@ -52,6 +80,8 @@ pub struct Thread {
     /// How many lines above its own it covers.
     pub above: usize,
     pub is_resolved: bool,
+    /// It is on the file as a whole.
+    pub is_on_file: bool,
     /// With their ids. The first one's is the thread's.
     pub comments: Vec<(u64, Remark)>,
 }
@@ -104,8 +134,9 @@ impl StandIn {
         repo.git(&["config", "--global", &format!("url.{dir}.insteadOf"), &address]);
         repo.git(&["remote", "add", "origin", &address]);
         let (url, (pulls, threads, issues, parents, faults, calls)) = (url.to_owned(), Default::default());
+        let (has_ci, rules, me) = (false, Rules::default(), Some(OWNER));
         let world =
-            World { url, bare, pulls, threads, issues, parents, has_ci: false, comments_made: 0, faults, calls };
+            World { url, bare, pulls, threads, issues, parents, has_ci, rules, me, comments_made: 0, faults, calls };
         let this = Self { world: Arc::new(Mutex::new(world)), server: Arc::new(server), audit: None };
         let (world, server) = (Arc::clone(&this.world), Arc::clone(&this.server));
         std::thread::spawn(move || server.incoming_requests().for_each(|request| serve(&world, routes, request)));
@@ -165,12 +196,38 @@ impl World {
         if let Some((answer, false)) = fault {
             return answer;
         }
+        self.advance_queue();
         let parts: Vec<_> =
             call.path[1..].split('/').map(|part| percent_decode_str(part).decode_utf8_lossy()).collect();
         let parts: Vec<&str> = parts.iter().map(|part| &**part).collect();
         let answer = routes(self, &call, &parts).unwrap_or_else(|| Answer::error(404, "Not Found"));
         self.calls.push((call, answer.clone()));
         fault.map_or(answer, |(answer, _)| answer)
+    }
+
+    fn advance_queue(&mut self) {
+        let Some(pull) = self.pulls.iter_mut().find(|pull| pull.queued_for.is_some()) else { return };
+        pull.queued_for = pull.queued_for.and_then(|calls| calls.checked_sub(1));
+        if pull.queued_for.is_none() && self.rules.queue == Some(Queue::Merges) {
+            let number = pull.number.to_string();
+            self.merge(&number, None);
+        }
+    }
+
+    pub fn enqueue(&mut self, number: &str, head: Option<&str>) -> Option<()> {
+        let branch = &self.pull(number)?.branch;
+        head.is_none_or(|head| head == self.git(&["rev-parse", branch])).then_some(())?;
+        self.pulls.iter_mut().find(|pull| pull.number.to_string() == number)?.queued_for = Some(5);
+        Some(())
+    }
+
+    pub fn lacks_approval(&self, pull: &Pull) -> bool {
+        self.rules.needs_approval && !pull.reviews.last().is_some_and(|(approves, _)| *approves)
+    }
+
+    pub fn lacks_update(&self, pull: &Pull) -> bool {
+        self.rules.needs_update
+            && self.bare.run("git", &["merge-base", "--is-ancestor", "main", &pull.branch]).code != 0
     }
 
     pub fn pull(&self, number: &str) -> Option<&Pull> {
@@ -361,7 +418,15 @@ impl Server for StandIn {
             (thread.pull, &*thread.commit, &first.path, first.line) == (pull, commit, &remark.path, remark.line)
         };
         let index = world.threads.iter().position(is_here).unwrap_or_else(|| {
-            world.threads.push(Thread { pull, commit: commit.into(), above: 0, is_resolved: false, comments: vec![] });
+            let commit = commit.into();
+            world.threads.push(Thread {
+                pull,
+                commit,
+                above: 0,
+                is_resolved: false,
+                is_on_file: false,
+                comments: vec![],
+            });
             world.threads.len() - 1
         });
         world.add(index, remark.clone());
