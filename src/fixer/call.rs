@@ -13,6 +13,8 @@ use crate::os::Cmd;
 pub enum Role {
     Fixer,
     Reviewer,
+    /// Writes a test that shows a reported bug.
+    Reproducer,
 }
 
 pub struct Call<'a> {
@@ -51,6 +53,7 @@ impl Role {
         match self {
             Self::Fixer => "fixer",
             Self::Reviewer => "reviewer",
+            Self::Reproducer => "reproducer",
         }
     }
 }

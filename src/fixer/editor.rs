@@ -20,7 +20,7 @@ pub fn open(call: &Call<'_>) -> Result<Answer> {
     let finding = describe::text(call.finding_id, call.finding);
     let earlier = match call.role {
         Role::Fixer => prompt::earlier_rounds(call.round, call.earlier),
-        Role::Reviewer => String::new(),
+        Role::Reviewer | Role::Reproducer => String::new(),
     };
     call.write_scratch("finding.txt", &printable(&format!("\nFinding to fix{again}\n\n{finding}{earlier}")))?;
     let ask =

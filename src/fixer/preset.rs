@@ -68,7 +68,7 @@ impl Preset {
                 "--chat-mode ask --dry-run",
             ),
         };
-        let by_role = if call.role == Role::Fixer { fixer } else { reviewer };
+        let by_role = if call.role == Role::Reviewer { reviewer } else { fixer };
         // Joined with `=`, a model's name cannot be taken for a flag.
         let command = Cmd::new(self.name())
             .args(always.split_whitespace().chain(by_role.split_whitespace()))
@@ -151,7 +151,7 @@ fn claude(stdout: &str, role: Role) -> Answer {
         .filter(|denial| denial["tool_name"].as_str().is_some_and(|tool| tool.ends_with("Edit") || tool == "Write"))
         .map(|denial| format!("{} {}", string(&denial["tool_name"]), string(&denial["tool_input"]["file_path"])))
         .collect();
-    let trouble = (role == Role::Fixer && !refused.is_empty()).then(|| format!("was denied {}", list(refused)));
+    let trouble = (role != Role::Reviewer && !refused.is_empty()).then(|| format!("was denied {}", list(refused)));
     Answer { text: string(&result["result"]), trouble }
 }
 

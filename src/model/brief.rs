@@ -12,6 +12,8 @@ pub struct Brief {
     pub subject: Option<String>,
     pub origin: Origin,
     pub scope: Scope,
+    /// The paths of a reproduction, which no fixer may change.
+    pub frozen: Vec<String>,
     /// Every try that it gets, in order. When empty, its severity decides.
     pub attempts: Vec<Attempt>,
     /// When empty, a fixer's change gets one review and an exact edit none.

@@ -26,6 +26,7 @@ mod stack;
 pub mod test;
 mod ui;
 
+pub use agents::{Draft, Reproducer};
 pub use branch::{base_branch, fork_point};
 pub use context::{Context, Destination, Goal, Purpose, Rework};
 pub use gates::{auto_mode_allowed, no_unfinished_operation, ready_to_land};

@@ -10,6 +10,7 @@ use crate::model::{Finding, Review, Scope, Severity};
 use template::{data, fill, flag};
 
 const FIXER: &str = include_str!("fixer.md");
+const REPRODUCER: &str = include_str!("reproducer.md");
 const REVIEWER: &str = include_str!("reviewer.md");
 /// How much of a failed round's evidence a person is shown.
 const LINES_FOR_A_PERSON: usize = 12;
@@ -70,6 +71,7 @@ pub fn for_fixer(job: &Job<'_>) -> String {
         ("declared", flag(listed.is_empty() && brief.scope != Scope::Anywhere)),
         ("anywhere", flag(brief.scope == Scope::Anywhere)),
         ("listed", listed),
+        ("frozen", one_line(&brief.frozen.join(", "))),
         ("consider", flag(job.finding.severity == Severity::Consider)),
         ("diff", data(job.branch_diff)),
         ("test_output", data(brief.test_output.as_deref().unwrap_or_default())),
@@ -89,6 +91,16 @@ pub fn for_reviewer(finding_id: &str, finding: &Finding, review: &Review, report
         ("diff", data(diff)),
     ];
     fill(REVIEWER, &slots)
+}
+
+/// `earlier` says why each attempt so far did not reproduce the bug.
+pub fn for_reproducer(report: &str, test_command: Option<&str>, earlier: &[String]) -> String {
+    let slots = [
+        ("report", data(report)),
+        ("test_command", data(test_command.unwrap_or_default())),
+        ("earlier", earlier.iter().map(|attempt| data(attempt)).collect::<Vec<_>>().join("\n\n")),
+    ];
+    fill(REPRODUCER, &slots)
 }
 
 /// The start of each failed round's evidence, for a person to read.

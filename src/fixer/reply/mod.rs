@@ -4,6 +4,7 @@ mod blocks;
 mod diagnosis;
 mod edits;
 mod fixer;
+mod reproducer;
 mod review;
 mod sections;
 #[cfg(test)]
@@ -11,4 +12,5 @@ mod tests;
 
 pub use diagnosis::Diagnosis;
 pub use fixer::{Decision, Reply, read};
+pub use reproducer::{Notes, ReproducerReply, read_reproducer};
 pub use review::read_review;

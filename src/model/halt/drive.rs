@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use super::forge::{ForgeHalt, token_with_account};
 use super::merge_rule::MergeRule;
+use super::no_proof::NoProof;
 use super::review::Distrust;
 use super::wording::Wording;
 use crate::model::ForgeKind;
@@ -76,6 +77,12 @@ pub enum DriveHalt {
     },
     NoReproduction {
         issue: String,
+    },
+    /// `of` is an issue or `--repro`, and `place` a commit that should have the bug.
+    NotReproduced {
+        of: String,
+        place: String,
+        result: NoProof,
     },
     NoFixerForIssue {
         issue: String,
@@ -266,7 +273,11 @@ impl DriveHalt {
             ),
             Self::NoReproduction { issue } => Wording::new(
                 format!("{issue} has no reproduction to prove a fix with"),
-                "pass --repro, or add a shell block under `## Reproduce`",
+                "pass --repro, add a shell block under `## Reproduce`, or say enough for a fixer to write a test",
+            ),
+            Self::NotReproduced { of, place, result } => Wording::new(
+                format!("the reproduction of {of} {}, so it can prove no fix", result.on(place)),
+                "pass --repro with a command that runs from the repository's root, and fails without the fix",
             ),
             Self::NoFixerForIssue { issue } => Wording::new(format!("no fixer to fix {issue}"), NAME_FIXER),
             Self::FixerFailed { issue, output } => {

@@ -77,6 +77,9 @@ pub fn call_fixer(
     if written.is_empty() {
         return Err(Failure::reread(format!("no change: the fixer edited no file\n{}", answer.text)).into());
     }
+    if let Some(path) = written.keys().find(|path| task.finding.brief.frozen.contains(&path.to_string())) {
+        return Err(Failure::reread(format!("changed {path}, which is the reproduction that judges the fix")).into());
+    }
     let has_reviewer = briefing.options.fixing.reviewer.is_some();
     bounds.check(&task.item.finding.brief.scope, has_reviewer && reply.divergences.is_some(), &written)?;
     Ok(Made { change: written::as_change(workspace, task, &written)?, written, report: answer.text })
@@ -181,7 +184,7 @@ fn left_in_fork(
 }
 
 /// What editors, agents and test runs leave behind in a project that does not ignore it.
-fn is_litter(path: &RepoPath, is_editor: bool) -> bool {
+pub(super) fn is_litter(path: &RepoPath, is_editor: bool) -> bool {
     const NAMES: &[&str] = &["node_modules", "__pycache__", "venv", "target"];
     let is_tool_name = |name: &str| NAMES.contains(&name) || name.starts_with('.') || name.ends_with('~');
     matches!(path.extension().as_str(), "orig" | "rej" | "bak" | "log" | "tmp" | "swp" | "swo" | "pyc")

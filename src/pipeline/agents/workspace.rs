@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::briefing::{Briefing, in_full};
+use crate::config::Settings;
 use crate::edit::Composition;
 use crate::fixer::{Agent, Answer, Call, Role};
 use crate::model::{Finding, ModelTier, Observer, Scope};
@@ -53,11 +54,9 @@ impl<'a> Workspace<'a> {
         Ok(self.sources)
     }
 
-    /// The model that is named, or else the one that is set for the tier, or else the agent's own.
+    /// The model that is named, or else the tier's.
     pub fn model(&self, agent: &Agent, tier: ModelTier, named: Option<&str>) -> Option<String> {
-        let settings = self.briefing.settings;
-        let set = if tier == ModelTier::Strong { &settings.strong_model } else { &settings.standard_model };
-        named.or(set.as_deref()).or(agent.default_model(tier)).map(str::to_owned)
+        named.map(str::to_owned).or_else(|| model_for(self.briefing.settings, agent, tier))
     }
 
     /// Runs an agent in the fork as it stands.
@@ -90,4 +89,10 @@ impl<'a> Workspace<'a> {
         }
         Ok(answer)
     }
+}
+
+/// The model that is set for the tier, or else the agent's own.
+pub fn model_for(settings: &Settings, agent: &Agent, tier: ModelTier) -> Option<String> {
+    let set = if tier == ModelTier::Strong { &settings.strong_model } else { &settings.standard_model };
+    set.as_deref().or(agent.default_model(tier)).map(str::to_owned)
 }

@@ -35,6 +35,9 @@ pub fn drive(context: Context<'_>, request: &Request) -> Result<Report> {
     report.commits = summary.pushed_commits;
     report.set_replied(summary.replies);
     report.drive = Some(summary.drive);
+    if let Some(prompts) = &mut report.prompts {
+        prompts.extend(summary.prompts);
+    }
     for step in summary.reports {
         report.absorb(step);
     }
@@ -51,7 +54,7 @@ fn drive_target(context: Context<'_>, request: &Request, narrator: &Narrator<'_>
         return Err(DriveHalt::NoTerminal.into());
     }
     let connection = &Connection::open(repo, settings, ui, &request.target)?;
-    let consent = &Consent::new(ui, connection, is_auto, &check_auto_mode);
+    let consent = &Consent::new(ui, settings, connection, is_auto, &check_auto_mode);
     let mut writer = Writer::new(repo, connection, consent, narrator, options.skip_hooks);
     if is_auto && !is_dry {
         writer.open_auto_log()?;

@@ -3,11 +3,12 @@
 use anyhow::{Context as _, Result};
 
 use super::ending::{Blocked, Ending, blocked};
+use super::issue::reproduce::{self, Unfixed};
 use super::issue::{self, IssueDriver, Job, State};
 use super::pull::{Goal, PullDriver};
-use super::read::intake;
 use super::read::references::{Promise, promises};
-use super::shared::Services;
+use super::read::stated::stated;
+use super::shared::{Reproduction, Services};
 use crate::forge::{Issue, Pull, PullState, Subject};
 use crate::model::halt::{DriveHalt, ForgeHalt};
 use crate::model::text::list;
@@ -65,12 +66,11 @@ fn drive_issue(services: Services<'_>, issue: Issue) -> Result<Ending> {
 
 /// The job for an issue that the user named. A reproduction that the user has `given` holds in later runs too.
 fn job_for(services: Services<'_>, issue: Issue, given: Option<String>) -> Result<Job> {
-    let Services { ledger, consent, .. } = services;
+    let ledger = services.ledger;
     let mut job = Job::new(issue, Vec::new());
     if let Some(given) = given.or(ledger.record(&job.name).reproduction) {
         ledger.update(&job.name, |record| record.reproduction = Some(given.clone()))?;
-        consent.trust_command(&given);
-        job.reproduction = Some(given);
+        job.given = Some(given);
     }
     Ok(job)
 }
@@ -109,7 +109,12 @@ fn drive_pull(services: Services<'_>, pull: &Pull) -> Result<Ending> {
         return Ok(Ending::Planned);
     }
 
-    let merged = merge(services, pull.number, &jobs)?;
+    let mut given = request.reproduction.as_deref().map(Reproduction::of_command);
+    if let Some(command) = request.reproduction.as_ref().filter(|_| jobs.is_empty() && pull.state == PullState::Open) {
+        services.consent.admit_pull(pull)?;
+        given = Some(reproduce::require_command(services, command, &Unfixed::fetch(services, Some(pull))?)?);
+    }
+    let merged = merge(services, pull.number, &jobs, given.as_ref())?;
     if connection.forge.issues().is_some() {
         for (number, promise) in promises(pull, &connection.project) {
             if promise == Promise::Refs {
@@ -117,30 +122,34 @@ fn drive_pull(services: Services<'_>, pull: &Pull) -> Result<Ending> {
             }
         }
     }
-    if jobs.is_empty() { validate_without_issue(services, &merged) } else { validate_each(services, jobs, &merged) }
+    if jobs.is_empty() {
+        return validate_without_issue(services, &merged, given, pull.state == PullState::Open);
+    }
+    validate_each(services, jobs, &merged)
 }
 
 /// Makes sure that a fix for `issue`, one of `all` that the merge will close, can be proven afterwards.
 fn expect_closing(services: Services<'_>, pull: &Pull, issue: &Issue, all: &[Issue]) -> Result<Job> {
     services.ledger.open(issue.number)?;
     // One --repro does not replace the reproductions of several issues.
-    let takes_given = all.len() == 1 || intake::reproduction(&issue.body).is_none();
+    let takes_given = all.len() == 1 || stated(&issue.body).is_none();
     let given = if takes_given { services.request.reproduction.clone() } else { None };
-    let job = job_for(services, issue.clone(), given)?;
+    let mut job = job_for(services, issue.clone(), given)?;
     issue::check_may_close(services, &job, pull, all)?;
-    job.admitted_reproduction(services)?;
-    if pull.state == PullState::Open {
+    if pull.state == PullState::Open && !services.is_dry {
+        let lacking = DriveHalt::NoReproduction { issue: job.name.to_string() };
+        reproduce::require(services, &mut job, pull, lacking)?;
         services.ledger.update(&job.name, |record| record.expect_merge(pull.number))?;
     }
     Ok(job)
 }
 
 /// Takes the pull request to its merge. If it is blocked, so is each issue that it closes.
-fn merge(services: Services<'_>, number: u64, jobs: &[Job]) -> Result<Pull> {
-    let Services { request, ledger, .. } = services;
-    let mut reproductions: Vec<String> = jobs.iter().filter_map(|job| job.reproduction.clone()).collect();
-    if let Some(given) = &request.reproduction
-        && !reproductions.contains(given)
+fn merge(services: Services<'_>, number: u64, jobs: &[Job], given: Option<&Reproduction>) -> Result<Pull> {
+    let ledger = services.ledger;
+    let mut reproductions: Vec<Reproduction> = jobs.iter().filter_map(|job| job.proof.clone()).collect();
+    if let Some(given) = given
+        && reproductions.iter().all(|other| other.command != given.command)
     {
         reproductions.push(given.clone());
     }
@@ -171,15 +180,24 @@ fn validate_each(services: Services<'_>, jobs: Vec<Job>, pull: &Pull) -> Result<
     overall.context("no issue to validate")
 }
 
-fn validate_without_issue(services: Services<'_>, pull: &Pull) -> Result<Ending> {
-    let Services { request, connection, forks, .. } = services;
+/// `has_failed` says that `given` was seen to fail before the merge.
+fn validate_without_issue(
+    services: Services<'_>,
+    pull: &Pull,
+    given: Option<Reproduction>,
+    has_failed: bool,
+) -> Result<Ending> {
+    let Services { connection, forks, .. } = services;
     let name = connection.project.pull_name(pull.number);
-    let Some(command) = &request.reproduction else {
+    let Some(given) = given else {
         return Ok(Ending::Merged(format!("{name} is merged; it closes no issue, so nothing was validated")));
     };
     let commit = issue::default_branch_after(services, pull)?;
-    if forks.reproduce(command, commit)?.is_some() {
+    if !forks.reproduce(&given, commit)?.passed {
         return Err(blocked(DriveHalt::MergedButStillFails { pull: name, branch: connection.default_branch.clone() }));
     }
-    Ok(Ending::Merged(format!("{name} is merged, validated by {}", issue::evidence(connection, command, commit))))
+    if !has_failed && let Some(before) = Unfixed::before_merge(services, pull)? {
+        reproduce::require_command(services, &given.command, &before)?;
+    }
+    Ok(Ending::Merged(format!("{name} is merged, validated by {}", issue::evidence(connection, &given, commit))))
 }

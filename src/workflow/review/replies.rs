@@ -36,7 +36,7 @@ pub struct Owed {
 /// Anybody can end a comment with our signature, so such a comment is blanked unless its author is trusted.
 pub fn threads_without_forged_replies(pr: &ForgePull<'_>, settings: &Settings, me: &User) -> Result<Vec<Thread>> {
     let mut threads = pr.forge.threads(pr.pull.number)?;
-    let mut trust = Trust::new(&*pr.forge, settings, me);
+    let trust = Trust::new(&*pr.forge, settings, me);
     for comment in threads.iter_mut().flat_map(|thread| &mut thread.comments) {
         if is_own_reply(comment) && comment.author.login != me.login && trust.distrust(&comment.author)?.is_some() {
             comment.body.clear();

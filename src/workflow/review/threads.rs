@@ -39,17 +39,12 @@ pub fn id_prefix(pull: u64) -> String {
 }
 
 /// The findings in the unresolved threads. With `trust`, no word of an untrusted user reaches an edit or a hint.
-pub fn read_threads(
-    repo: &Repo,
-    pr: &ForgePull<'_>,
-    head: Id,
-    mut trust: Option<Trust<'_>>,
-) -> Result<Vec<ThreadFinding>> {
+pub fn read_threads(repo: &Repo, pr: &ForgePull<'_>, head: Id, trust: Option<Trust<'_>>) -> Result<Vec<ThreadFinding>> {
     let mut reader = Reader { repo, pr, head, commits: HashMap::new() };
     let mut findings = Vec::new();
     for mut thread in pr.forge.threads(pr.pull.number)? {
         let latest = thread.comments.last().filter(|comment| !is_own_reply(comment)).cloned();
-        let distrust = match &mut trust {
+        let distrust = match &trust {
             Some(trust) => drop_untrusted(&mut thread, trust)?,
             None => None,
         };
@@ -73,7 +68,7 @@ pub fn read_threads(
 }
 
 /// Removes the comments of untrusted users. Returns the reason for the last one that it removed.
-fn drop_untrusted(thread: &mut Thread, trust: &mut Trust<'_>) -> Result<Option<Distrust>> {
+fn drop_untrusted(thread: &mut Thread, trust: &Trust<'_>) -> Result<Option<Distrust>> {
     let mut last_reason = None;
     for comment in std::mem::take(&mut thread.comments) {
         let is_ours = is_own_reply(&comment) && comment.author.login == trust.me.login;

@@ -106,3 +106,20 @@ fn on_a_terminal_each_command_and_write_is_shown_and_asked_about() {
     assert!(screen.ends_with("exit 0") && !site.forge.ticket(issue).is_open, "{screen}");
     assert!(!site.repo.has(".claude/auto-mode.log"));
 }
+
+#[test]
+fn on_a_terminal_a_strangers_text_and_the_fixers_test_are_shown_first() {
+    needs!("tmux");
+    let Some(site) = gitea() else { return };
+    let (repo, ran) = (&site.repo, site.repo.home().join("ran"));
+    site.forge.file_issue(STRANGER, "a", "It has zebras.");
+    on(repo, "issue-1-reproduction", "echo 'touch ~/ran; grep -q right a.txt' >test_a.sh; echo 'Check: sh test_a.sh'");
+    let (terminal, read) =
+        (Terminal(repo.with_env("SHELL", "/bin/sh")), "let the fixer read what stranger wrote on #1");
+    let screen = terminal.converse("a", &[(read, "n"), ("comment on #1", "n")]);
+    assert!(screen.contains("It has zebras.") && calls(repo).is_empty(), "{screen}");
+
+    let screen = terminal.converse("b", &[(read, "y"), ("run the fixer's test for #1", "n")]);
+    assert!(screen.contains("Check: sh test_a.sh") && screen.contains("+touch ~/ran;") && !ran.exists(), "{screen}");
+    assert!(prompt(repo, "issue-1-reproduction").contains("It has zebras."));
+}

@@ -5,7 +5,9 @@ mod claims;
 mod endings;
 mod issue;
 mod parents;
+mod proof;
 mod pulls;
+mod reports;
 mod rules;
 mod slices;
 
@@ -33,7 +35,11 @@ env >>"$here/environment"
 . "$here/$id""#;
 
 fn gitea() -> Option<Site<Gitea>> {
-    let site = Site::gitea(&BASE)?;
+    gitea_with(&BASE)
+}
+
+fn gitea_with(files: &[(&str, &str)]) -> Option<Site<Gitea>> {
+    let site = Site::gitea(files)?;
     // It has no pull requests until it has digested the first push.
     wait_until("Gitea has seen main", || site.forge.try_call(OWNER, "GET", "pulls", Value::Null).is_ok());
     Some(with_fixer(site))

@@ -10,6 +10,7 @@ fn family() -> Option<(Site<Gitea>, u64)> {
     let site = gitea()?;
     bug(&site, "a.txt");
     site.forge.file_issue(OWNER, "Sums", "Something about them.");
+    on(&site.repo, "issue-2-reproduction", "echo 'Missing: which sums?'");
     set_state(&site, bug(&site, "b.txt"), "closed");
     let parent = site.forge.file_issue(OWNER, "Plans", BODY);
     Some((site, parent))
@@ -22,7 +23,8 @@ fn has_ended_rightly(site: &Site<Gitea>) {
         [(false, 1), (true, 1), (false, 0), (true, 0)]
     );
     assert_eq!(tickets[3].body, BODY.replace("[ ]", "[x]"));
-    assert_eq!((merged(site), calls(&site.repo)), (vec![true], vec!["issue-1".to_owned()]));
+    let fixes = calls(&site.repo).into_iter().filter(|id| id != "issue-2-reproduction");
+    assert_eq!((merged(site), fixes.collect()), (vec![true], vec!["issue-1".to_owned()]));
     assert_eq!((on_main(&site.repo, "a.txt"), on_main(&site.repo, "b.txt")), ("right".into(), "wrong".into()));
     let ledger = ledger(site, 4);
     let row =

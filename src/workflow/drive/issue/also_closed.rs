@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 
-use super::family;
 use super::job::Job;
+use super::{family, reproduce};
 use crate::forge::{Issue, Pull};
 use crate::model::halt::DriveHalt;
 use crate::repo::Lock;
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::references::IssueName;
-use crate::workflow::drive::shared::Services;
+use crate::workflow::drive::shared::{Reproduction, Services};
 
 /// The open issues that a merge will close besides the one being driven.
 #[derive(Default)]
 pub struct AlsoClosed {
-    pub reproductions: Vec<String>,
+    pub reproductions: Vec<Reproduction>,
     /// To be held until the merge.
     pub locks: Vec<Lock>,
 }
@@ -27,14 +27,12 @@ pub fn expect(services: Services<'_>, job: &Job, number: u64) -> Result<AlsoClos
     let closed = connection.issues_closed_by(&pull)?;
     let mut others = AlsoClosed::default();
     for issue in closed.iter().filter(|issue| issue.is_open && issue.number != job.issue.number) {
-        let other = Job::new(issue.clone(), Vec::new());
+        let mut other = Job::new(issue.clone(), Vec::new());
         narrator.say(format!("{name} also closes {}", other.name));
         check_may_close(services, &other, &pull, &closed)?;
-        if other.reproduction.is_none() {
-            return Err(blocked(DriveHalt::ClosesUnprovableIssue { pull: name, issue: other.name.to_string() }));
-        }
         others.locks.extend(lock(services, job, &other)?);
-        others.reproductions.push(other.admitted_reproduction(services)?.to_owned());
+        let lacking = DriveHalt::ClosesUnprovableIssue { pull: name.clone(), issue: other.name.to_string() };
+        others.reproductions.push(reproduce::require(services, &mut other, &pull, lacking)?);
         ledger.update(&other.name, |record| record.expect_merge(number))?;
     }
     Ok(others)

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::job::{Job, State};
-use super::{also_closed, claims, expand, fix, parent, triage, validate, wording};
+use super::reproduce::{self, Search, Unfixed};
+use super::{also_closed, claims, expand, fix, investigate, parent, triage, validate, wording};
 use crate::workflow::drive::ending::{Blocked, ClosedMeanwhile, Ending, halt_of};
 use crate::workflow::drive::pull::{Goal, PullDriver};
 use crate::workflow::drive::read::references::Promise;
@@ -53,8 +54,8 @@ impl<'a> IssueDriver<'a> {
         if services.is_dry
             && let Some(steps) = wording::planned_steps(&state)
         {
-            if matches!(state, State::Fix) && services.forks.shows_prompt() {
-                fix::show_prompt(services, job)?;
+            if matches!(state, State::Fix) {
+                fix::preview(services, job)?;
             }
             services.narrator.say_planned(&steps);
             return Ok(State::Ended(Ending::Planned));
@@ -62,8 +63,8 @@ impl<'a> IssueDriver<'a> {
         match state {
             State::Classify => triage::classify(services, job),
             State::CheckReach => triage::check_reach(services, job),
-            State::Intake => Ok(triage::check_intake(services, job)),
-            State::Investigate(gaps) => triage::investigate(services, job, &gaps),
+            State::Intake => triage::check_intake(services, job),
+            State::Investigate(inquiry) => investigate::investigate(services, job, inquiry),
             State::Survey => {
                 let driven = self.pulls_driven.borrow().get(&job.capped_with).copied().unwrap_or(0);
                 claims::survey(services, job, driven)
@@ -84,13 +85,20 @@ impl<'a> IssueDriver<'a> {
         }
     }
 
-    fn drive_pull(&self, job: &Job, pull: u64, promise: Promise) -> Result<State> {
+    fn drive_pull(&self, job: &mut Job, pull: u64, promise: Promise) -> Result<State> {
         let services = self.services;
         *self.pulls_driven.borrow_mut().entry(job.capped_with).or_default() += 1;
         // A pull request that does only a part of the work need not make the issue's reproduction pass.
         let mut reproductions = Vec::new();
         if promise == Promise::Closes {
-            reproductions.push(job.admitted_reproduction(services)?.to_owned());
+            if job.proof.is_none() {
+                let pull = services.connection.forge.pull(pull)?;
+                let unfixed = Unfixed::fetch(services, Some(&pull))?;
+                if let Search::NotFound(inquiry) = reproduce::find(services, job, &unfixed)? {
+                    return Ok(State::Investigate(inquiry));
+                }
+            }
+            reproductions.extend(job.proof.clone());
         }
         let others = also_closed::expect(services, job, pull)?;
         reproductions.extend(others.reproductions);

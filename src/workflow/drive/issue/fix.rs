@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::job::{Job, State};
-use super::wording;
+use super::reproduce::{self, Search, Unfixed};
+use super::{wording, write_test};
 use crate::forge::text::{for_commit, without_mentions};
 use crate::forge::{self, NewPull, Pull, PullState};
 use crate::model::Finding;
@@ -12,45 +13,58 @@ use crate::model::halt::DriveHalt;
 use crate::model::text::{one_line, truncate};
 use crate::repo::{Id, parse_id};
 use crate::workflow::drive::ending::blocked;
-use crate::workflow::drive::read::intake::Gap;
 use crate::workflow::drive::read::references::{Promise, promise_for};
 use crate::workflow::drive::read::slices::Slice;
-use crate::workflow::drive::shared::{Connection, Pass, PlannedPull, Push, Services, task};
+use crate::workflow::drive::shared::{
+    Connection, Pass, PlannedPull, Push, Ran, Reproduction, Services, source_of_secret, task,
+};
 
 const SUMMARY_WIDTH: usize = 90;
 
-pub fn fix(services: Services<'_>, job: &Job) -> Result<State> {
-    let Services { connection, narrator, writer, forks, ledger, .. } = services;
+pub fn fix(services: Services<'_>, job: &mut Job) -> Result<State> {
+    let Services { repo, settings, connection, writer, forks, ledger, .. } = services;
     if let Some(planned) = pushed_by_killed_run(services, job)? {
         return open_pull(services, job, &planned);
     }
     let issue = job.name.to_string();
-    let mut command = job.admitted_reproduction(services)?.to_owned();
-    let base = connection.fetch_default()?;
-    let place = connection.default_at(base);
-    let Some(output) = forks.reproduce(&command, base)? else {
-        narrator.say(format!("the reproduction already passes on {place}, so there is nothing to fix"));
-        return Ok(State::Investigate(vec![Gap::Passes]));
+    let unfixed = Unfixed::fetch(services, None)?;
+    let base = unfixed.commit;
+    let (mut reproduction, ran) = match reproduce::find(services, job, &unfixed)? {
+        Search::Found(reproduction, ran) => (reproduction, ran),
+        Search::NotFound(inquiry) => return Ok(State::Investigate(inquiry)),
     };
-    narrator.say(format!("the reproduction fails on {place}"));
     if !forks.has_fixer() {
         return Err(blocked(DriveHalt::NoFixerForIssue { issue }));
     }
 
-    let mut finding = issue_task(job, &command, output);
-    let mut result = forks.fix(base, base, vec![finding.clone()], Pass::Fix)?;
+    let finding = issue_task(services, job, &reproduction, &ran)?;
+    let mut result = match forks.commit_test(&reproduction, base)? {
+        // The new test may have turned the suite red.
+        Some((start, test)) => {
+            let mut result = forks.fix(start, base, vec![finding], Pass::Repair)?;
+            result.commits.insert(0, test);
+            result
+        }
+        None => forks.fix(base, base, vec![finding], Pass::Fix)?,
+    };
     let mut later_slices = std::mem::take(&mut result.slices);
     let is_partial = !later_slices.is_empty();
     if result.is_too_large && is_partial {
-        (finding, command) = slice_task(services, job, &later_slices.remove(0), base)?;
-        result = forks.fix(base, base, vec![finding.clone()], Pass::Fix)?;
+        let (finding, check) = slice_task(services, job, &later_slices.remove(0), base)?;
+        reproduction = check;
+        result = forks.fix(base, base, vec![finding], Pass::Fix)?;
     }
     let Some(tip) = result.tip else {
         return Err(blocked(DriveHalt::FixerFailed { issue, output: result.failure }));
     };
     // Under --no-test the pipeline has not run the reproduction.
-    if forks.skips_tests() && forks.reproduce(&command, tip)?.is_some() {
+    if forks.skips_tests() && !forks.reproduce(&reproduction, tip)?.passed {
         return Err(blocked(DriveHalt::FixFailsReproduction { issue }));
+    }
+    if let Some(cause) = &result.cause
+        && source_of_secret(repo, settings, cause)?.is_some()
+    {
+        result.cause = None;
     }
 
     connection.check_still_open(&job.name)?;
@@ -58,8 +72,8 @@ pub fn fix(services: Services<'_>, job: &Job) -> Result<State> {
     let planned = PlannedPull {
         branch: unused_branch(services, job)?,
         commit: tip.to_string(),
-        title: without_mentions(&finding.brief.subject.unwrap_or_default()),
-        body: wording::pull_body(&job.name, left, &command, result.cause.as_deref(), &result.tests),
+        title: without_mentions(result.commits.last().map_or(&job.issue.title, |commit| &commit.subject)),
+        body: wording::pull_body(&job.name, left, &reproduction.command, result.cause.as_deref(), &result.tests),
     };
     ledger.update(&job.name, |record| record.proposal = Some(planned.clone()))?;
     let push = Push {
@@ -76,11 +90,27 @@ pub fn fix(services: Services<'_>, job: &Job) -> Result<State> {
     open_pull(services, job, &planned)
 }
 
-/// Under `--show-prompt` the pipeline puts the prompt in its report, and calls no fixer.
-pub fn show_prompt(services: Services<'_>, job: &Job) -> Result<()> {
-    let base = services.connection.fetch_default()?;
-    let finding = issue_task(job, job.admitted_reproduction(services)?, String::new());
-    services.forks.fix(base, base, vec![finding], Pass::Fix)?;
+/// In a dry run, says whether the fixer would first write a test, and under `--show-prompt` collects its first prompt.
+pub fn preview(services: Services<'_>, job: &Job) -> Result<()> {
+    let Services { connection, narrator, forks, .. } = services;
+    let discussion = job.discussion(services)?;
+    let stated = discussion.commands().into_iter().map(|(stated, _)| stated).find(|it| !it.lacks_expectation());
+    let command = job.given.clone().or(stated.map(|stated| stated.command));
+    if command.is_none() && forks.can_plan() {
+        narrator.say_planned(&wording::REPRODUCE_STEPS);
+    }
+    if !forks.shows_prompt() {
+        return Ok(());
+    }
+    let base = connection.fetch_default()?;
+    if let Some(command) = command {
+        // The pipeline puts the prompt in its report, and calls no fixer.
+        let finding = issue_task(services, job, &Reproduction::of_command(&command), &Ran::default())?;
+        forks.fix(base, base, vec![finding], Pass::Fix)?;
+    } else if let Some(text) = discussion.for_reproducer(services)? {
+        let prompt = forks.reproducer(base, &write_test::task(job, text)).prompt(&[])?;
+        narrator.summary().prompts.push(prompt);
+    }
     Ok(())
 }
 
@@ -137,35 +167,39 @@ fn open_pull(services: Services<'_>, job: &Job, planned: &PlannedPull) -> Result
     Ok(State::Drive(pull.number, promise_for(job.issue.number, &pull, project).unwrap_or(Promise::Refs)))
 }
 
-fn issue_task(job: &Job, command: &str, output: String) -> Finding {
-    let mut finding = task_about(job, format!("issue-{}", job.issue.number), &job.issue.title, command, output);
+fn issue_task(services: Services<'_>, job: &Job, reproduction: &Reproduction, ran: &Ran) -> Result<Finding> {
+    let mut finding = task_about(job, format!("issue-{}", job.issue.number), &job.issue.title, reproduction, ran);
+    finding.brief.context = Some(job.discussion(services)?.for_fixer(services)?);
     finding.brief.standards = Some(wording::MAY_SLICE.to_owned());
-    finding
+    finding.brief.frozen = reproduction.frozen();
+    Ok(finding)
 }
 
-/// The finding for the first slice, and the slice's check, which must be seen to fail like any reproduction.
-fn slice_task(services: Services<'_>, job: &Job, slice: &Slice, base: Id) -> Result<(Finding, String)> {
+/// The finding for the first slice, and the slice's check. That must fail too, if only for want of its test.
+fn slice_task(services: Services<'_>, job: &Job, slice: &Slice, base: Id) -> Result<(Finding, Reproduction)> {
     let Services { connection, consent, narrator, forks, .. } = services;
     let issue = job.name.to_string();
-    let Some(check) = slice.check.clone() else { return Err(blocked(DriveHalt::SliceHasNoCheck { issue })) };
-    consent.admit_command(&check, &job.issue)?;
-    let Some(output) = forks.reproduce(&check, base)? else {
+    let Some(command) = &slice.check else { return Err(blocked(DriveHalt::SliceHasNoCheck { issue })) };
+    consent.admit_command(command, &job.issue, &job.issue.author)?;
+    let check = Reproduction::of_command(command);
+    let ran = forks.reproduce(&check, base)?;
+    if ran.passed {
         return Err(blocked(DriveHalt::SliceCheckPasses { issue }));
-    };
+    }
     narrator.say(format!("too large for one {}; starting with: {}", connection.project.pull_noun(), slice.title));
-    let mut finding = task_about(job, format!("issue-{}-slice", job.issue.number), &slice.title, &check, output);
-    finding.brief.context = Some(format!("{}\n\nThe slice:\n{}", wording::issue_for_fixer(&job.issue), slice.lines()));
+    let mut finding = task_about(job, format!("issue-{}-slice", job.issue.number), &slice.title, &check, &ran);
+    let text = job.discussion(services)?.for_fixer(services)?;
+    finding.brief.context = Some(format!("{text}\n\nThe slice:\n{}", slice.lines()));
     finding.brief.standards = Some(wording::ONE_SLICE.to_owned());
     Ok((finding, check))
 }
 
-/// The issue's text goes in as context and not as the hint, since a hint can allow a fix to weaken a test.
-fn task_about(job: &Job, id: String, title: &str, command: &str, output: String) -> Finding {
+/// It gets no hint, since a hint can allow a fix to weaken a test. The issue's text belongs in its context.
+fn task_about(job: &Job, id: String, title: &str, reproduction: &Reproduction, ran: &Ran) -> Finding {
     let summary = for_commit(&truncate(one_line(title).trim_start_matches("fix: "), SUMMARY_WIDTH));
     let mut finding = task(id, summary, &[Standard, Standard, Strong]);
     finding.reviewer = Some(for_commit(&job.issue.author.name));
-    finding.verify_cmd = Some(command.to_owned());
-    finding.brief.context = Some(wording::issue_for_fixer(&job.issue));
-    finding.brief.test_output = Some(output);
+    finding.verify_cmd = Some(reproduction.command.clone());
+    finding.brief.test_output = Some(ran.for_prompt());
     finding
 }

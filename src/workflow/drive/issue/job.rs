@@ -1,13 +1,15 @@
 //! One issue on its way, and the states that it goes through.
 
+use std::cell::OnceCell;
+
 use anyhow::Result;
 
+use super::discussion::Discussion;
+use super::inquiry::Inquiry;
 use crate::forge::Issue;
-use crate::model::halt::DriveHalt;
-use crate::workflow::drive::ending::{Ending, blocked};
-use crate::workflow::drive::read::intake::{self, Gap};
+use crate::workflow::drive::ending::Ending;
 use crate::workflow::drive::read::references::{IssueName, Promise};
-use crate::workflow::drive::shared::Services;
+use crate::workflow::drive::shared::{Reproduction, Services};
 
 /// The next step for an issue. A number is a pull request's.
 #[derive(Debug)]
@@ -19,10 +21,10 @@ pub enum State {
     /// Does it say enough to be fixed?
     Intake,
     /// Post a report of what it lacks, and stop.
-    Investigate(Vec<Gap>),
+    Investigate(Inquiry),
     /// Which pull requests claim it?
     Survey,
-    /// Have the fixer fix it, and open a pull request.
+    /// See a reproduction fail, have the fixer fix it, and open a pull request.
     Fix,
     /// Take the pull request to its merge.
     Drive(u64, Promise),
@@ -44,8 +46,11 @@ pub struct Job {
     pub parents: Vec<IssueName>,
     /// The issue whose cap on pull requests applies: its own, or for a slice that of the issue it was cut from.
     pub capped_with: u64,
-    /// Read once, so that an edit of the issue cannot swap it after the user has agreed to run it.
-    pub reproduction: Option<String>,
+    /// What `--repro` gave, in this run or an earlier one.
+    pub given: Option<String>,
+    /// The reproduction, once this run has seen it fail.
+    pub proof: Option<Reproduction>,
+    discussion: OnceCell<Discussion>,
     /// The merged pull requests after which the reproduction still failed.
     pub disproven: Vec<u64>,
     pub failed_validations: usize,
@@ -56,7 +61,9 @@ impl Job {
         Self {
             name: IssueName::here(issue.number),
             capped_with: issue.number,
-            reproduction: intake::reproduction(&issue.body),
+            given: None,
+            proof: None,
+            discussion: OnceCell::new(),
             issue,
             parents,
             disproven: Vec::new(),
@@ -64,14 +71,12 @@ impl Job {
         }
     }
 
-    /// The reproduction. Fails if there is none, or if it may not run.
-    pub fn admitted_reproduction(&self, services: Services<'_>) -> Result<&str> {
-        let Some(command) = &self.reproduction else {
-            return Err(blocked(DriveHalt::NoReproduction { issue: self.name.to_string() }));
-        };
-        if !services.is_dry {
-            services.consent.admit_command(command, &self.issue)?;
+    /// Read once, so that an edit of the issue cannot swap a command after the user has agreed to run it.
+    pub fn discussion(&self, services: Services<'_>) -> Result<&Discussion> {
+        if let Some(discussion) = self.discussion.get() {
+            return Ok(discussion);
         }
-        Ok(command)
+        let discussion = Discussion::read(services, &self.issue)?;
+        Ok(self.discussion.get_or_init(|| discussion))
     }
 }

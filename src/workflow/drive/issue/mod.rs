@@ -5,15 +5,20 @@
 mod also_closed;
 mod claims;
 mod decide;
+mod discussion;
 mod driver;
 mod expand;
 mod family;
 mod fix;
+mod inquiry;
+mod investigate;
 mod job;
 mod parent;
+pub mod reproduce;
 mod triage;
 mod validate;
 mod wording;
+mod write_test;
 
 pub use also_closed::check_may_close;
 pub use driver::IssueDriver;

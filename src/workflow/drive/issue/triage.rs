@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
+use super::inquiry::Inquiry;
 use super::job::{Job, State};
 use super::{claims, family, wording};
 use crate::model::Halt;
 use crate::model::halt::DriveHalt;
 use crate::model::text::{list, one_line};
-use crate::workflow::drive::ending::{Blocked, Ending};
-use crate::workflow::drive::read::intake::{self, Gap};
+use crate::workflow::drive::ending::Ending;
+use crate::workflow::drive::read::intake;
 use crate::workflow::drive::shared::Services;
 
 pub fn classify(services: Services<'_>, job: &Job) -> Result<State> {
@@ -53,44 +54,26 @@ pub fn check_reach(services: Services<'_>, job: &Job) -> Result<State> {
     Ok(State::Ended(Ending::Refused { reason: "closed-source-target", url: job.issue.url.clone(), halt }))
 }
 
-pub fn check_intake(services: Services<'_>, job: &Job) -> State {
-    if let Some(command) = &job.reproduction {
-        services.narrator.say(format!("reproduction: {}", one_line(command)));
+/// An issue that a fixer may read needs no keywords, since the fixer can write its reproduction.
+pub fn check_intake(services: Services<'_>, job: &Job) -> Result<State> {
+    let Services { narrator, forks, is_auto, .. } = services;
+    let discussion = job.discussion(services)?;
+    let stated = discussion.commands().into_iter().next().map(|(stated, _)| stated.label.unwrap_or(stated.command));
+    if let Some(command) = job.given.as_ref().or(stated.as_ref()) {
+        narrator.say(format!("reproduction: {}", one_line(command)));
     }
-    let gaps = intake::gaps(&job.issue, job.reproduction.is_some());
+    let has_reader = forks.can_plan() || forks.shows_prompt();
+    if job.given.is_some() || (has_reader && (!is_auto || discussion.has_trusted_post())) {
+        return Ok(State::Survey);
+    }
+    if has_reader {
+        narrator
+            .say(format!("nobody who is trusted has written on {}, so no fixer reproduces it unattended", job.name));
+    }
+    let gaps = intake::gaps(&discussion.whole_text(), stated.is_some());
     if gaps.is_empty() {
-        return State::Survey;
+        return Ok(State::Survey);
     }
-    services.narrator.say(format!("{} lacks {}", job.name, list(gaps.iter().map(|&gap| wording::lack(gap)))));
-    State::Investigate(gaps)
-}
-
-/// Comments on the issue with what it lacks, once for each set of gaps.
-pub fn investigate(services: Services<'_>, job: &Job, gaps: &[Gap]) -> Result<State> {
-    let status = reproduction_status(services, job, gaps)?;
-    let text = wording::investigation(gaps, &status, job.reproduction.as_deref());
-    let url = services.writer.comment_once(&job.issue, &wording::investigation_key(gaps), &text)?;
-    Ok(State::Ended(Ending::Investigated { url }))
-}
-
-/// A sentence on how the reproduction fares on the default branch.
-fn reproduction_status(services: Services<'_>, job: &Job, gaps: &[Gap]) -> Result<String> {
-    let Services { connection, consent, forks, .. } = services;
-    let commit = connection.fetch_default()?;
-    let place = connection.default_at(commit);
-    let Some(command) = &job.reproduction else { return Ok("There is none to run.".to_owned()) };
-    // With this gap alone, the reproduction has just been seen to pass.
-    if gaps != [Gap::Passes] {
-        match consent.admit_command(command, &job.issue) {
-            Ok(()) => {}
-            Err(error) if error.is::<Blocked>() => {
-                return Ok("Not run: its author is not known to have write access.".to_owned());
-            }
-            Err(error) => return Err(error),
-        }
-        if forks.reproduce(command, commit)?.is_some() {
-            return Ok(format!("It fails on {place}."));
-        }
-    }
-    Ok(format!("It passes on {place}."))
+    narrator.say(format!("{} lacks {}", job.name, list(gaps.iter().map(|&gap| wording::lack(gap)))));
+    Ok(State::Investigate(Inquiry { gaps, ..Inquiry::default() }))
 }

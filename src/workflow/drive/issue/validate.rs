@@ -4,29 +4,29 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::inquiry::{Attempt, Inquiry};
 use super::job::{Job, State};
+use super::reproduce::{self, Search, Unfixed};
 use super::{claims, decide, wording};
 use crate::forge::{Pull, PullState};
-use crate::model::halt::DriveHalt;
-use crate::model::text::{one_line, short, truncate};
+use crate::model::halt::{DriveHalt, NoProof};
+use crate::model::text::short;
 use crate::repo::Id;
 use crate::verify::log;
 use crate::workflow::drive::ending::{Ending, blocked};
-use crate::workflow::drive::read::intake::Gap;
 use crate::workflow::drive::read::references::{Promise, promise_for};
-use crate::workflow::drive::shared::{Connection, Services, poll};
+use crate::workflow::drive::read::stated::stated;
+use crate::workflow::drive::shared::{Connection, Reproduction, Services, poll};
 
 /// How long a merge may take to show in the branch, and to close its issue.
 const MERGE_LAG: Duration = Duration::from_secs(20);
-const COMMAND_WIDTH: usize = 100;
 
 /// A merged pull request that claims the issue, and what it is validated with.
 struct Merge {
     pull: Pull,
     name: String,
-    /// The issue's reproduction.
-    command: String,
-    /// The default branch's tip, on which the command runs.
+    reproduction: Reproduction,
+    /// The default branch's tip, on which the reproduction runs.
     tip: Id,
     /// A run of ours expected this merge, and has not validated it yet.
     was_expected: bool,
@@ -35,58 +35,61 @@ struct Merge {
 }
 
 pub fn validate(services: Services<'_>, job: &mut Job, number: u64) -> Result<State> {
-    let Services { connection, forks, ledger, .. } = services;
+    let Services { repo, connection, narrator, forks, ledger, .. } = services;
     let pull = connection.forge.pull(number)?;
-    let merge = Merge {
-        name: connection.project.pull_name(number),
-        command: job.admitted_reproduction(services)?.to_owned(),
-        tip: default_branch_after(services, &pull)?,
-        was_expected: ledger.record(&job.name).unvalidated == Some(number),
-        closes: promise_for(job.issue.number, &pull, &connection.project) == Some(Promise::Closes),
-        pull,
-    };
+    let name = connection.project.pull_name(number);
+    let tip = default_branch_after(services, &pull)?;
+    let record = ledger.record(&job.name);
+    let was_expected = record.unvalidated == Some(number);
     ledger.update(&job.name, |record| record.add_pull(number))?;
-    match forks.reproduce(&merge.command, merge.tip)? {
-        None => on_pass(services, job, &merge),
-        Some(output) => on_failure(services, job, &merge, &output),
+
+    let kept = record.proof.filter(|proof| was_expected && proof.is_whole(repo));
+    let reproduction = match job.proof.clone().or(kept) {
+        Some(reproduction) => reproduction,
+        None => match find_for_merged(services, job, &pull, tip)? {
+            Search::Found(reproduction, _) => reproduction,
+            Search::NotFound(inquiry) => {
+                narrator.say(format!("nothing shows the bug before {name} was merged, so its merge proves nothing"));
+                return Ok(State::Investigate(inquiry));
+            }
+        },
+    };
+    let closes = promise_for(job.issue.number, &pull, &connection.project) == Some(Promise::Closes);
+    let ran = forks.reproduce(&reproduction, tip)?;
+    let merge = Merge { pull, name, reproduction, tip, was_expected, closes };
+    if ran.passed { on_pass(services, job, &merge) } else { on_failure(services, job, &merge, &ran.output) }
+}
+
+/// Looks for a reproduction that failed before the merge, or else for one that passed then and fails now.
+fn find_for_merged(services: Services<'_>, job: &mut Job, pull: &Pull, tip: Id) -> Result<Search> {
+    if let Some(before) = Unfixed::before_merge(services, pull)? {
+        match reproduce::find(services, job, &before)? {
+            Search::NotFound(inquiry) if inquiry.attempts.iter().any(|attempt| !attempt.is_by_fixer) => {}
+            settled => return Ok(settled),
+        }
     }
+    reproduce::find(services, job, &Unfixed { commit: tip, place: services.connection.default_at(tip), pull: None })
 }
 
 fn on_pass(services: Services<'_>, job: &Job, merge: &Merge) -> Result<State> {
-    let Services { connection, narrator, ledger, .. } = services;
+    let Services { repo, connection, narrator, writer, ledger, .. } = services;
+    let Merge { name, reproduction, tip, .. } = merge;
     let key = format!("validated {}", merge.pull.number);
-    if let Some(doubt) = reason_to_doubt(services, job, merge, &key)? {
-        narrator.say(format!("{doubt}, so a reproduction that passes proves nothing"));
-        return Ok(State::Investigate(vec![Gap::Passes]));
+    if !merge.was_expected && job.issue.is_open && writer.find_comment(&job.issue, &key)?.is_some() {
+        let issue = &job.name;
+        narrator.say(format!("{issue} was reopened after {name} was validated, so the same pass proves nothing"));
+        let (command, place) = (reproduction.command.clone(), connection.default_at(*tip));
+        let attempts = vec![Attempt { command, is_by_fixer: false, place, result: NoProof::Passes }];
+        return Ok(State::Investigate(Inquiry { attempts, ..Inquiry::default() }.concluded()));
     }
     // If this run is killed between its comment and the closing, the next must not think the issue was reopened.
     ledger.update(&job.name, |record| record.expect_merge(merge.pull.number))?;
-    let text = wording::validated(&merge.name, &connection.default_branch, merge.tip, &merge.command);
-    close(services, job, &key, &text, evidence(connection, &merge.command, merge.tip)).map(State::Ended)
-}
-
-/// Why a passing reproduction may not mean that the bug is gone. `key` is that of our comment on a validation.
-fn reason_to_doubt(services: Services<'_>, job: &Job, merge: &Merge, key: &str) -> Result<Option<String>> {
-    if merge.was_expected {
-        return Ok(None);
+    let mut text = wording::validated(name, &connection.default_branch, *tip, &reproduction.command);
+    let tree = repo.objects().tree_of(*tip)?;
+    if reproduction.laid_over(repo, tree)? != tree {
+        text += "\n\nIt ran with the test files that showed the bug, which that commit lacks or has in another form.";
     }
-    let (issue, pull) = (&job.name, &merge.name);
-    if job.issue.is_open && services.writer.find_comment(&job.issue, key)?.is_some() {
-        return Ok(Some(format!("{issue} was reopened after {pull} was validated")));
-    }
-    if !merge.closes && !failed_before(services, merge)? {
-        return Ok(Some(format!("{pull} only refers to {issue}, and nothing shows the bug before its merge")));
-    }
-    Ok(None)
-}
-
-/// Whether the reproduction fails just before the merge. False if the forge names no commit for the merge.
-fn failed_before(services: Services<'_>, merge: &Merge) -> Result<bool> {
-    let Services { repo, forks, .. } = services;
-    let Some(hex) = &merge.pull.merged_as else { return Ok(false) };
-    let Some(commit) = repo.refs().commit_with_id(hex)? else { return Ok(false) };
-    let Some(before) = repo.refs().commit_named(&format!("{commit}^"))? else { return Ok(false) };
-    Ok(forks.reproduce(&merge.command, before)?.is_some())
+    close(services, job, &key, &text, evidence(connection, reproduction, *tip)).map(State::Ended)
 }
 
 /// Reopens the issue with the evidence, and tries again unless it has had its retries.
@@ -99,7 +102,7 @@ fn on_failure(services: Services<'_>, job: &mut Job, merge: &Merge, output: &str
         poll::until(MERGE_LAG, || Ok(!connection.issues()?.issue(job.issue.number)?.is_open))?;
     }
     writer.reopen_issue(job.issue.number)?;
-    let text = wording::not_validated(&merge.name, branch, merge.tip, &merge.command);
+    let text = wording::not_validated(&merge.name, branch, merge.tip, &merge.reproduction.command);
     writer.comment_once(&job.issue, &format!("not validated {}", merge.pull.number), &text)?;
     ledger.update(&job.name, |record| record.unvalidated = None)?;
 
@@ -120,15 +123,22 @@ fn on_failure(services: Services<'_>, job: &mut Job, merge: &Merge, output: &str
 
 /// Fails unless a parent's own reproduction passes. Returns the evidence, or `None` if it has no reproduction.
 pub fn validate_parent(services: Services<'_>, job: &Job) -> Result<Option<String>> {
-    if job.reproduction.is_none() {
-        return Ok(None);
-    }
-    let command = job.admitted_reproduction(services)?;
-    let commit = services.connection.fetch_default()?;
-    if services.forks.reproduce(command, commit)?.is_some() {
+    let Services { repo, connection, consent, forks, ledger, .. } = services;
+    // An issue that was cut into slices has a reproduction from before that.
+    let kept = ledger.record(&job.name).proof.filter(|proof| proof.origin.is_some() && proof.is_whole(repo));
+    let reproduction = match (job.given.as_deref().map(Reproduction::of_command).or(kept), stated(&job.issue.body)) {
+        (Some(reproduction), _) => reproduction,
+        (None, Some(stated)) => {
+            consent.admit_command(&stated.command, &job.issue, &job.issue.author)?;
+            Reproduction { label: stated.label, ..Reproduction::of_command(&stated.command) }
+        }
+        (None, None) => return Ok(None),
+    };
+    let commit = connection.fetch_default()?;
+    if !forks.reproduce(&reproduction, commit)?.passed {
         return Err(blocked(DriveHalt::ParentStillFails { issue: job.name.to_string() }));
     }
-    Ok(Some(evidence(services.connection, command, commit)))
+    Ok(Some(evidence(connection, &reproduction, commit)))
 }
 
 /// Posts `text` under `key`, and closes the issue unless a merge has.
@@ -167,7 +177,6 @@ pub fn default_branch_after(services: Services<'_>, pull: &Pull) -> Result<Id> {
 }
 
 /// Says in one line which command passed on which commit of the default branch.
-pub fn evidence(connection: &Connection<'_>, command: &str, commit: Id) -> String {
-    let command = truncate(&one_line(&command.replace('\n', "; ")), COMMAND_WIDTH);
-    format!("`{command}` on {}", connection.default_at(commit))
+pub fn evidence(connection: &Connection<'_>, reproduction: &Reproduction, commit: Id) -> String {
+    format!("{} on {}", reproduction.shown(), connection.default_at(commit))
 }

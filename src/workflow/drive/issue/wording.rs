@@ -1,7 +1,6 @@
 //! What drive writes: on the forge, to the fixer, and in a dry run. No command's output goes to the forge.
 
 use super::job::State;
-use crate::forge::Issue;
 use crate::forge::text::{code_block, for_commit, inert, unlinked};
 use crate::model::text::truncate;
 use crate::repo::Id;
@@ -13,6 +12,8 @@ use crate::workflow::drive::shared::Expansion;
 /// Heads the list of slices in a parent. A later run knows by it that the list is there, so it must not change.
 pub const BURN_DOWN: &str = "## Slice burn-down";
 
+pub const REPRODUCE_STEPS: [&str; 2] =
+    ["have the fixer write a test that shows the bug", "post an investigation report and stop, if it cannot"];
 const FIX_STEPS: [&str; 3] = [
     "run the reproduction on the default branch, and see it fail",
     "have the fixer fix it, see it pass, and run the tiers",
@@ -65,31 +66,12 @@ pub const PLAN_SLICES: &str = concat!(
     slice_form!()
 );
 
-pub fn issue_for_fixer(issue: &Issue) -> String {
-    format!("Issue #{}: {}\n\n{}", issue.number, issue.title, issue.body)
-}
-
 /// Starts the key in the marker of each sub-issue that was cut from this parent.
 pub fn slice_key_prefix(parent: u64) -> String {
     format!("slice of {parent} ")
 }
 
-/// The key of the investigation report on these gaps. Posted comments hold it, so it must not change.
-pub fn investigation_key(gaps: &[Gap]) -> String {
-    let mut key = "investigation".to_owned();
-    for gap in gaps {
-        key += match gap {
-            Gap::Reproduction => " a reproduction",
-            Gap::Symptom => " a symptom",
-            Gap::Expectation => " an expected result",
-            Gap::Scope(_) => " a bounded scope",
-            Gap::Passes => " a reproduction that fails",
-        };
-    }
-    key
-}
-
-/// What an issue with this gap lacks.
+/// What an issue with this gap lacks. The keys of posted reports hold these words, so they must not change.
 pub fn lack(gap: Gap) -> &'static str {
     match gap {
         Gap::Reproduction => "a reproduction",
@@ -97,36 +79,12 @@ pub fn lack(gap: Gap) -> &'static str {
         Gap::Expectation => "an expected result",
         Gap::Scope(_) => "a bounded scope",
         Gap::Passes => "a reproduction that fails",
+        Gap::Runs => "a reproduction that shows the bug",
     }
 }
 
-fn bullets(lines: impl IntoIterator<Item = String>) -> String {
+pub fn bullets(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| format!("- {line}")).collect::<Vec<_>>().join("\n")
-}
-
-pub fn investigation(gaps: &[Gap], status: &str, command: Option<&str>) -> String {
-    let evidence = gaps.iter().map(|&gap| match gap {
-        Gap::Scope(words) => format!("The issue lacks {}: it says \"{words}\".", lack(gap)),
-        _ => format!("The issue lacks {}.", lack(gap)),
-    });
-    let questions = gaps.iter().map(|gap| match gap {
-        Gap::Reproduction => "Which command fails while the bug exists? Put it in an `sh` block under `## Reproduce`.",
-        Gap::Symptom => "What happens now? Say so under `## Symptom`.",
-        Gap::Expectation => "What should happen? Say so under `## Expected`.",
-        Gap::Scope(_) => "Where does the work end? Say so under `## Scope`, or split the issue.",
-        Gap::Passes => "Is the bug gone, or does the command exit with 0 in spite of it?",
-    });
-    format!(
-        "> This comment is the result of `git fix drive`. No pull request follows.\n\n\
-         ## Evidence\n\n{}\n\n## Reproduction status\n\n{}\n\n\
-         ## Planned fix\n\nNone yet. Once the issue's description answers the questions below, `git fix drive` can \
-         see the reproduction fail, fix the cause, and prove the fix on the default branch.\n\n\
-         ## Validation command\n\n{}\n\n## Open questions\n\n{}",
-        bullets(evidence),
-        inert(status),
-        command.map_or("None yet.".to_owned(), |command| code_block("sh", command)),
-        bullets(questions.map(str::to_owned)),
-    )
 }
 
 /// `left` is set for a pull request that does only a part of the work, and holds the slices that come after it.
@@ -251,7 +209,7 @@ mod tests {
     use crate::forge::{Project, Pull};
     use crate::model::ForgeKind;
     use crate::workflow::drive::read::references::{Promise, Relation, promises, references};
-    use crate::workflow::drive::read::{intake, slices::slices};
+    use crate::workflow::drive::read::{intake, slices::slices, stated::stated};
 
     #[test]
     fn a_fixers_words_claim_and_name_nothing_but_come_back_whole() {
@@ -269,9 +227,9 @@ mod tests {
         let (title, body) = sub_issue(&IssueName::here(1), &slice, std::slice::from_ref(&slice));
         let named: Vec<_> = references(&body, &project).into_iter().map(|it| (it.name.number, it.relation)).collect();
         assert_eq!(named, [(1, Some(Relation::Parent))]);
-        assert_eq!(intake::reproduction(&body).as_deref(), Some(check));
+        assert_eq!(stated(&body).unwrap().command, check);
         assert!(!body.contains("@all"));
-        assert_eq!(intake::gaps(&Issue { title, body, ..Issue::default() }, true), []);
+        assert_eq!(intake::gaps(&format!("{title}\n\n{body}"), true), []);
     }
 
     #[test]

@@ -65,7 +65,7 @@ impl CommentLog {
             if one_line(&objection.body).is_empty() {
                 continue;
             }
-            if let Some(mut trust) = trust()
+            if let Some(trust) = trust()
                 && trust.distrust(&objection.author)?.is_some()
             {
                 continue;

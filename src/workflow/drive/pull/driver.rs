@@ -12,8 +12,7 @@ use crate::forge::{CheckState, Pull, PullState};
 use crate::model::halt::{Awaited, DriveHalt, PullProblem};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::references::IssueName;
-use crate::workflow::drive::shared::{Services, poll};
-use crate::workflow::review::Trust;
+use crate::workflow::drive::shared::{Reproduction, Services, poll};
 
 /// What a pull request is driven for.
 pub struct Goal<'a> {
@@ -21,8 +20,8 @@ pub struct Goal<'a> {
     pub issue: Option<&'a IssueName>,
     /// Nothing more is pushed or merged once somebody closes that issue.
     pub needs_open_issue: bool,
-    /// The commands that must pass before the merge.
-    pub reproductions: &'a [String],
+    /// What must pass before the merge.
+    pub reproductions: &'a [Reproduction],
 }
 
 pub struct PullDriver<'a> {
@@ -52,11 +51,11 @@ impl<'a> PullDriver<'a> {
             services,
             number,
             name: services.connection.project.pull_name(number),
+            repairer: Repairer::new(services, goal.reproductions),
             goal,
             failed_checks,
             required_checks: None,
             comments: CommentLog::default(),
-            repairer: Repairer::new(services),
             merger: Merger::new(services),
         }
     }
@@ -67,13 +66,15 @@ impl<'a> PullDriver<'a> {
         let _lock = ledger.lock(&self.name)?;
         narrator.summary().pull = Some(self.number);
         let mut pull = connection.forge.pull(self.number)?;
-        if pull.state == PullState::Open {
-            self.check_author(&pull)?;
-        }
+        consent.admit_pull(&pull)?;
         let mut last_head: Option<HeadState> = None;
         while pull.state == PullState::Open {
             consent.check_veto()?;
             let snapshot = PullSnapshot::take(self.services, pull)?;
+            if self.repairer.add_test(&snapshot)? {
+                pull = connection.forge.pull(self.number)?;
+                continue;
+            }
             let mut head = match last_head {
                 Some(head) if head.id == snapshot.head => head,
                 _ => HeadState::new(snapshot.head),
@@ -91,21 +92,6 @@ impl<'a> PullDriver<'a> {
             return Err(blocked(DriveHalt::ClosedUnmerged { pull: self.name }));
         }
         Ok(pull)
-    }
-
-    /// Anybody can open a pull request that says it closes an issue, and its code would run here and be merged.
-    fn check_author(&self, pull: &Pull) -> Result<()> {
-        let Services { settings, connection, consent, is_auto, .. } = self.services;
-        if pull.author.login == connection.me.login {
-            return Ok(());
-        }
-        let Some(distrust) = Trust::new(&*connection.forge, settings, &connection.me).distrust(&pull.author)? else {
-            return Ok(());
-        };
-        if is_auto {
-            return Err(blocked(DriveHalt::UntrustedPull { pull: self.name.clone(), distrust }));
-        }
-        consent.require(&format!("run the code of {}, which {} opened", self.name, pull.author.login), &pull.url)
     }
 
     fn assess(&mut self, snapshot: &PullSnapshot, head: &HeadState) -> Result<Situation> {
@@ -212,9 +198,10 @@ impl<'a> PullDriver<'a> {
     }
 
     fn first_failing_reproduction(&self, snapshot: &PullSnapshot) -> Result<Option<FailedCommand>> {
-        for command in self.goal.reproductions {
-            if let Some(output) = self.services.forks.reproduce_on_tree(command, snapshot.head, snapshot.merged.tree)? {
-                return Ok(Some(FailedCommand { command: command.clone(), output }));
+        for reproduction in self.goal.reproductions {
+            let ran = self.services.forks.reproduce_on_tree(reproduction, snapshot.head, snapshot.merged.tree)?;
+            if !ran.passed {
+                return Ok(Some(FailedCommand { command: reproduction.command.clone(), output: ran.for_prompt() }));
             }
         }
         Ok(None)

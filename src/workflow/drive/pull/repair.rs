@@ -13,7 +13,7 @@ use crate::model::{Finding, ModelTier, RepoPath};
 use crate::pipeline::LandedCommit;
 use crate::repo::{Id, Remote, Repo};
 use crate::workflow::drive::ending::blocked;
-use crate::workflow::drive::shared::{FixResult, Pass, Push, Services, task};
+use crate::workflow::drive::shared::{FixResult, Pass, Push, Reproduction, Services, task};
 
 /// How much of the end of a check's log a fixer gets.
 const LOG_LINES: usize = 300;
@@ -24,6 +24,10 @@ const CONFLICT_MARKERS: [&str; 2] = ["<<<<<<< ", ">>>>>>> "];
 
 pub struct Repairer<'a> {
     services: Services<'a>,
+    /// The paths of the reproductions.
+    frozen: Vec<String>,
+    /// The reproductions whose tests the pull request may still lack.
+    unchecked: &'a [Reproduction],
     /// How many rounds have begun.
     pub rounds: usize,
     /// How often the base has been merged in to meet its rules. That takes no round.
@@ -33,8 +37,27 @@ pub struct Repairer<'a> {
 }
 
 impl<'a> Repairer<'a> {
-    pub fn new(services: Services<'a>) -> Self {
-        Self { services, rounds: 0, updates: 0, last_failure: None }
+    pub fn new(services: Services<'a>, reproductions: &'a [Reproduction]) -> Self {
+        let frozen = reproductions.iter().flat_map(Reproduction::frozen).collect();
+        Self { services, frozen, unchecked: reproductions, rounds: 0, updates: 0, last_failure: None }
+    }
+
+    /// Pushes a test that the fixer wrote and the pull request lacks. Returns whether the snapshot is out of date.
+    pub fn add_test(&mut self, snapshot: &PullSnapshot) -> Result<bool> {
+        let Services { repo, connection, narrator, writer, forks, .. } = self.services;
+        let PullSnapshot { pull, name, head, .. } = snapshot;
+        while let Some(reproduction) = self.unchecked.split_off_first() {
+            let Some((new_tip, test)) = forks.commit_test(reproduction, *head)? else { continue };
+            let is_ours = pull.fork.is_none() && pull.branch != connection.default_branch;
+            if !is_ours || !reproduction.fits(repo, repo.objects().tree_of(*head)?)? {
+                narrator.say(format!("the fixer's test judges {name}, but cannot be added to its branch"));
+                continue;
+            }
+            let (remote, branch, commits) = (&connection.project.remote, &*pull.branch, vec![test]);
+            writer.push(Push { remote, branch, expected_tip: Some(*head), built_on: *head, new_tip, commits })?;
+            return Ok(true);
+        }
+        Ok(false)
     }
 
     /// One round. If no fix passes, nothing is pushed, and the next turn finds the same problem.
@@ -43,7 +66,7 @@ impl<'a> Repairer<'a> {
         snapshot: &PullSnapshot,
         problem: PullProblem,
         head: &HeadState,
-        comments: Vec<Finding>,
+        mut comments: Vec<Finding>,
     ) -> Result<()> {
         let Services { narrator, writer, forks, .. } = self.services;
         let PullSnapshot { pull, name, .. } = snapshot;
@@ -66,7 +89,12 @@ impl<'a> Repairer<'a> {
                 finding.verify_cmd = Some(command);
                 self.fix_merged_tree(snapshot, finding)?
             }
-            PullProblem::Comments => forks.fix(snapshot.head, snapshot.base, comments, Pass::Fix)?,
+            PullProblem::Comments => {
+                for comment in &mut comments {
+                    comment.brief.frozen.clone_from(&self.frozen);
+                }
+                forks.fix(snapshot.head, snapshot.base, comments, Pass::Fix)?
+            }
         };
 
         let Some(new_tip) = result.tip else {
@@ -133,6 +161,7 @@ impl<'a> Repairer<'a> {
         let mut finding = task(format!("pr{}-{kind}", pull.number), for_commit(&one_line(summary)), &[tier]);
         finding.brief.context = Some(context);
         finding.brief.test_output = Some(output);
+        finding.brief.frozen.clone_from(&self.frozen);
         finding
     }
 
@@ -177,6 +206,8 @@ impl<'a> Repairer<'a> {
         }
         let files: Vec<String> = merged.conflicts.iter().map(ToString::to_string).collect();
         let mut finding = self.finding(snapshot, "conflicts", "resolve the merge conflicts", String::new());
+        // A conflict in a test has to be resolved too.
+        finding.brief.frozen.retain(|path| !files.contains(path));
         finding.hint = Some(format!(
             "{} was merged in. Keep what both sides meant, and leave no marker in: {}",
             pull.base,

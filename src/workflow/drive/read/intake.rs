@@ -5,8 +5,7 @@ use crate::forge::Issue;
 use crate::model::text::one_line;
 
 const PARENT_WORDS: [&str; 7] = ["meta", "epic", "tracking", "tracker", "umbrella", "roadmap", "parent"];
-const REPRODUCING: [&str; 1] = ["repro*"];
-const ACCEPTING: [&str; 5] = ["acceptance", "done when", "definition of done", "validation", "verification"];
+pub(super) const ACCEPTING: [&str; 5] = ["acceptance", "done when", "definition of done", "validation", "verification"];
 const SYMPTOM_HEADINGS: [&str; 9] =
     ["symptom*", "actual*", "observed", "current*", "happened", "happens", "problem", "bug", "error*"];
 const SYMPTOM_WORDS: [&str; 36] = [
@@ -91,9 +90,11 @@ pub fn parent_sign(issue: &Issue) -> Option<String> {
 }
 
 /// The words that put the fault in somebody else's code, if there are any.
-/// Blocks of code are not searched, since most stack traces pass through a library.
+/// Blocks of code and stack frames are not searched, since most stack traces pass through a library.
 pub fn foreign_code(issue: &Issue) -> Option<String> {
-    let lines = outline(&issue.body).into_iter().filter(|piece| piece.code.is_none()).map(|piece| piece.text);
+    let is_frame = |line: &str| ["File \"", "at ", "from /"].iter().any(|start| line.trim_start().starts_with(start));
+    let prose = outline(&issue.body).into_iter().filter(|piece| piece.code.is_none());
+    let lines = prose.map(|piece| piece.text).filter(|line| !is_frame(line));
     std::iter::once(issue.title.clone()).chain(lines).find_map(|line| {
         let said = words(&line);
         let is_stated = |phrase: &&str| {
@@ -120,14 +121,17 @@ pub enum Gap {
     Scope(&'static str),
     /// The reproduction does not fail.
     Passes,
+    /// The reproduction could not run, or fails for another reason.
+    Runs,
 }
 
-pub fn gaps(issue: &Issue, has_reproduction: bool) -> Vec<Gap> {
-    let mut pieces = outline(&issue.body);
+/// Goes by English keywords, and is only for runs in which no fixer can read the issue. `text` includes its title.
+pub fn gaps(text: &str, has_reproduction: bool) -> Vec<Gap> {
+    let mut pieces = outline(text);
     // Drop what an issue form leaves in a field that nobody filled in.
     pieces.retain(|piece| !matches!(words(&piece.text).trim(), "no response" | "n a" | "tbd" | "todo" | "none" | ""));
     let prose = pieces.iter().filter(|piece| piece.code.is_none() && !piece.is_heading).map(|piece| &*piece.text);
-    let said = words(&prose.chain([&*issue.title]).collect::<Vec<_>>().join(" "));
+    let said = words(&prose.collect::<Vec<_>>().join(" "));
     let has_section = |headings: &[&str]| pieces.iter().any(|piece| piece.is_under(headings));
     let has_symptom = has_section(&SYMPTOM_HEADINGS) || first_phrase(&said, &SYMPTOM_WORDS).is_some();
     let has_expectation =
@@ -150,45 +154,6 @@ pub fn gaps(issue: &Issue, has_reproduction: bool) -> Vec<Gap> {
     gaps
 }
 
-/// The first shell block under a heading such as Reproduce, or else Acceptance, as a command for `sh`.
-pub fn reproduction(body: &str) -> Option<String> {
-    let pieces = outline(&body.replace("\r\n", "\n"));
-    let under = |headings: &[&str]| pieces.iter().filter(|it| it.is_under(headings) && !it.is_quoted).find_map(command);
-    under(&REPRODUCING).or_else(|| under(&ACCEPTING))
-}
-
-fn command(block: &Piece) -> Option<String> {
-    let language = block.code.as_ref()?.split_whitespace().next().unwrap_or_default().to_lowercase();
-    let is_session = block.text.trim_start().starts_with("$ ");
-    let script = match language.as_str() {
-        "sh" | "shell" | "bash" | "zsh" | "console" | "shell-session" | "" if is_session => typed_lines(&block.text),
-        "sh" | "shell" | "bash" | "zsh" => block.text.trim().to_owned(),
-        _ => return None,
-    };
-    // A script of nothing but comments would pass whatever the code does.
-    if script.lines().all(|line| line.trim().is_empty() || line.trim_start().starts_with('#')) {
-        return None;
-    }
-    let script = if script.contains('\n') { format!("set -e\n{script}") } else { script };
-    Some(match language.as_str() {
-        "bash" | "zsh" => format!("{language} -c '{}'", script.replace('\'', r"'\''")),
-        _ => script,
-    })
-}
-
-/// The commands of a terminal session, without their output.
-fn typed_lines(session: &str) -> String {
-    let mut typed = Vec::new();
-    let mut is_continued = false;
-    for line in session.lines() {
-        let line =
-            if is_continued { Some(line.trim_start_matches("> ")) } else { line.trim_start().strip_prefix("$ ") };
-        is_continued = line.is_some_and(|line| line.ends_with('\\'));
-        typed.extend(line);
-    }
-    typed.join("\n")
-}
-
 /// The items of the acceptance list that nobody has ticked.
 pub fn unticked_acceptance(body: &str) -> Vec<String> {
     let mut pieces = outline(body);
@@ -206,22 +171,6 @@ mod tests {
     }
 
     #[test]
-    fn takes_only_a_shell_block_under_the_right_heading() {
-        for (body, wanted) in [
-            ("## Reproduce\n```sh\nmake a\n```", Some("make a")),
-            ("**Steps to reproduce**\r\n\r\n1. Run\r\n   ```shell\r\n   a\r\n   b\r\n   ```", Some("set -e\na\nb")),
-            ("## Acceptance\n```sh\na\n```\n## Repro\n### Linux\nRun:\n```py\nx\n```\n```sh\nb\n```", Some("b")),
-            ("To reproduce:\n```\n$ a \\\n>  -b\noutput\n```", Some("set -e\na \\\n -b")),
-            ("# Acceptance\n```bash\n[[ 'a' ]]\n```", Some(r"bash -c '[[ '\''a'\'' ]]'")),
-            ("## Reproduce\n```\noutput\n```\n## Workaround\n```sh\nrm a\n```", None),
-            ("## Reproduce\n> ```sh\n> a\n> ```\n\n<!--\n```sh\nb\n```\n-->\n```sh\n# put it here\n```", None),
-            ("```sh\na\n```", None),
-        ] {
-            assert_eq!(reproduction(body).as_deref(), wanted, "{body}");
-        }
-    }
-
-    #[test]
     fn names_what_is_missing() {
         let form = "### What happened?\n\n_No response_\n\n### Expected\n\n<!-- what should happen -->";
         for (title, body, has_reproduction, wanted) in [
@@ -232,7 +181,7 @@ mod tests {
             ("It fails", "We should overhaul it.", true, vec![Gap::Scope("overhaul")]),
             ("It fails", "We should overhaul it.\n## Scope\nsum.py", true, vec![]),
         ] {
-            assert_eq!(gaps(&issue(title, body), has_reproduction), wanted, "{title}: {body}");
+            assert_eq!(gaps(&format!("{title}\n\n{body}"), has_reproduction), wanted, "{title}: {body}");
         }
     }
 
@@ -243,6 +192,7 @@ mod tests {
             ("See `web/node_modules/a/b.js`.", Some("web/node_modules/a/b.js")),
             ("It is in /opt/acme/run", Some("/opt/acme/run")),
             ("This is not in the vendored copy, see src/opt/a.c and https://h.test/vendor/a", None),
+            ("Traceback:\n  File \"/usr/lib/python3/json.py\", line 3\nKeyError", None),
             ("```\nFile site-packages/a.py\n```\nThe vendor field is empty.", None),
         ] {
             assert_eq!(foreign_code(&issue("", body)).as_deref(), wanted, "{body}");

@@ -109,17 +109,6 @@ impl<'a> Connection<'a> {
         if self.issues()?.issue(name.number)?.is_open { Ok(()) } else { Err(ClosedMeanwhile(name.clone()).into()) }
     }
 
-    /// False also where the forge does not say.
-    pub fn has_write_access(&self, user: &User) -> Result<bool> {
-        if user.login.is_empty() {
-            return Ok(false);
-        }
-        if user.login == self.me.login {
-            return Ok(self.can_push);
-        }
-        Ok(self.forge.has_write_access(user)? == Some(true))
-    }
-
     /// How the work on the issue or pull request at `url` ends when we cannot push.
     pub fn read_only_refusal(&self, url: &str) -> Ending {
         let halt = DriveHalt::ReadOnly { login: self.me.login.clone(), project: self.project.path.clone() };

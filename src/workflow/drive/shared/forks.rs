@@ -1,19 +1,24 @@
 //! Runs the pipeline, the tiers and reproductions on a commit. All of it happens in forks.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::narrator::Narrator;
-use crate::forge::text::for_commit;
+use super::reproduction::Reproduction;
 use crate::model::text::short;
 use crate::model::{Attempt, Batch, Brief, Deferral, Finding, Header, ModelTier, Scope, Severity, Status};
 use crate::pipeline::LandedCommit;
-use crate::pipeline::{self, Context, Destination, Goal, OnFailure, Options, RedBase, Session, Workers};
+use crate::pipeline::{self, Context, Destination, Goal, OnFailure, Options, RedBase, Reproducer, Session, Workers};
 use crate::repo::Id;
 use crate::verify::{Check, Job, LocalOptions, LocalTestbed, Testbed, Tester, log};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::drive::read::slices::{Slice, slices};
 use crate::workflow::report::Report;
 use crate::workflow::verify::{self, Caller, Subject};
+
+/// How many bytes of each end of a reproduction's output a fixer gets.
+const END_OF_OUTPUT: usize = 100_000;
 
 pub struct Forks<'a> {
     context: Context<'a>,
@@ -52,10 +57,30 @@ pub struct FixResult {
     pub tests: String,
 }
 
+/// One run of a reproduction.
+#[derive(Clone, Default)]
+pub struct Ran {
+    pub passed: bool,
+    pub output: String,
+    log: PathBuf,
+}
+
+impl Ran {
+    /// The output, or its two ends if it would crowd the issue out of a prompt.
+    pub fn for_prompt(&self) -> String {
+        let output = &self.output;
+        if output.len() <= 2 * END_OF_OUTPUT {
+            return output.clone();
+        }
+        let start = &output[..output.floor_char_boundary(END_OF_OUTPUT)];
+        let end = &output[output.ceil_char_boundary(output.len() - END_OF_OUTPUT)..];
+        format!("{start}\n[cut here; all of it is in {}]\n{end}", self.log.display())
+    }
+}
+
 /// A finding that the fixer may change any file for, with a try on each of these tiers.
 pub fn task(id: String, summary: String, tiers: &[ModelTier]) -> Finding {
     let brief = Brief {
-        subject: Some(for_commit(&format!("fix: {summary}"))),
         scope: Scope::Anywhere,
         attempts: tiers.iter().map(|&tier| Attempt::Fixer { tier, model: None }).collect(),
         ..Brief::default()
@@ -158,25 +183,43 @@ impl<'a> Forks<'a> {
         }
     }
 
-    /// Runs the command on `commit`, whatever is cached. Returns its output if it fails.
-    pub fn reproduce(&self, command: &str, commit: Id) -> Result<Option<String>> {
-        self.reproduce_on_tree(command, commit, self.context.repo.objects().tree_of(commit)?)
+    /// For having the fixer write a test on `start`.
+    pub fn reproducer(&self, start: Id, finding: &'a Finding) -> Reproducer<'a> {
+        Reproducer { context: self.context, observer: self.narrator.observer, run: self.run_id, start, finding }
+    }
+
+    /// Runs the reproduction on `commit`, whatever is cached.
+    pub fn reproduce(&self, reproduction: &Reproduction, commit: Id) -> Result<Ran> {
+        self.reproduce_on_tree(reproduction, commit, self.context.repo.objects().tree_of(commit)?)
     }
 
     /// Like [`Self::reproduce`], for a tree that is not committed yet and would follow `commit`.
-    pub fn reproduce_on_tree(&self, command: &str, commit: Id, tree: Id) -> Result<Option<String>> {
+    pub fn reproduce_on_tree(&self, reproduction: &Reproduction, commit: Id, tree: Id) -> Result<Ran> {
         let Context { repo, settings, .. } = self.context;
+        let tree = reproduction.laid_over(repo, tree)?;
         let tester = Tester::new(repo, settings, self.narrator.observer, commit, self.run_id);
         let mut testbed = LocalTestbed::new(tester, LocalOptions { uses_cache: false, resumes: false, jobs: 1 });
-        let ran = testbed.run(&Job::new(&Check::Own(command.to_owned()), tree, "reproduction"))?;
-        if ran.passed() {
-            return Ok(None);
-        }
-        if settings.setup.is_some() {
+        let ran = testbed.run(&Job::new(&Check::Own(reproduction.command.clone()), tree, "reproduction"))?;
+        if !ran.passed() && settings.setup.is_some() {
             // If it is the setup command that fails, the failure says nothing about the bug.
             testbed.tester.must_prepare(tree)?;
         }
-        Ok(Some(log::read(&ran.log)))
+        Ok(Ran { passed: ran.passed(), output: log::read(&ran.log), log: ran.log })
+    }
+
+    /// A commit on `parent` with the test that the fixer wrote. `None` if there is no such test, or `parent` has it.
+    pub fn commit_test(&self, reproduction: &Reproduction, parent: Id) -> Result<Option<(Id, LandedCommit)>> {
+        let repo = self.context.repo;
+        let Some(origin) = &reproduction.origin else { return Ok(None) };
+        let before = repo.objects().tree_of(parent)?;
+        let tree = reproduction.laid_over(repo, before)?;
+        if tree == before {
+            return Ok(None);
+        }
+        let subject = format!("test: reproduce issue {}", origin.issue);
+        let commit = repo.commits().committer()?.commit(tree, parent, None, &format!("{subject}\n"))?;
+        repo.objects().flush()?;
+        Ok(Some((commit, LandedCommit { sha: commit.to_string(), subject })))
     }
 }
 

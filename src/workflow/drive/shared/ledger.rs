@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::narrator::Narrator;
+use super::reproduction::Reproduction;
 use crate::model::halt::DriveHalt;
 use crate::repo::{Lock, Repo};
 use crate::workflow::drive::ending::blocked;
@@ -36,6 +37,9 @@ pub struct Record {
     /// What `--repro` gave.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reproduction: Option<String>,
+    /// The reproduction that was last seen to fail.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proof: Option<Reproduction>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub proposal: Option<PlannedPull>,
     /// The pull request whose merge may close the issue before anything has proven the fix.

@@ -21,6 +21,8 @@ pub struct Summary {
     pub pushed_commits: Vec<LandedCommit>,
     pub has_pushed: bool,
     pub replies: Vec<Reply>,
+    /// What `--show-prompt` shows besides the prompts in `reports`.
+    pub prompts: Vec<String>,
 }
 
 pub struct Narrator<'a> {

@@ -14,6 +14,8 @@ use crate::repo::{Id, Remote, Repo};
 use crate::workflow::drive::ending::blocked;
 use crate::workflow::review::push_forward;
 
+const MARKER_START: &str = "[//]: # (git-fix drive: ";
+
 pub struct Writer<'a> {
     repo: &'a Repo,
     connection: &'a Connection<'a>,
@@ -42,7 +44,11 @@ pub struct IssueEdit {
 
 /// A line that no forge shows, by which a later run finds what an earlier one wrote under this key.
 pub fn marker(key: &str) -> String {
-    format!("[//]: # (git-fix drive: {key})")
+    format!("{MARKER_START}{key})")
+}
+
+pub fn has_marker(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with(MARKER_START))
 }
 
 impl<'a> Writer<'a> {

@@ -127,6 +127,11 @@ impl Gitea {
         answer.unwrap()
     }
 
+    /// Writes under an issue, or in a pull request's conversation.
+    pub fn comment(&self, by: &str, number: u64, body: &str) {
+        self.call(by, "POST", &format!("issues/{number}/comments"), json!({"body": body}));
+    }
+
     pub fn pages(&self, path: &str) -> Vec<Value> {
         let pages = (1..).map(|page| self.get(&format!("{path}&page={page}")));
         pages.take_while(|page| !page.is_empty()).flatten().collect()
