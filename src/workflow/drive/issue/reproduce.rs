@@ -72,7 +72,6 @@ pub fn find(services: Services<'_>, job: &mut Job, unfixed: &Unfixed<'_>) -> Res
         return Ok(Search::NotFound(seeker.inquiry.concluded()));
     };
     services.narrator.say(format!("the reproduction fails on {}", unfixed.place));
-    services.repo.objects().flush()?;
     services.ledger.update(&job.name, |record| record.proof = Some(reproduction.clone()))?;
     job.proof = Some(reproduction.clone());
     Ok(Search::Found(reproduction, ran))

@@ -27,6 +27,8 @@ pub struct Reproduction {
 pub struct TestFile {
     path: String,
     blob: String,
+    /// The blob's content, unless that is binary. Git keeps no blob that is in no commit.
+    text: Option<String>,
     is_executable: bool,
     /// The blob that was at the path when the test was written.
     replaces: Option<String>,
@@ -48,12 +50,20 @@ impl TestFile {
                 files.push(Self {
                     path: path.to_string(),
                     blob: entry.id.to_string(),
+                    text: String::from_utf8(repo.objects().read(entry.id)?).ok(),
                     is_executable: entry.kind == EntryKind::Executable,
                     replaces: repo.objects().entry(before, &path)?.map(|old| old.id.to_string()),
                 });
             }
         }
         Ok(files)
+    }
+
+    fn stored(&self, repo: &Repo) -> Result<Id> {
+        match &self.text {
+            Some(text) => repo.objects().write_blob(text.clone().into_bytes()),
+            None => parse_id(&self.blob),
+        }
     }
 
     pub fn is_test(&self) -> bool {
@@ -74,16 +84,16 @@ impl Reproduction {
         }
     }
 
-    /// False once git has collected a file that no commit held.
+    /// False if git no longer has one of its binary files.
     pub fn is_whole(&self, repo: &Repo) -> bool {
-        self.files.iter().all(|file| parse_id(&file.blob).and_then(|blob| repo.objects().read(blob)).is_ok())
+        self.files.iter().all(|file| file.stored(repo).and_then(|blob| repo.objects().read(blob)).is_ok())
     }
 
     /// `tree` with the test files.
     pub fn laid_over(&self, repo: &Repo, tree: Id) -> Result<Id> {
         let mut changes = Vec::new();
         for file in &self.files {
-            let entry = TreeEntry { kind: EntryKind::file(file.is_executable), id: parse_id(&file.blob)? };
+            let entry = TreeEntry { kind: EntryKind::file(file.is_executable), id: file.stored(repo)? };
             changes.extend(RepoPath::new(&*file.path).map(|path| (path, Some(entry))));
         }
         if changes.is_empty() { Ok(tree) } else { repo.objects().edit_tree(tree, &changes) }
