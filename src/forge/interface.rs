@@ -3,7 +3,7 @@
 use super::error::Result;
 use super::issues::Issues;
 use super::merging::Merging;
-use super::pull::{Pull, Thread};
+use super::pull::{Pull, Remark, Thread};
 use super::user::User;
 
 /// One repository on a forge. A write is sent once: wrap it in [`super::write_once`].
@@ -25,6 +25,12 @@ pub trait Forge: Merging {
 
     /// The unresolved review threads, without comments that are still drafts.
     fn threads(&self, pull: u64) -> Result<Vec<Thread>>;
+
+    /// The reviews that stand and the comments that are in no thread, oldest first.
+    fn conversation(&self, pull: u64) -> Result<Vec<Remark>>;
+
+    /// Adds a comment to the conversation.
+    fn remark(&self, pull: u64, body: &str) -> Result<()>;
 
     /// Whether `me` has begun a review that a reply would publish or collide with.
     fn has_pending_review(&self, _pull: u64, _me: &User) -> Result<bool> {

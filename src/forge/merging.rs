@@ -1,8 +1,9 @@
 //! What decides whether a pull request may be merged, and the merge itself.
 
+use std::collections::BTreeMap;
+
 use super::error::Result;
 use super::pull::Pull;
-use super::user::User;
 use crate::model::MergeMethod;
 use crate::model::halt::{ForgeHalt, MergeRule};
 
@@ -26,8 +27,8 @@ pub trait Merging {
         Ok(String::new())
     }
 
-    /// The requests for changes that have been neither withdrawn nor dismissed.
-    fn objections(&self, pull: u64) -> Result<Vec<Objection>>;
+    /// The logins of those whose request for changes has been neither withdrawn nor dismissed.
+    fn objectors(&self, pull: u64) -> Result<Vec<String>>;
 
     /// What the base's rules say of a merge now. An administrator's right to pass over them does not count.
     fn clearance(&self, pull: &Pull, method: MergeMethod) -> Result<Clearance>;
@@ -91,24 +92,8 @@ pub enum CheckState {
     Failed,
 }
 
-/// A review that requests changes.
-#[derive(Debug, Clone)]
-pub struct Objection {
-    /// The review's id, or its author's on a forge where reviews have none.
-    pub id: String,
-    pub author: User,
-    pub body: String,
-}
-
-/// The requests for changes that no later review by the same author has replaced.
-/// `reviews` are oldest first, each with whether it requests changes.
-pub(super) fn standing_objections(reviews: impl IntoIterator<Item = (Objection, bool)>) -> Vec<Objection> {
-    let mut standing = Vec::<Objection>::new();
-    for (review, objects) in reviews {
-        standing.retain(|earlier| earlier.author.login != review.author.login);
-        if objects {
-            standing.push(review);
-        }
-    }
-    standing
+/// Those whose last verdict requests changes. `verdicts` are oldest first, each with whether it does.
+pub(super) fn standing_objectors(verdicts: impl IntoIterator<Item = (String, bool)>) -> Vec<String> {
+    let last: BTreeMap<String, bool> = verdicts.into_iter().collect();
+    last.into_iter().filter(|(_, objects)| *objects).map(|(login, _)| login).collect()
 }

@@ -1,5 +1,9 @@
 //! A pull request and its review threads, in the same form on every forge.
 
+use std::fmt::Display;
+
+use jiff::Timestamp;
+
 use super::user::User;
 use crate::model::LineSpan;
 
@@ -66,6 +70,8 @@ pub enum Anchor {
     OldLine(usize),
     /// The whole file, or the whole pull request.
     Whole,
+    /// It is a [`Remark`], with the replies that name it.
+    Conversation(Stance),
 }
 
 impl Anchor {
@@ -87,4 +93,34 @@ pub struct Comment {
     pub body: String,
     /// The text that each of its suggestions was written to replace, where the forge keeps that.
     pub replaces: Vec<String>,
+}
+
+/// A review's body, or a comment on the pull request as a whole.
+#[derive(Debug, Clone)]
+pub struct Remark {
+    /// Its id starts with `r` for a review and with `n` for a comment, since a forge may count them apart.
+    pub comment: Comment,
+    pub stance: Stance,
+    /// The commit that a review was made on.
+    pub commit: Option<String>,
+    pub(super) time: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stance {
+    /// A comment, and no review.
+    Talks,
+    /// A review with no verdict.
+    Reviews,
+    Approves,
+    RequestsChanges,
+}
+
+impl Remark {
+    /// `time` is in the form of RFC 3339.
+    pub(super) fn new(stance: Stance, id: impl Display, author: User, body: String, time: &str) -> Self {
+        let id = format!("{}{id}", if stance == Stance::Talks { 'n' } else { 'r' });
+        let comment = Comment { id, author, body, replaces: Vec::new() };
+        Self { comment, stance, commit: None, time: time.parse().ok() }
+    }
 }

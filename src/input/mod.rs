@@ -44,5 +44,4 @@ pub use formats::all_formats;
 pub use limits::{MAX_BYTES, MAX_FINDINGS};
 pub use location::split as split_place;
 pub use read::{read, read_as};
-#[allow(unused_imports, reason = "for the body of a review on a forge")]
 pub use review::findings as markdown_findings;

@@ -1,6 +1,6 @@
 //! Bitbucket's users, pull requests and comments.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::forge::api::{Api, Http, escape, escape_path, text};
 use crate::forge::endpoint::{Endpoint, site_url};
 use crate::forge::error::if_allowed;
-use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, Thread, User};
+use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Remark, Result, Stance, Thread, User};
 use crate::model::Observer;
 use crate::model::halt::{AnswerFlaw, ForgeCall};
 
@@ -46,6 +46,13 @@ impl<'a> Bitbucket<'a> {
             };
             Ok((page.values, page.next.map(below_root).transpose()?))
         })
+    }
+
+    /// Oldest first.
+    fn comments(&self, pull: u64) -> Result<Vec<PullComment>> {
+        let mut found: Vec<PullComment> = self.list(format!("{}/{pull}/comments?pagelen=100", self.pulls()))?;
+        found.sort_by_key(|comment| comment.id);
+        Ok(found)
     }
 
     pub(super) fn pulls(&self) -> String {
@@ -85,11 +92,9 @@ impl Forge for Bitbucket<'_> {
     }
 
     fn threads(&self, pull: u64) -> Result<Vec<Thread>> {
-        let mut found: Vec<PullComment> = self.list(format!("{}/{pull}/comments?pagelen=100", self.pulls()))?;
-        found.sort_by_key(|comment| comment.id);
         let mut threads = Vec::new();
         let mut thread_of = HashMap::new();
-        for comment in found {
+        for comment in self.comments(pull)? {
             let index = match comment.parent["id"].as_u64() {
                 Some(parent) => thread_of.get(&parent).copied(),
                 None => comment.new_thread().map(|thread| {
@@ -110,6 +115,28 @@ impl Forge for Bitbucket<'_> {
         }
         threads.retain(|thread| !thread.comments.is_empty());
         Ok(threads)
+    }
+
+    fn conversation(&self, pull: u64) -> Result<Vec<Remark>> {
+        let mut found = self.comments(pull)?;
+        // The comments that are on the diff or resolved, and the answers to them.
+        let mut elsewhere = HashSet::new();
+        found.retain(|it| {
+            let answers_one = it.parent["id"].as_u64().is_some_and(|parent| elsewhere.contains(&parent));
+            if it.inline.is_some() || it.resolution.is_some() || answers_one {
+                elsewhere.insert(it.id);
+            }
+            !elsewhere.contains(&it.id) && !it.deleted && !it.pending
+        });
+        let remark = |it: PullComment| {
+            Remark::new(Stance::Talks, it.id, it.user.map(User::from).unwrap_or_default(), text(&it.content["raw"]), "")
+        };
+        Ok(found.into_iter().map(remark).collect())
+    }
+
+    fn remark(&self, pull: u64, body: &str) -> Result<()> {
+        let comment = json!({"content": {"raw": body}});
+        self.api.write::<IgnoredAny>("POST", &format!("{}/{pull}/comments", self.pulls()), &comment).map(drop)
     }
 
     fn reply(&self, pull: u64, thread: &Thread, body: &str) -> Result<()> {

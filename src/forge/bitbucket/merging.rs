@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::client::{Account, Bitbucket};
 use crate::forge::api::{escape, text};
 use crate::forge::error::if_allowed;
-use crate::forge::{Check, CheckState, Clearance, Forge, Merging, Objection, Pull, Repository, Result, User};
+use crate::forge::{Check, CheckState, Clearance, Forge, Merging, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
 
 impl Merging for Bitbucket<'_> {
@@ -47,11 +47,10 @@ impl Merging for Bitbucket<'_> {
         Ok(if rules.iter().any(applies) { vec!["*".to_owned()] } else { Vec::new() })
     }
 
-    fn objections(&self, pull: u64) -> Result<Vec<Objection>> {
+    fn objectors(&self, pull: u64) -> Result<Vec<String>> {
         let found: Reviewed = self.api.get(&format!("{}/{pull}", self.pulls()))?;
         let objectors = found.participants.into_iter().filter(|it| it.state.as_deref() == Some("changes_requested"));
-        let objection = |author: User| Objection { id: author.id.clone(), author, body: String::new() };
-        Ok(objectors.map(|it| objection(it.user.into())).collect())
+        Ok(objectors.map(|it| User::from(it.user).login).collect())
     }
 
     /// The merge checks that Bitbucket enforces hold for administrators too, so the merge itself is the test.

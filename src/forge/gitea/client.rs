@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::forge::api::{Api, Http, capture, escape, escape_path};
 use crate::forge::endpoint::{Endpoint, site_url};
-use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, ShownLine, Thread, User};
+use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Remark, Result, ShownLine, Stance, Thread, User};
 use crate::model::{ForgeKind, Observer};
 use crate::os::Cmd;
 
@@ -121,6 +121,32 @@ impl Forge for Gitea<'_> {
         Ok(threads.into_iter().flatten().collect())
     }
 
+    fn conversation(&self, pull: u64) -> Result<Vec<Remark>> {
+        let mut remarks = Vec::new();
+        for comment in self.issue_comments(pull)? {
+            let author = comment.user.map(User::from).unwrap_or_default();
+            remarks.push(Remark::new(Stance::Talks, comment.id, author, comment.body, &comment.created_at));
+        }
+        for review in self.reviews(pull)? {
+            let stance = match review.state.as_str() {
+                // An approval is also dismissed when its author reviews again, and has still settled what came before.
+                "APPROVED" => Stance::Approves,
+                "REQUEST_CHANGES" if !review.dismissed => Stance::RequestsChanges,
+                "COMMENT" => Stance::Reviews,
+                _ => continue,
+            };
+            let author = review.user.map(User::from).unwrap_or_default();
+            let remark = Remark::new(stance, review.id, author, review.body, &review.submitted_at);
+            remarks.push(Remark { commit: Some(review.commit_id).filter(|id| !id.is_empty()), ..remark });
+        }
+        remarks.sort_by_key(|remark| remark.time);
+        Ok(remarks)
+    }
+
+    fn remark(&self, pull: u64, body: &str) -> Result<()> {
+        self.post_comment(pull, body).map(drop)
+    }
+
     fn has_pending_review(&self, pull: u64, me: &User) -> Result<bool> {
         let is_mine = |review: &Review| review.user.as_ref().is_some_and(|user| user.login == me.login);
         Ok(self.reviews(pull)?.iter().any(|review| review.is_pending() && is_mine(review)))
@@ -136,7 +162,7 @@ impl Forge for Gitea<'_> {
                 }
             }
             Anchor::OldLine(line) => comment["old_position"] = line.into(),
-            Anchor::Whole => {}
+            Anchor::Whole | Anchor::Conversation(_) => {}
         }
         let review = json!({"event": "COMMENT", "commit_id": thread.commit, "comments": [comment]});
         self.api.write::<IgnoredAny>("POST", &format!("{}/pulls/{pull}/reviews", self.root), &review).map(drop)
@@ -215,6 +241,8 @@ pub(super) struct Review {
     pub(super) state: String,
     commit_id: String,
     comments_count: usize,
+    #[serde(default)]
+    submitted_at: String,
     pub(super) body: String,
     pub(super) dismissed: bool,
     pub(super) user: Option<Account>,

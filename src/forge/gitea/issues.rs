@@ -10,6 +10,19 @@ use super::client::{Account, Gitea, PullRequest};
 use crate::forge::api::{RETRY_PAUSES, escape, text};
 use crate::forge::{Change, Forge, Issue, IssueComment, Issues, NewPull, Pull, Result, User};
 
+/// `number` is that of an issue or of a pull request.
+impl Gitea<'_> {
+    pub(super) fn issue_comments(&self, number: u64) -> Result<Vec<CommentJson>> {
+        // This list has no pages.
+        self.api.get(&format!("{}/issues/{number}/comments", self.root))
+    }
+
+    pub(super) fn post_comment(&self, number: u64, body: &str) -> Result<String> {
+        let path = format!("{}/issues/{number}/comments", self.root);
+        Ok(self.api.write::<CommentJson>("POST", &path, &json!({"body": body}))?.html_url)
+    }
+}
+
 impl Issues for Gitea<'_> {
     fn issue(&self, number: u64) -> Result<Issue> {
         self.api.get::<IssueJson>(&format!("{}/issues/{number}", self.root)).map(Issue::from)
@@ -21,14 +34,12 @@ impl Issues for Gitea<'_> {
     }
 
     fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>> {
-        // This list has no pages.
-        let found: Vec<CommentJson> = self.api.get(&format!("{}/issues/{}/comments", self.root, issue.number))?;
         let note = |it: CommentJson| IssueComment {
             url: it.html_url,
             author: it.user.map(User::from).unwrap_or_default(),
             body: it.body,
         };
-        Ok(found.into_iter().map(note).collect())
+        Ok(self.issue_comments(issue.number)?.into_iter().map(note).collect())
     }
 
     fn pulls_mentioning(&self, number: u64) -> Result<Vec<Pull>> {
@@ -59,8 +70,7 @@ impl Issues for Gitea<'_> {
     }
 
     fn comment(&self, issue: &Issue, body: &str) -> Result<String> {
-        let path = format!("{}/issues/{}/comments", self.root, issue.number);
-        Ok(self.api.write::<CommentJson>("POST", &path, &json!({"body": body}))?.html_url)
+        self.post_comment(issue.number, body)
     }
 
     fn change(&self, number: u64, change: Change<'_>) -> Result<()> {
@@ -98,8 +108,10 @@ impl From<IssueJson> for Issue {
 }
 
 #[derive(Deserialize)]
-struct CommentJson {
+pub(super) struct CommentJson {
+    pub(super) id: u64,
     html_url: String,
-    body: String,
-    user: Option<Account>,
+    pub(super) body: String,
+    pub(super) user: Option<Account>,
+    pub(super) created_at: String,
 }

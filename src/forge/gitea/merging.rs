@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::client::Gitea;
 use crate::forge::api::{escape, escape_path, text};
-use crate::forge::merging::standing_objections;
-use crate::forge::{Check, CheckState, Clearance, Merging, Objection, Pull, Repository, Result, User};
+use crate::forge::merging::standing_objectors;
+use crate::forge::{Check, CheckState, Clearance, Merging, Pull, Repository, Result, User};
 use crate::model::MergeMethod;
 use crate::model::halt::{ForgeHalt, MergeRule};
 
@@ -47,14 +47,13 @@ impl Merging for Gitea<'_> {
         Ok(if named.is_empty() { vec!["*".to_owned()] } else { named })
     }
 
-    fn objections(&self, pull: u64) -> Result<Vec<Objection>> {
+    fn objectors(&self, pull: u64) -> Result<Vec<String>> {
         let mut reviews = self.reviews(pull)?;
         reviews.retain(|review| matches!(review.state.as_str(), "APPROVED" | "REQUEST_CHANGES"));
         reviews.sort_by_key(|review| review.id);
-        Ok(standing_objections(reviews.into_iter().map(|review| {
-            let author = review.user.map(User::from).unwrap_or_default();
+        Ok(standing_objectors(reviews.into_iter().map(|review| {
             let objects = review.state == "REQUEST_CHANGES" && !review.dismissed;
-            (Objection { id: review.id.to_string(), author, body: review.body }, objects)
+            (review.user.map(User::from).unwrap_or_default().login, objects)
         })))
     }
 

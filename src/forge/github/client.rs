@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::forge::api::{Api, Program, Request, escape, escape_path, text};
 use crate::forge::endpoint::Endpoint;
-use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, Thread, User};
+use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Remark, Result, Stance, Thread, User};
 use crate::model::halt::{AnswerFlaw, ForgeCall, ForgeHalt};
 use crate::model::{ForgeKind, Observer};
 
@@ -165,6 +165,10 @@ impl<'a> GitHub<'a> {
         }
     }
 
+    pub(super) fn reviews(&self, pull: u64) -> Result<Vec<Value>> {
+        self.api.list(&self.rest(&format!("pulls/{pull}/reviews?per_page=100")))
+    }
+
     /// A path in the REST API, under this repository.
     pub(super) fn rest(&self, path: &str) -> String {
         format!("repos/{}/{path}", escape_path(&self.path))
@@ -217,6 +221,30 @@ impl Forge for GitHub<'_> {
             .filter(|thread| !thread.is_resolved)
             .filter_map(|open| self.thread(open).transpose())
             .collect()
+    }
+
+    fn conversation(&self, pull: u64) -> Result<Vec<Remark>> {
+        let remark = |stance, found: &Value, time: &str| {
+            Remark::new(stance, &found["id"], self.rest_user(&found["user"]), text(&found["body"]), &text(&found[time]))
+        };
+        let comments = self.issue_comments(pull)?;
+        let mut remarks: Vec<Remark> = comments.iter().map(|it| remark(Stance::Talks, it, "created_at")).collect();
+        for review in self.reviews(pull)? {
+            let stance = match review["state"].as_str() {
+                Some("APPROVED") => Stance::Approves,
+                Some("CHANGES_REQUESTED") => Stance::RequestsChanges,
+                Some("COMMENTED") => Stance::Reviews,
+                _ => continue,
+            };
+            let commit = review["commit_id"].as_str().map(str::to_owned);
+            remarks.push(Remark { commit, ..remark(stance, &review, "submitted_at") });
+        }
+        remarks.sort_by_key(|remark| remark.time);
+        Ok(remarks)
+    }
+
+    fn remark(&self, pull: u64, body: &str) -> Result<()> {
+        self.post_comment(pull, body).map(drop)
     }
 
     fn has_pending_review(&self, pull: u64, _me: &User) -> Result<bool> {

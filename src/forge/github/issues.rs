@@ -12,6 +12,16 @@ use crate::forge::{Change, Forge, Issue, IssueComment, Issues, NewPull, Pull, Re
 use crate::model::halt::{AnswerFlaw, ForgeCall};
 
 impl GitHub<'_> {
+    /// `number` is that of an issue or of a pull request.
+    pub(super) fn issue_comments(&self, number: u64) -> Result<Vec<Value>> {
+        self.api.list(&self.rest(&format!("issues/{number}/comments?per_page=100")))
+    }
+
+    pub(super) fn post_comment(&self, number: u64, body: &str) -> Result<String> {
+        let path = self.rest(&format!("issues/{number}/comments"));
+        Ok(text(&self.api.write::<Value>("POST", &path, &json!({"body": body}))?["html_url"]))
+    }
+
     fn to_issue(&self, issue: IssueJson) -> Issue {
         Issue {
             id: issue.id,
@@ -38,13 +48,12 @@ impl Issues for GitHub<'_> {
     }
 
     fn comments(&self, issue: &Issue) -> Result<Vec<IssueComment>> {
-        let found: Vec<Value> = self.api.list(&self.rest(&format!("issues/{}/comments?per_page=100", issue.number)))?;
         let note = |it: &Value| IssueComment {
             url: text(&it["html_url"]),
             author: self.rest_user(&it["user"]),
             body: text(&it["body"]),
         };
-        Ok(found.iter().map(note).collect())
+        Ok(self.issue_comments(issue.number)?.iter().map(note).collect())
     }
 
     fn pulls_mentioning(&self, number: u64) -> Result<Vec<Pull>> {
@@ -97,8 +106,7 @@ impl Issues for GitHub<'_> {
     }
 
     fn comment(&self, issue: &Issue, body: &str) -> Result<String> {
-        let path = self.rest(&format!("issues/{}/comments", issue.number));
-        Ok(text(&self.api.write::<Value>("POST", &path, &json!({"body": body}))?["html_url"]))
+        self.post_comment(issue.number, body)
     }
 
     fn change(&self, number: u64, change: Change<'_>) -> Result<()> {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use super::client::GitHub;
 use crate::forge::api::{escape, escape_path, text};
 use crate::forge::error::if_allowed;
-use crate::forge::merging::standing_objections;
-use crate::forge::{Check, Clearance, Merging, Objection, Pull, Repository, Result};
+use crate::forge::merging::standing_objectors;
+use crate::forge::{Check, Clearance, Merging, Pull, Repository, Result};
 use crate::model::MergeMethod;
 use crate::model::halt::MergeRule;
 
@@ -65,13 +65,14 @@ impl Merging for GitHub<'_> {
         self.api.get_text(&self.rest(&format!("actions/jobs/{}/logs", escape(job))))
     }
 
-    fn objections(&self, pull: u64) -> Result<Vec<Objection>> {
-        let mut reviews: Vec<Value> = self.api.list(&self.rest(&format!("pulls/{pull}/reviews?per_page=100")))?;
+    fn objectors(&self, pull: u64) -> Result<Vec<String>> {
+        let mut reviews = self.reviews(pull)?;
         reviews.retain(|it| matches!(it["state"].as_str(), Some("APPROVED" | "CHANGES_REQUESTED" | "DISMISSED")));
-        Ok(standing_objections(reviews.iter().map(|review| {
-            let (author, body) = (self.rest_user(&review["user"]), text(&review["body"]));
-            (Objection { id: review["id"].to_string(), author, body }, review["state"] == "CHANGES_REQUESTED")
-        })))
+        Ok(standing_objectors(
+            reviews
+                .iter()
+                .map(|review| (self.rest_user(&review["user"]).login, review["state"] == "CHANGES_REQUESTED")),
+        ))
     }
 
     /// The merge call lets an administrator past every rule, so only these fields hold one back.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::forge::api::{Api, Program, escape};
 use crate::forge::endpoint::{Endpoint, site_url};
-use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Result, Thread, User};
+use crate::forge::{Anchor, Comment, Forge, Issues, Pull, PullState, Remark, Result, Stance, Thread, User};
 use crate::model::Observer;
 
 /// The lowest access level that may push.
@@ -78,6 +78,10 @@ impl<'a> GitLab<'a> {
         })
     }
 
+    fn discussions(&self, pull: u64) -> Result<Vec<Discussion>> {
+        self.api.list(&format!("{}/merge_requests/{pull}/discussions?per_page=100", self.root))
+    }
+
     fn thread(&self, mut discussion: Discussion) -> Option<Thread> {
         discussion.notes.retain(|note| !note.system);
         if !discussion.notes.iter().any(|note| note.resolvable && note.resolved != Some(true)) {
@@ -133,8 +137,26 @@ impl Forge for GitLab<'_> {
     }
 
     fn threads(&self, pull: u64) -> Result<Vec<Thread>> {
-        let found = self.api.list(&format!("{}/merge_requests/{pull}/discussions?per_page=100", self.root))?;
-        Ok(found.into_iter().filter_map(|discussion| self.thread(discussion)).collect())
+        Ok(self.discussions(pull)?.into_iter().filter_map(|discussion| self.thread(discussion)).collect())
+    }
+
+    fn conversation(&self, pull: u64) -> Result<Vec<Remark>> {
+        let mut remarks = Vec::new();
+        for note in self.discussions(pull)?.into_iter().flat_map(|discussion| discussion.notes) {
+            let (stance, body) = match note.body.as_str() {
+                "approved this merge request" if note.system => (Stance::Approves, String::new()),
+                _ if note.system || note.resolvable => continue,
+                _ => (Stance::Talks, note.body),
+            };
+            remarks.push(Remark::new(stance, note.id, self.user(note.author), body, &note.created_at));
+        }
+        remarks.sort_by_key(|remark| remark.time);
+        Ok(remarks)
+    }
+
+    fn remark(&self, pull: u64, body: &str) -> Result<()> {
+        let path = format!("{}/merge_requests/{pull}/notes", self.root);
+        self.api.write::<IgnoredAny>("POST", &path, &json!({"body": body})).map(drop)
     }
 
     fn reply(&self, pull: u64, thread: &Thread, body: &str) -> Result<()> {
@@ -180,6 +202,8 @@ struct Note {
     body: String,
     author: Account,
     system: bool,
+    #[serde(default)]
+    created_at: String,
     resolvable: bool,
     resolved: Option<bool>,
     position: Option<Position>,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::client::{Account, GitLab};
 use crate::forge::api::{escape, text};
-use crate::forge::{Check, CheckState, Clearance, Forge, Merging, Objection, Pull, Repository, Result};
+use crate::forge::{Check, CheckState, Clearance, Forge, Merging, Pull, Repository, Result};
 use crate::model::MergeMethod;
 use crate::model::halt::{ForgeHalt, MergeRule};
 
@@ -68,12 +68,14 @@ impl Merging for GitLab<'_> {
         jobs.iter().filter(|job| job["allow_failure"] != true).take(MOST_LOGS).map(log).collect()
     }
 
-    fn objections(&self, pull: u64) -> Result<Vec<Objection>> {
+    fn objectors(&self, pull: u64) -> Result<Vec<String>> {
         let reviewers: Vec<Reviewer> =
             self.api.list(&format!("{}/merge_requests/{pull}/reviewers?per_page=100", self.root))?;
-        let objection =
-            |it: Reviewer| Objection { id: it.user.id.to_string(), author: self.user(it.user), body: String::new() };
-        Ok(reviewers.into_iter().filter(|it| it.state == "requested_changes").map(objection).collect())
+        Ok(reviewers
+            .into_iter()
+            .filter(|it| it.state == "requested_changes")
+            .map(|it| self.user(it.user).login)
+            .collect())
     }
 
     fn clearance(&self, pull: &Pull, method: MergeMethod) -> Result<Clearance> {

@@ -60,6 +60,17 @@ pub struct FollowUp {
 pub struct Reply {
     pub finding: String,
     pub reply: String,
+    /// Set if the finding's comment asks for more, which is not done.
+    #[serde(skip)]
+    pub part: Option<Part>,
+}
+
+/// The two halves of a reply to a comment that is done in part.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Part {
+    pub finding_id: String,
+    pub done: String,
+    pub left: String,
 }
 
 impl FindingReport {
@@ -122,9 +133,29 @@ impl FindingReport {
 }
 
 impl Reply {
-    pub fn new(item: &Item, commit: Id) -> Self {
-        let reply = format!("{} {}.", Self::lead_in(&item.finding), short(&commit.to_string()));
-        Self { finding: item.location(), reply }
+    /// `left` are the findings of the same comment that are not fixed.
+    pub fn new(item: &Item, commit: Id, left: &[&Finding]) -> Self {
+        let (finding, commit) = (item.location(), commit.to_string());
+        if left.is_empty() {
+            return Self {
+                finding,
+                reply: format!("{} {}.", Self::lead_in(&item.finding), short(&commit)),
+                part: None,
+            };
+        }
+        let phrase = |finding: &Finding| one_line(&finding.summary).trim_end_matches('.').to_owned();
+        let done = format!("Done in {}: {}.", short(&commit), phrase(&item.finding));
+        let left = format!("Still open: {}.", left.iter().map(|it| phrase(it)).collect::<Vec<_>>().join("; "));
+        let reply = format!("{done} {left}");
+        Self { finding, reply, part: Some(Part { finding_id: item.finding_id.clone(), done, left }) }
+    }
+
+    /// The reply for one of a run's `items`.
+    pub fn among(items: &[Item], item: &Item, commit: Id) -> Self {
+        let Some(comment) = &item.finding.comment_id else { return Self::new(item, commit, &[]) };
+        let is_fixed = |other: &Item| other.commit.is_some() || other.verdict() == Some(&Verdict::AlreadyThere);
+        let left = items.iter().filter(|other| other.finding.comment_id.as_ref() == Some(comment) && !is_fixed(other));
+        Self::new(item, commit, &left.map(|other| &other.finding).collect::<Vec<_>>())
     }
 
     /// The reply up to the commit's id. A later run finds a posted reply by it.

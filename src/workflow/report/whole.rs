@@ -79,7 +79,7 @@ impl Report {
             && result.uncommitted == 0
             && tests.status != TestsStatus::Red
             && !findings.iter().any(|entry| entry.open);
-        let replies = items.iter().filter_map(|item| Some(Reply::new(item, item.commit?)));
+        let replies = items.iter().filter_map(|item| Some(Reply::among(&items, item, item.commit?)));
         Self {
             version: VERSION,
             run: result.run,

@@ -6,13 +6,13 @@ use super::gates::{self, AutoMode};
 use super::history::FixCommits;
 use super::pull::{ForgePull, LookupError};
 use super::push::push_forward;
-use super::threads::read_threads;
+use super::threads::{Review, read_review};
 use super::trust::Trust;
 use super::{items, replies};
 use crate::forge::Target;
 use crate::forge::text::for_commit;
 use crate::model::halt::ReviewHalt;
-use crate::model::text::short;
+use crate::model::text::{list, short};
 use crate::model::{Batch, Event, Header, Observer, Source};
 use crate::pipeline::{self, Context, Goal, Mode, Run, RunResult, Session};
 use crate::repo::Id;
@@ -33,17 +33,18 @@ impl PullReport {
     }
 
     fn with(self, result: RunResult) -> Report {
+        let has_open_comment = result.items.iter().any(items::is_open_comment);
         let mut report = Report::new(result, self.header);
         report.pushed = self.pushed;
         report.set_replied(self.replied);
-        if self.is_published {
+        if self.is_published && !has_open_comment {
             report.set_published();
         }
         report
     }
 }
 
-/// Takes the unresolved threads of a pull request, by default the current branch's, as the findings.
+/// Takes the comments on a pull request, by default the current branch's, as the findings.
 pub fn review(context: Context<'_>, target: Option<&Target>) -> Report {
     let Context { repo, settings, options, ui } = context;
     let header = Header { source: Source::Pr, pr: target.map(|target| target.number), ..Header::default() };
@@ -55,7 +56,12 @@ pub fn review(context: Context<'_>, target: Option<&Target>) -> Report {
 
         session.run.progress(&format!("reading the comments on {}", pr.name()), None);
         let trust = auto.as_ref().map(|auto| Trust::new(&*pr.forge, settings, &auto.me));
-        let findings = read_threads(repo, &pr, session.tip(), trust)?;
+        let Review { findings, passed_over } = read_review(context, &pr, session.tip(), trust)?;
+        if !passed_over.is_empty() {
+            session
+                .run
+                .note(format!("not read as requests: {}", list(passed_over.iter().map(|it| format!("\"{it}\"")))));
+        }
         session.run.add_with_verdicts(findings.into_iter().map(|read| (read.finding, read.verdict)).collect())?;
         fix_and_publish(&mut session, &pr, auto, &mut report)
     });

@@ -4,7 +4,7 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 
 use super::pull::{ForgePull, LookupError};
-use super::threads::{ThreadFinding, read_threads};
+use super::threads::{ThreadFinding, read_review};
 use crate::forge::Target;
 use crate::model::{Finding, Fix, Op, Source};
 use crate::pipeline::Context;
@@ -49,7 +49,7 @@ pub fn export(context: Context<'_>, target: Option<&Target>) -> Result<FindingLi
     let head = repo.refs().commit_named("HEAD")?.context("no commit to build on")?;
     let mut findings = Vec::new();
     let mut left_out = Vec::new();
-    for ThreadFinding { finding, verdict } in read_threads(repo, &pr, head, None)? {
+    for ThreadFinding { finding, verdict } in read_review(context, &pr, head, None)?.findings {
         let withheld = if let Fix::Withheld(reason) = &finding.fix { Some(reason.to_string()) } else { None };
         if let Some(reason) = verdict.and_then(|verdict| verdict.detail()).or(withheld) {
             let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();

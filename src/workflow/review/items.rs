@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::history::FixCommits;
 use super::replies::FixedFinding;
 use super::threads::id_prefix;
-use crate::model::{Finding, Verdict};
+use crate::model::{Deferral, Finding, Verdict};
 use crate::pipeline::{Item, Run, message};
 use crate::repo::Id;
 use crate::workflow::report::Reply;
@@ -27,11 +27,18 @@ pub fn fixed_findings(run: &Run<'_>, fixes: &FixCommits, pull: u64) -> Result<Ve
                 item: item.id,
                 finding: item.finding.clone(),
                 commit,
-                reply: Reply::new(item, commit),
+                reply: Reply::among(run.items(), item, commit),
             });
         }
     }
     Ok(fixed)
+}
+
+/// Whether the item is a reviewer's request that was not taken up. One whose code has changed is overtaken.
+pub fn is_open_comment(item: &Item) -> bool {
+    let is_dealt_with = |verdict: &Verdict| verdict.is_settled() || matches!(verdict, Verdict::Stale(_));
+    let is_left_out = matches!(item.deferral(), Some(Deferral::LeftOut(_)));
+    item.finding.comment_id.is_some() && (is_left_out || !item.verdict().is_some_and(is_dealt_with))
 }
 
 /// Has the report name the commit of each of these findings, even where an earlier run made it.
@@ -41,9 +48,9 @@ pub fn show_commits(run: &mut Run<'_>, findings: &[FixedFinding]) {
     }
 }
 
-/// The reply that says that `commit` fixes the finding.
-pub fn reply_for(finding: &Finding, commit: Id) -> Reply {
-    Reply::new(&item_of(finding), commit)
+/// The reply that says that `commit` fixes the finding. `left` are its comment's other findings that are not fixed.
+pub fn reply_for(finding: &Finding, commit: Id, left: &[&Finding]) -> Reply {
+    Reply::new(&item_of(finding), commit, left)
 }
 
 /// The finding's place as the report shows it.

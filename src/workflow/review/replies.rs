@@ -1,17 +1,19 @@
 //! Which threads are owed a reply that names the fix, and how one is posted.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::conversation::{all_threads, answer_marker};
 use super::history::{FixCommits, carry};
-use super::markdown::{SIGNATURE, is_own_reply};
+use super::markdown::{PARTIAL_SIGNATURE, SIGNATURE, is_own_comment, is_own_reply, last_line};
 use super::pull::ForgePull;
 use super::trust::Trust;
 use crate::config::Settings;
 use crate::forge::text::inert;
 use crate::forge::{self, Anchor, Thread, User};
 use crate::model::Finding;
+use crate::model::text::digest;
 use crate::pipeline::ItemId;
 use crate::repo::{Id, Repo};
 use crate::workflow::report::Reply;
@@ -35,10 +37,10 @@ pub struct Owed {
 
 /// Anybody can end a comment with our signature, so such a comment is blanked unless its author is trusted.
 pub fn threads_without_forged_replies(pr: &ForgePull<'_>, settings: &Settings, me: &User) -> Result<Vec<Thread>> {
-    let mut threads = pr.forge.threads(pr.pull.number)?;
+    let mut threads = all_threads(pr)?;
     let trust = Trust::new(&*pr.forge, settings, me);
     for comment in threads.iter_mut().flat_map(|thread| &mut thread.comments) {
-        if is_own_reply(comment) && comment.author.login != me.login && trust.distrust(&comment.author)?.is_some() {
+        if is_own_comment(comment) && comment.author.login != me.login && trust.distrust(&comment.author)?.is_some() {
             comment.body.clear();
         }
     }
@@ -70,6 +72,7 @@ pub fn owed(
         }
         owed.unanswered.push(fixed);
     }
+    owed.by_thread.retain(|&index, replies| !is_said(&threads[index], replies));
     Ok(owed)
 }
 
@@ -113,21 +116,47 @@ fn is_answered(thread: &Thread, finding: &Finding) -> bool {
     thread.comments.iter().any(|comment| is_own_reply(comment) && comment.body.contains(&lead_in))
 }
 
+/// Whether the thread has been told of just these parts before.
+pub fn is_said(thread: &Thread, replies: &[Reply]) -> bool {
+    let signature = signature(replies);
+    signature != SIGNATURE && thread.comments.iter().any(|comment| last_line(comment) == signature)
+}
+
+/// The last line of a reply. If something is left, it stands for the parts that are done.
+fn signature(replies: &[Reply]) -> String {
+    if replies.iter().all(|reply| reply.part.is_none()) {
+        return SIGNATURE.to_owned();
+    }
+    let done: BTreeSet<&str> = replies.iter().filter_map(|reply| Some(&*reply.part.as_ref()?.finding_id)).collect();
+    format!("{PARTIAL_SIGNATURE}{})", digest(done))
+}
+
 /// Posts the replies as one comment.
 pub fn post_reply(pr: &ForgePull<'_>, me: &User, thread: &Thread, replies: &[Reply]) -> forge::Result<()> {
     let number = pr.pull.number;
-    let mut body: String = replies.iter().map(|reply| inert(&reply.reply) + "\n\n").collect();
-    body += SIGNATURE;
+    let mut lines: Vec<String> = Vec::new();
+    let is_in_conversation = matches!(thread.anchor, Anchor::Conversation(_));
+    if is_in_conversation && let Some(remark) = thread.comments.first() {
+        lines.push(inert(&format!("In reply to {}:", remark.author.name)));
+    }
+    lines.extend(replies.iter().map(|reply| inert(reply.part.as_ref().map_or(&reply.reply, |part| &part.done))));
+    lines.extend(replies.iter().find_map(|reply| Some(inert(&reply.part.as_ref()?.left))));
+    lines.extend(is_in_conversation.then(|| answer_marker(&thread.id)));
+    lines.push(signature(replies));
+    let body = lines.join("\n\n");
+
     let own_replies = |thread: &Thread| {
-        thread.comments.iter().filter(|comment| is_own_reply(comment) && comment.author.login == me.login).count()
+        thread.comments.iter().filter(|comment| is_own_comment(comment) && comment.author.login == me.login).count()
     };
     let find = || {
-        let is_done = match pr.forge.threads(number)?.into_iter().find(|now| now.id == thread.id) {
+        let is_done = match all_threads(pr)?.into_iter().find(|now| now.id == thread.id) {
             Some(now) => own_replies(&now) > own_replies(thread),
             // The thread was resolved meanwhile, and needs no reply.
             None => true,
         };
         Ok(is_done.then_some(()))
     };
-    forge::write_once(|| pr.forge.reply(number, thread, &body), find)
+    let write =
+        || if is_in_conversation { pr.forge.remark(number, &body) } else { pr.forge.reply(number, thread, &body) };
+    forge::write_once(write, find)
 }

@@ -4,20 +4,22 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 
+use super::conversation::{Requests, all_threads, requests_in};
 use super::history::{FixCommits, carry, text_at};
-use super::markdown::{self, Suggestion, is_own_reply};
+use super::markdown::{self, Suggestion, is_own_comment, is_own_reply};
 use super::pull::ForgePull;
+use super::tone;
 use super::trust::Trust;
+use super::wording::{co_author, hint_of, summary_of, why_of};
 use crate::forge::text::for_commit;
-use crate::forge::{Anchor, Comment, Thread};
+use crate::forge::{Anchor, Comment, Stance, Thread};
+use crate::input::prose::{Standing, asks_for_more};
 use crate::model::deferral::Unusable;
 use crate::model::halt::Distrust;
-use crate::model::text::{one_line, short, to_lf, truncate};
-use crate::model::{Deferral, Edit, Finding, Fix, LineSpan, Op, Verdict};
+use crate::model::text::{short, to_lf};
+use crate::model::{Brief, Deferral, Edit, Finding, Fix, LineSpan, Op, Scope, Severity, Verdict};
+use crate::pipeline::Context;
 use crate::repo::{Id, Repo};
-
-const SUMMARY_WIDTH: usize = 72;
-const WHY_WIDTH: usize = 500;
 
 /// A finding from a review thread.
 pub struct ThreadFinding {
@@ -35,14 +37,37 @@ impl ThreadFinding {
 
 /// What the id of a finding from one of this pull request's comments starts with.
 pub fn id_prefix(pull: u64) -> String {
-    format!("pr{pull}-c")
+    format!("pr{pull}-")
 }
 
-/// The findings in the unresolved threads. With `trust`, no word of an untrusted user reaches an edit or a hint.
-pub fn read_threads(repo: &Repo, pr: &ForgePull<'_>, head: Id, trust: Option<Trust<'_>>) -> Result<Vec<ThreadFinding>> {
-    let mut reader = Reader { repo, pr, head, commits: HashMap::new() };
-    let mut findings = Vec::new();
-    for mut thread in pr.forge.threads(pr.pull.number)? {
+#[derive(Default)]
+pub struct Review {
+    pub findings: Vec<ThreadFinding>,
+    /// The people's remarks that are neither requests nor thanks, each as its author and first words.
+    pub passed_over: Vec<String>,
+}
+
+/// Reads the unresolved threads and the conversation. With `trust`, no word of an untrusted user reaches an edit or
+/// a hint.
+pub fn read_review(context: Context<'_>, pr: &ForgePull<'_>, head: Id, trust: Option<Trust<'_>>) -> Result<Review> {
+    let repo = context.repo;
+    let has_fixer = context.options.fixing.has_fixer();
+    let mut reader = Reader { repo, pr, head, has_fixer, commits: HashMap::new() };
+    let Review { mut findings, mut passed_over } = Review::default();
+    for mut thread in all_threads(pr)? {
+        drop_talk(&mut thread);
+        if let (Anchor::Conversation(stance), [remark, ..]) = (thread.anchor, &thread.comments[..])
+            && requests_in(remark, stance).is_empty()
+        {
+            if !tone::is_by_bot(remark) && !tone::is_content(remark) {
+                passed_over.push(format!(
+                    "{}: {}",
+                    remark.author.login,
+                    summary_of(&markdown::parts(&remark.body).before)
+                ));
+            }
+            continue;
+        }
         let latest = thread.comments.last().filter(|comment| !is_own_reply(comment)).cloned();
         let distrust = match &trust {
             Some(trust) => drop_untrusted(&mut thread, trust)?,
@@ -64,7 +89,20 @@ pub fn read_threads(repo: &Repo, pr: &ForgePull<'_>, head: Id, trust: Option<Tru
             *verdict = Some(Verdict::AlreadyThere);
         }
     }
-    Ok(findings)
+    Ok(Review { findings, passed_over })
+}
+
+/// Removes the answers that ask for nothing: thanks, and our own word that a comment is done in part.
+fn drop_talk(thread: &mut Thread) {
+    let Some(opener) = thread.comments.first().map(|comment| comment.id.clone()) else { return };
+    thread.comments.retain(|comment| {
+        let is_talk = is_own_comment(comment) || tone::is_closing_word(comment);
+        comment.id == opener || is_own_reply(comment) || !is_talk
+    });
+    // GitLab lets any comment be resolved, a bot's summary too.
+    if thread.path.is_none() && thread.anchor == Anchor::Whole && thread.comments.iter().all(tone::is_by_bot) {
+        thread.comments.retain(|comment| !requests_in(comment, Stance::Talks).is_empty());
+    }
 }
 
 /// Removes the comments of untrusted users. Returns the reason for the last one that it removed.
@@ -85,6 +123,7 @@ struct Reader<'a> {
     repo: &'a Repo,
     pr: &'a ForgePull<'a>,
     head: Id,
+    has_fixer: bool,
     /// The commits that have been fetched, by the id that the forge gave.
     commits: HashMap<String, Option<Id>>,
 }
@@ -93,10 +132,16 @@ impl Reader<'_> {
     /// `open` are the comments since our last reply, and there is at least one. The last that has suggestions
     /// gives a finding for each of them. If none has, the whole conversation is one finding for a fixer.
     fn findings_in(&mut self, thread: &Thread, open: &[Comment]) -> Result<Vec<ThreadFinding>> {
-        let mut suggested = open.iter().rev().map(|comment| (comment, markdown::parts(&comment.body).suggestions));
-        let Some((comment, mut suggestions)) = suggested.find(|(_, suggestions)| !suggestions.is_empty()) else {
+        if let Anchor::Conversation(stance) = thread.anchor {
+            return self.findings_in_remark(thread, &open[0], requests_in(&open[0], stance));
+        }
+        let mut suggested = open.iter().enumerate().rev().map(|(at, comment)| (at, markdown::parts(&comment.body)));
+        let Some((at, parts)) = suggested.find(|(_, parts)| !parts.suggestions.is_empty()) else {
             return Ok(vec![self.for_fixer(thread, &open[0])?]);
         };
+        let comment = &open[at];
+        let rest = self.rest_of(open, at);
+        let mut suggestions = parts.suggestions;
         let finding = self.finding(thread, comment, &open[0]);
         let (Some(path), Anchor::Lines(anchor)) = (&thread.path, thread.anchor) else {
             let reason = Deferral::Unusable(Unusable::SuggestionOnNoLine);
@@ -136,7 +181,7 @@ impl Reader<'_> {
                 Some(_) => None,
             };
             let finding = Finding {
-                id: finding.id.clone().map(|id| if index == 0 { id } else { format!("{id}-{}", index + 1) }),
+                id: numbered(&finding, index),
                 line: Some(lines),
                 fix: Fix::Edits(vec![Edit { file: path.clone(), op: Op::Lines { lines, new: suggestion.text } }]),
                 co_author: co_author(comment),
@@ -145,12 +190,81 @@ impl Reader<'_> {
             };
             ThreadFinding { finding, verdict }
         };
-        Ok(suggestions.into_iter().enumerate().map(to_finding).collect())
+        let mut findings: Vec<ThreadFinding> = suggestions.into_iter().enumerate().map(to_finding).collect();
+        if !rest.is_empty() {
+            // Once the suggestion is in, the thread's lines have changed, and the rest is still to do.
+            let line = at.map(|at| carry(self.repo, path, anchor, at, self.head)).transpose()?.flatten();
+            let hint = format!(
+                "{}\n\nThe suggestion is applied apart. Do only the rest:\n{}",
+                hint_of(thread),
+                rest.join("\n")
+            );
+            findings.push(ThreadFinding::open(Finding { line, hint: Some(hint), ..further_request(&finding, &rest) }));
+        }
+        Ok(findings)
+    }
+
+    /// The paragraphs that ask for more than the suggestions in `open[at]`. Those ahead of them explain them, unless
+    /// they plainly ask for more and a fixer can take that up.
+    fn rest_of(&self, open: &[Comment], at: usize) -> Vec<String> {
+        let mut rest = Vec::new();
+        for (index, comment) in open.iter().enumerate() {
+            let markdown::Parts { mut before, after, .. } = markdown::parts(&comment.body);
+            if index <= at {
+                before.retain(|paragraph| self.has_fixer && asks_for_more(paragraph, Standing::AheadOfBlock));
+            }
+            rest.extend(before.into_iter().chain(after).filter(|paragraph| !tone::is_courtesy(paragraph)));
+        }
+        rest
+    }
+
+    /// The findings in a review's body, or in a comment of the conversation.
+    fn findings_in_remark(
+        &mut self,
+        thread: &Thread,
+        remark: &Comment,
+        requests: Requests,
+    ) -> Result<Vec<ThreadFinding>> {
+        let whole = self.finding(thread, remark, remark);
+        let at = self.commit(thread)?;
+        let mut findings = Vec::new();
+        for (index, mut listed) in requests.listed.into_iter().enumerate() {
+            if at.is_none() && listed.fix.edits().iter().any(|edit| matches!(edit.op, Op::Lines { .. })) {
+                // Nothing says which commit its line numbers count in.
+                listed.fix = Fix::Prose;
+            }
+            if listed.fix != Fix::Prose {
+                listed.at = at.map(|at| at.to_string());
+            } else if let (Some(path), Some(lines), Some(at)) = (&listed.file, listed.line, at) {
+                listed.line = carry(self.repo, path, lines, at, self.head)?;
+            }
+            let scope = if listed.file.is_some() { Scope::Declared } else { Scope::Anywhere };
+            findings.push(Finding {
+                id: numbered(&whole, index),
+                summary: for_commit(&listed.summary),
+                why: listed.why.as_deref().map(for_commit),
+                // Each finding stands alone, so none is required.
+                severity: listed.severity.max(Severity::High),
+                reviewer: whole.reviewer.clone(),
+                comment_id: whole.comment_id.clone(),
+                verify_cmd: None,
+                brief: Brief { scope, context: Some(hint_of(thread)), ..Brief::default() },
+                ..listed
+            });
+        }
+        if !requests.prose.is_empty() {
+            let mut finding = Finding { hint: Some(hint_of(thread)), ..further_request(&whole, &requests.prose) };
+            if findings.is_empty() {
+                finding.id = whole.id;
+            }
+            findings.push(finding);
+        }
+        Ok(findings.into_iter().map(ThreadFinding::open).collect())
     }
 
     /// A finding in words. A fixer reads the file as it is now, so the thread's lines are carried to the head.
     fn for_fixer(&mut self, thread: &Thread, comment: &Comment) -> Result<ThreadFinding> {
-        let mut finding = Finding { hint: Some(conversation(thread)), ..self.finding(thread, comment, comment) };
+        let mut finding = Finding { hint: Some(hint_of(thread)), ..self.finding(thread, comment, comment) };
         let (Some(path), Some(lines)) = (&thread.path, finding.line) else { return Ok(ThreadFinding::open(finding)) };
         let Some(at) = self.commit(thread)? else {
             return Ok(ThreadFinding { finding, verdict: Some(commit_unknown(thread)) });
@@ -165,18 +279,18 @@ impl Reader<'_> {
 
     /// What all findings of a comment share. If `comment` is only a suggestion, the summary comes from `opener`.
     fn finding(&self, thread: &Thread, comment: &Comment, opener: &Comment) -> Finding {
-        let mut words = markdown::parts(&comment.body).paragraphs;
+        let mut words = markdown::parts(&comment.body).before;
         if words.is_empty() {
-            words = markdown::parts(&opener.body).paragraphs;
+            words = markdown::parts(&opener.body).before;
         }
-        let cut = |text: &str, width: usize| for_commit(&truncate(&one_line(text), width));
-        let summary = cut(words.first().map_or("apply the suggested change", String::as_str), SUMMARY_WIDTH);
+        // The id of a remark in the conversation starts with a letter of its own.
+        let kind = if matches!(thread.anchor, Anchor::Conversation(_)) { "" } else { "c" };
         Finding {
-            id: Some(format!("{}{}", id_prefix(self.pr.pull.number), comment.id)),
+            id: Some(format!("{}{kind}{}", id_prefix(self.pr.pull.number), comment.id)),
             file: thread.path.clone(),
             line: if let Anchor::Lines(lines) = thread.anchor { Some(lines) } else { None },
-            why: Some(cut(&words.join(" "), WHY_WIDTH)).filter(|why| !why.is_empty() && *why != summary),
-            summary,
+            summary: summary_of(&words),
+            why: why_of(&words),
             reviewer: Some(for_commit(&comment.author.name)).filter(|name| !name.is_empty()),
             comment_id: Some(comment.id.clone()),
             ..Finding::default()
@@ -223,23 +337,18 @@ fn commit_unknown(thread: &Thread) -> Verdict {
     })
 }
 
-/// The value of the `Co-authored-by` trailer for a suggestion.
-fn co_author(comment: &Comment) -> Option<String> {
-    let plain = |text: &str| one_line(&text.replace(['<', '>'], ""));
-    let (name, email) = (plain(&comment.author.name), plain(&comment.author.email));
-    (!name.is_empty() && !email.is_empty()).then(|| format!("{} <{email}>", for_commit(&name)))
+/// The id of the finding at this index among those of one comment.
+fn numbered(first: &Finding, index: usize) -> Option<String> {
+    first.id.clone().map(|id| if index == 0 { id } else { format!("{id}-{}", index + 1) })
 }
 
-/// The thread's comments as a hint for a fixer.
-fn conversation(thread: &Thread) -> String {
-    let words =
-        |comment: &Comment| comment.body.replace("\r\n", "\n").replace(markdown::SIGNATURE, "").trim().to_owned();
-    let text = match &thread.comments[..] {
-        [only] => words(only),
-        all => all.iter().map(|it| format!("{}:\n{}", it.author.name, words(it))).collect::<Vec<_>>().join("\n\n"),
-    };
-    match thread.anchor {
-        Anchor::OldLine(line) => format!("On line {line} of the code before this pull request:\n{text}"),
-        _ => text,
+/// The finding for what a comment asks for in words. It comes after the exact edits, and may need any file.
+fn further_request(of: &Finding, paragraphs: &[String]) -> Finding {
+    Finding {
+        id: of.id.as_ref().map(|id| format!("{id}-rest")),
+        summary: summary_of(paragraphs),
+        why: why_of(paragraphs),
+        brief: Brief { order: 1, scope: Scope::Anywhere, ..Brief::default() },
+        ..of.clone()
     }
 }

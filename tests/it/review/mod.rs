@@ -1,12 +1,14 @@
 //! Pull request mode, on a real Gitea and through the real `gh` and `glab`.
 
 mod action;
+mod bots;
 mod faults;
 mod flow;
 pub mod forges;
 mod gates;
 mod logins;
 mod packets;
+mod requests;
 mod threads;
 
 use forges::{Gitea, REVIEWER, Server, Site};

@@ -6,15 +6,10 @@ use anyhow::Result;
 
 use super::decide::Remarks;
 use super::snapshot::PullSnapshot;
-use crate::forge::Objection;
-use crate::forge::text::for_commit;
-use crate::model::text::{one_line, truncate};
-use crate::model::{Finding, Fix, ModelTier, Severity};
-use crate::workflow::drive::shared::{Services, task};
+use crate::model::{Finding, Fix};
+use crate::workflow::drive::shared::Services;
 use crate::workflow::report::Reply;
 use crate::workflow::review::{self, FixCommits, ThreadFinding, Trust};
-
-const SUMMARY_WIDTH: usize = 72;
 
 /// Where the review of a pull request stands.
 #[derive(Default)]
@@ -56,37 +51,33 @@ impl CommentLog {
     /// Fixes are found in the branch and replies on the forge, so a second run repeats neither.
     pub fn read(&self, services: Services<'_>, snapshot: &PullSnapshot) -> Result<ReviewState> {
         let Services { repo, settings, connection, forks, is_auto, .. } = services;
-        let number = snapshot.pull.number;
-        let trust = || is_auto.then(|| Trust::new(&*connection.forge, settings, &connection.me));
-        let mut state = ReviewState::default();
-        let mut findings = review::read_threads(repo, &connection.with_pull(&snapshot.pull), snapshot.head, trust())?;
-        for objection in connection.forge.objections(number)? {
-            state.objectors.push(objection.author.login.clone());
-            if one_line(&objection.body).is_empty() {
-                continue;
-            }
-            if let Some(trust) = trust()
-                && trust.distrust(&objection.author)?.is_some()
-            {
-                continue;
-            }
-            findings.push(ThreadFinding::open(objection_task(number, objection)));
-        }
-
+        let pr = connection.with_pull(&snapshot.pull);
+        let trust = is_auto.then(|| Trust::new(&*connection.forge, settings, &connection.me));
+        let mut state =
+            ReviewState { objectors: connection.forge.objectors(pr.pull.number)?, ..ReviewState::default() };
         let fixes = FixCommits::read(repo, snapshot.head)?;
-        for ThreadFinding { finding, verdict } in findings {
+        let (mut fixed, mut left) = (Vec::new(), Vec::new());
+        for ThreadFinding { finding, verdict } in
+            review::read_review(forks.context, &pr, snapshot.head, trust)?.findings
+        {
             let id = finding.id.as_deref().unwrap_or_default();
             let is_fixable = matches!(finding.fix, Fix::Edits(_)) || (finding.fix == Fix::Prose && forks.has_fixer());
             if let Some(commit) = fixes.find(repo, id)? {
-                if let Some(comment) = &finding.comment_id
-                    && !self.answered.contains(comment)
-                {
-                    state.owed_replies.push((comment.clone(), review::reply_for(&finding, commit)));
-                }
+                fixed.push((finding, commit));
             } else if verdict.is_none() && is_fixable && !self.tried.contains(id) {
                 state.new_findings.push(finding);
             } else {
                 state.unfixed.push(review::location_of(&finding));
+                left.push(finding);
+            }
+        }
+        for (finding, commit) in fixed {
+            let Some(comment) = &finding.comment_id else { continue };
+            let is_of_comment = |other: &&Finding| other.comment_id == finding.comment_id;
+            // The reply waits until each part of the comment has had its try.
+            if !self.answered.contains(comment) && !state.new_findings.iter().any(|new| is_of_comment(&new)) {
+                let left: Vec<&Finding> = left.iter().filter(is_of_comment).collect();
+                state.owed_replies.push((comment.clone(), review::reply_for(&finding, commit, &left)));
             }
         }
         Ok(state)
@@ -101,13 +92,14 @@ impl CommentLog {
             narrator.say(format!("no replies on {name}: they would become part of your pending review"));
             return Ok(());
         }
-        let threads = connection.forge.threads(pull.number)?;
+        let threads = review::all_threads(&connection.with_pull(pull))?;
         let mut by_thread = BTreeMap::<usize, Vec<Reply>>::new();
         for (comment, reply) in &state.owed_replies {
             if let Some(index) = threads.iter().position(|thread| thread.has_comment(comment)) {
                 by_thread.entry(index).or_default().push(reply.clone());
             }
         }
+        by_thread.retain(|&index, replies| !review::is_said(&threads[index], replies));
         for (index, replies) in by_thread {
             let lines: Vec<String> =
                 replies.iter().map(|reply| format!("{}: {}", reply.finding, reply.reply)).collect();
@@ -117,17 +109,5 @@ impl CommentLog {
             writer.record("reply", format!("{name} {}", lines.join(" ")))?;
         }
         Ok(())
-    }
-}
-
-/// The finding for the text of a review that requests changes.
-fn objection_task(pull: u64, objection: Objection) -> Finding {
-    let id = format!("pr{pull}-r{}", objection.id);
-    let summary = for_commit(&truncate(&one_line(&objection.body), SUMMARY_WIDTH));
-    Finding {
-        hint: Some(objection.body),
-        reviewer: Some(for_commit(&objection.author.name)),
-        severity: Severity::Medium,
-        ..task(id, summary, &[ModelTier::Standard])
     }
 }

@@ -21,7 +21,7 @@ use crate::workflow::verify::{self, Caller, Subject};
 const END_OF_OUTPUT: usize = 100_000;
 
 pub struct Forks<'a> {
-    context: Context<'a>,
+    pub context: Context<'a>,
     narrator: &'a Narrator<'a>,
     run_id: &'a str,
 }

@@ -38,7 +38,13 @@ fn routes(world: &mut World, call: &Call, parts: &[&str]) -> Option<Answer> {
         ("GET", ["pullrequests", number, "comments"]) => {
             let general = json!({"id": 1, "content": {"raw": "looks good"}, "user": user(REVIEWER), "deleted": false});
             let inline = world.threads_of(number)?.into_iter().flat_map(|thread| comments(world, thread));
-            page(world, call, std::iter::once(general).chain(inline).collect())
+            let talk = world.pull(number)?.talk.iter().zip(2..);
+            let talk = talk.map(|((by, body), id)| json!({"id": id, "content": {"raw": body}, "user": user(by)}));
+            page(world, call, std::iter::once(general).chain(inline).chain(talk).collect())
+        }
+        ("POST", ["pullrequests", number, "comments"]) if call.body["parent"].is_null() => {
+            world.talk(OWNER, number, &call.body["content"]["raw"])?;
+            Answer::new(201, json!({}))
         }
         ("POST", ["pullrequests", number, "comments"]) => {
             let thread = call.body["parent"]["id"].to_string();

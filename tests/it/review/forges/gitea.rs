@@ -172,6 +172,15 @@ impl Server for Gitea {
             .collect()
     }
 
+    fn talk(&self, by: &str, pull: u64, body: &str) {
+        self.comment(by, pull, body);
+    }
+
+    fn answers(&self, pull: u64) -> Vec<String> {
+        let comments = self.get(&format!("issues/{pull}/comments"));
+        comments.iter().filter(|it| it["user"]["login"] == OWNER).map(|it| text(&it["body"])).collect()
+    }
+
     fn file_issue(&self, by: &str, title: &str, body: &str) -> u64 {
         self.call(by, "POST", "issues", json!({"title": title, "body": body}))["number"].as_u64().unwrap()
     }

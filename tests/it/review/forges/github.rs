@@ -77,6 +77,14 @@ fn issues(world: &mut World, call: &Call, rest: &[&str]) -> Option<Answer> {
             world.edit(number, &body["title"], &body["body"], body["state"].as_str().map(|state| state == "open"))?;
             Answer::new(200, issue(world, number.parse().ok()?)?)
         }
+        ("GET", [number, "comments"]) if world.pull(number).is_some() => {
+            let talk = world.pull(number)?.talk.iter().enumerate();
+            listed(talk.map(|(id, (by, body))| json!({"id": id, "body": body, "user": user(by)})).collect())
+        }
+        ("POST", [number, "comments"]) if world.pull(number).is_some() => {
+            world.talk(OWNER, number, &body["body"])?;
+            Answer::new(201, json!({"html_url": url}))
+        }
         ("GET", [number, "comments"]) => {
             listed(world.issue(number)?.comments.iter().enumerate().map(comment).collect())
         }

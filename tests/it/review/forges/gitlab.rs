@@ -43,7 +43,15 @@ fn routes(world: &mut World, call: &Call, parts: &[&str]) -> Option<Answer> {
             let event = json!({"id": "0", "individual_note": true, "notes": [
                 {"id": 0, "body": "added 1 commit", "author": user(OWNER), "system": true, "resolvable": false}]});
             let threads = world.threads_of(number)?.into_iter().map(|thread| discussion(world, thread));
-            page(call, std::iter::once(event).chain(threads).collect())
+            let talk = world.pull(number)?.talk.iter().zip(1..).map(|((by, body), id)| {
+                json!({"id": format!("note{id}"), "individual_note": true, "notes": [
+                    {"id": id, "body": body, "author": user(by), "system": false, "resolvable": false}]})
+            });
+            page(call, std::iter::once(event).chain(threads).chain(talk).collect())
+        }
+        ("POST", ["merge_requests", number, "notes"]) => {
+            world.talk(OWNER, number, &call.body["body"])?;
+            Answer::new(201, json!({}))
         }
         ("POST", ["merge_requests", number, "discussions", thread, "notes"]) => {
             Answer::new(201, json!({"id": world.reply(number, thread, &call.body["body"])?}))

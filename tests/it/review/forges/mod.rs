@@ -42,6 +42,10 @@ pub trait Server {
     /// Joins the thread at the same place and commit, if there is one.
     fn remark(&self, pull: u64, commit: &str, remark: &Remark);
     fn remarks(&self, pull: u64) -> Vec<Remark>;
+    /// Writes in a pull request's conversation.
+    fn talk(&self, by: &str, pull: u64, body: &str);
+    /// What the logged-in user has written there.
+    fn answers(&self, pull: u64) -> Vec<String>;
     fn file_issue(&self, by: &str, title: &str, body: &str) -> u64;
     fn ticket(&self, number: u64) -> Ticket;
     /// From `branch`, which is pushed, to `main`, with a description.

@@ -69,6 +69,8 @@ pub struct Pull {
     pub merged_as: Option<String>,
     /// The reviewer's verdicts, oldest first: whether each approves, and its words.
     pub reviews: Vec<(bool, String)>,
+    /// The comments of its conversation, each with its author.
+    pub talk: Vec<(String, String)>,
     pub branch: String,
     pub is_draft: bool,
     pub is_open: bool,
@@ -301,6 +303,12 @@ impl World {
         self.parents.iter().filter(move |(_, above)| above.to_string() == parent).map(|(child, _)| *child)
     }
 
+    pub fn talk(&mut self, by: &str, pull: &str, body: &Value) -> Option<()> {
+        let pull = self.pulls.iter_mut().find(|found| found.number.to_string() == pull)?;
+        pull.talk.push((by.into(), body.as_str()?.into()));
+        Some(())
+    }
+
     /// The logged-in user answers a thread. Gives the new comment's id.
     pub fn reply(&mut self, pull: &str, thread: &str, body: &Value) -> Option<u64> {
         let is_it = |found: &Thread| found.pull.to_string() == pull && found.comments[0].0.to_string() == thread;
@@ -397,6 +405,15 @@ impl Server for StandIn {
 
     fn judge(&self, number: u64, approves: bool, body: &str) {
         self.world().pulls.iter_mut().find(|pull| pull.number == number).unwrap().reviews.push((approves, body.into()));
+    }
+
+    fn talk(&self, by: &str, pull: u64, body: &str) {
+        self.world().talk(by, &pull.to_string(), &body.into()).unwrap();
+    }
+
+    fn answers(&self, pull: u64) -> Vec<String> {
+        let talk = self.world().pull(&pull.to_string()).unwrap().talk.clone();
+        talk.into_iter().filter(|(by, _)| by == OWNER).map(|(_, body)| body).collect()
     }
 
     fn file_issue(&self, by: &str, title: &str, body: &str) -> u64 {
