@@ -218,7 +218,7 @@ impl<'a> Forks<'a> {
         }
         let subject = format!("test: reproduce issue {}", origin.issue);
         let commit = repo.commits().committer()?.commit(tree, parent, None, &format!("{subject}\n"))?;
-        repo.objects().flush()?;
+        repo.objects().publish(commit)?;
         Ok(Some((commit, LandedCommit { sha: commit.to_string(), subject })))
     }
 }
