@@ -218,6 +218,7 @@ impl ControlArgs {
     pub fn given(&self) -> Vec<(&'static str, bool)> {
         vec![
             ("--unsafe", self.allow_unsafe),
+            ("--unsafe-if-tested", self.unsafe_if_tested),
             ("--only", !self.only.is_empty()),
             ("--skip", !self.skip.is_empty()),
             ("--path", !self.path.is_empty()),

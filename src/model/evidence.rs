@@ -1,5 +1,6 @@
 //! What is known of whether the tests ran a fix.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -145,5 +146,29 @@ impl Support {
 
     pub fn meets_requirement(&self) -> bool {
         self.own_check || self.evidence.meets_requirement()
+    }
+
+    /// As in "140 run by tests, 20 not run". `None` if no evidence was gathered.
+    pub fn headline<'s>(all: impl IntoIterator<Item = &'s Self>) -> Option<String> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for kind in all.into_iter().filter_map(Self::kind) {
+            *counts.entry(kind).or_default() += 1;
+        }
+        let parts: Vec<String> = counts.iter().map(|((_, words), seen)| format!("{seen} {words}")).collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// Its place in the headline, and its words there.
+    fn kind(&self) -> Option<(u8, &'static str)> {
+        Some(match &self.evidence {
+            Evidence::NoSuite | Evidence::NotGathered => return None,
+            Evidence::Executed => (0, "run by tests"),
+            _ if self.own_check => (2, "with an own check"),
+            Evidence::Loaded => (1, "loaded by tests"),
+            Evidence::NotExecuted => (3, "not run"),
+            Evidence::NotLoaded => (4, "in files that no test loads"),
+            Evidence::Inconclusive(_) => (5, "with inconclusive evidence"),
+            Evidence::NoCode { .. } => (6, "with no change to code"),
+        })
     }
 }

@@ -132,6 +132,13 @@ impl Verdict {
         }
     }
 
+    pub fn support(&self) -> Option<&Support> {
+        match self {
+            Self::Verified { support, .. } => Some(support),
+            _ => None,
+        }
+    }
+
     /// What is known of whether the tests ran the fix.
     pub fn evidence(&self) -> Option<&Evidence> {
         match self {

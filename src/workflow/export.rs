@@ -23,7 +23,9 @@ pub fn export(context: Context<'_>, batches: Vec<Batch>) -> Result<Exported> {
         let stated = match &finding.fix {
             Fix::Prose => Ok(Map::new()),
             Fix::Withheld(reason) => Err(reason.to_string()),
-            Fix::Unsafe(_) if !context.options.allow_unsafe => Err("unsafe fix; pass --unsafe to export it".to_owned()),
+            Fix::Unsafe(_) if !context.options.allow_unsafe || context.options.unsafe_if_tested => {
+                Err("unsafe fix; pass --unsafe to export it".to_owned())
+            }
             Fix::Edits(edits) | Fix::Unsafe(edits) => {
                 edit_keys(&finding, edits, patch).ok_or_else(|| "it has no place in the committed file".to_owned())
             }

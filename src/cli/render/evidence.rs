@@ -15,32 +15,12 @@ pub struct Unrun {
     pub places: String,
 }
 
-/// The kinds of evidence that are counted, in the order in which they are.
-fn kind(support: &Support) -> Option<(u8, &'static str)> {
-    Some(match &support.evidence {
-        Evidence::NoSuite | Evidence::NotGathered => return None,
-        Evidence::Executed => (0, "run by tests"),
-        _ if support.own_check => (2, "with an own check"),
-        Evidence::Loaded => (1, "loaded by tests"),
-        Evidence::NotExecuted => (3, "not run"),
-        Evidence::NotLoaded => (4, "in files that no test loads"),
-        Evidence::Inconclusive(_) => (5, "with inconclusive evidence"),
-        Evidence::NoCode { .. } => (6, "with no change to code"),
-    })
-}
-
 fn verified(report: &Report) -> impl Iterator<Item = (&FindingReport, &Support)> {
     report.findings.iter().filter_map(|entry| Some((entry, entry.support.as_ref()?)))
 }
 
-/// As in "140 run by tests, 20 not run". `None` if no evidence was gathered.
 pub fn headline(report: &Report) -> Option<String> {
-    let mut counts = BTreeMap::<_, usize>::new();
-    for kind in verified(report).filter_map(|(_, support)| kind(support)) {
-        *counts.entry(kind).or_default() += 1;
-    }
-    let parts: Vec<String> = counts.iter().map(|((_, words), seen)| format!("{seen} {words}")).collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
+    Support::headline(verified(report).map(|(_, support)| support))
 }
 
 /// With `is_whole`, no list of lines is cut short.

@@ -8,7 +8,7 @@ use super::begin::Session;
 use crate::audit::auto_mode;
 use crate::model::halt::RunHalt;
 use crate::model::text::{count, list, short};
-use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath};
+use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath, Support};
 use crate::pipeline::context::{Context, Destination};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, Mode};
@@ -207,6 +207,7 @@ impl Session<'_, '_> {
             self.run.items().iter().filter(|item| item.has_failed()).map(Item::location).collect();
         let tests = self.judge.summary();
         let mut summary = [vec![tests.describe()], tests.describe_suites(), tests.warnings()].concat();
+        summary.extend(Support::headline(self.planned_items().filter_map(|item| item.verdict()?.support())));
         if !dropped.is_empty() {
             summary.push(format!("dropped {}: {}", count(dropped.len(), "failed fix"), list(dropped)));
         }

@@ -155,7 +155,7 @@ fn judge_with(options: TestOptions, tests: usize, is_red: fn(&Case) -> bool) -> 
         passes: HashMap::new(),
         counts: RunCounts::default(),
     };
-    Judge::new(project, &Settings { canary: true, ..Settings::default() }, &options, &Purpose::Findings, tree([]))
+    Judge::new(project, &Settings::default(), &options, &Purpose::Findings, tree([]))
 }
 
 fn judge(is_red: fn(&Case) -> bool) -> Judge<Project> {

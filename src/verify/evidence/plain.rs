@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::model::RepoPath;
 
+const COMPILED: &[&str] = &["c", "cc", "cpp", "cs", "cxx", "dart", "h", "hpp", "java", "kt", "scala", "swift", "zig"];
+
 pub struct Plain {
     /// What starts a comment; `None` if every byte may matter.
     marker: Option<&'static str>,
@@ -17,8 +19,9 @@ impl Plain {
             "sh" | "bash" | "zsh" | "ksh" | "rb" | "rake" | "pl" | "pm" => (Some("#"), &["<<", "\\\n", "'\n", "\"\n"]),
             "toml" | "ex" | "exs" | "jl" => (Some("#"), &["\"\"\"", "'''"]),
             "yaml" | "yml" => (Some("#"), &[" |", " >"]),
-            "c" | "h" | "cc" | "cpp" | "cxx" | "hpp" | "cs" | "java" | "kt" | "scala" | "swift" | "dart" | "zig"
-            | "php" => (Some("//"), &["\"\"\"", "'''", "R\"", "@\"", "<<<", "\\\n"]),
+            other if other == "php" || COMPILED.contains(&other) => {
+                (Some("//"), &["\"\"\"", "'''", "R\"", "@\"", "<<<", "\\\n"])
+            }
             "lua" | "hs" | "sql" => (Some("--"), &["[[", "$$"]),
             _ => (None, &[]),
         };
@@ -51,4 +54,9 @@ pub fn is_documentation(path: &RepoPath) -> bool {
         "txt" | "" => is_named,
         _ => false,
     }
+}
+
+/// Whether a compiler reads the file, to which a blank line at its end means nothing.
+pub fn is_compiled(path: &RepoPath) -> bool {
+    COMPILED.contains(&path.extension().as_str())
 }

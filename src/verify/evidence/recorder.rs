@@ -1,9 +1,9 @@
 //! Prepares a fork for the run that gives the evidence, and collects what that run did.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -12,6 +12,7 @@ use tempfile::TempDir;
 use super::access;
 use super::coverage::{Coverage, Lines};
 use super::linters::without_linters;
+use super::plain::is_compiled;
 use super::plan::{Plan, Watch};
 use crate::verify::attempt::Instrument;
 use crate::verify::runner::Invocation;
@@ -58,7 +59,7 @@ pub struct Recorder<'a> {
     scratch: TempDir,
     /// The fork, once the probes are in it.
     root: PathBuf,
-    /// What the files with probes held without them.
+    /// What the rewritten files held before.
     originals: Vec<(PathBuf, Vec<u8>)>,
     observed: Observed,
     /// When the coverage report was last written before the run. A copy of the user's must not pass for this run's.
@@ -94,6 +95,22 @@ impl<'a> Recorder<'a> {
 
     fn report_time(&self) -> Option<SystemTime> {
         self.report_path()?.metadata().and_then(|report| report.modified()).ok()
+    }
+
+    fn rewrite(&mut self, number: usize) -> io::Result<()> {
+        let (file, path) = (&self.plan.files[number], self.path_of(number));
+        let text = match &file.watch {
+            Watch::Probes(probed) => {
+                // A JSON string is a string in each of the languages.
+                let mark = |index| self.marks().join(format!("{number}-{index}")).to_string_lossy().into_owned();
+                probed.render(number, |index| serde_json::Value::from(mark(index)).to_string())
+            }
+            // Builds often run `git describe --dirty`, which reads a touched file unless its size has changed.
+            Watch::Reads if is_compiled(&file.path) => [fs::read(&path)?, b"\n".to_vec()].concat(),
+            Watch::Reads | Watch::Nothing => return Ok(()),
+        };
+        self.originals.push((path.clone(), fs::read(&path)?));
+        fs::write(path, text)
     }
 
     fn watch(&mut self, file: usize) {
@@ -137,15 +154,7 @@ impl Instrument for Recorder<'_> {
     fn before_setup(&mut self, root: &Path) -> Result<()> {
         self.root = root.to_owned();
         for (number, file) in self.plan.files.iter().enumerate() {
-            if let Watch::Probes(probed) = &file.watch {
-                // A JSON string is a string in each of the languages.
-                let mark = |index| self.marks().join(format!("{number}-{index}")).to_string_lossy().into_owned();
-                let text = probed.render(number, |index| serde_json::Value::from(mark(index)).to_string());
-                let cannot = || format!("cannot put probes into the fork's {}", file.path);
-                let path = self.path_of(number);
-                self.originals.push((path.clone(), fs::read(&path).with_context(cannot)?));
-                fs::write(&path, text).with_context(cannot)?;
-            }
+            self.rewrite(number).with_context(|| format!("cannot put probes into the fork's {}", file.path))?;
             // An incremental build would not read a file that it has built before.
             let _ = access::touch(&self.path_of(number));
             self.watch(number);

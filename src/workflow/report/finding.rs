@@ -85,10 +85,7 @@ impl FindingReport {
             Verdict::Verified { inspected: Inspected::Unchecked(reason), .. } => Some(reason.clone()),
             _ => None,
         };
-        let support = match verdict {
-            Verdict::Verified { support, .. } => Some(support.clone()),
-            _ => None,
-        };
+        let support = verdict.support().cloned();
         let exercised = verdict.evidence().map_or(Exercised::Unknown, Evidence::exercised);
         Self {
             finding_id: item.finding_id.clone(),

@@ -19,6 +19,7 @@ fn c_that_the_suite_does_not_build_is_not_tested() {
     needs!("cc", "make");
     let cases = [("used.c", "n / 2", "n >> 1", LOADED), ("unused.c", "return 1;", "return (;", NOT_LOADED)];
     check(&c_project(), &[], &cases);
+    check(&c_project(), &["--test", "git describe --always --dirty && git status && make test"], &cases);
 }
 
 #[test]
