@@ -33,7 +33,8 @@ def land_fixes(project: Project, home: Path):
         shell("git add -A; git commit -qm start; git tag start", repo)
     shell("git checkout -qf -B fixes start; git clean -qfd; rm -rf .git/fix ../report.json", repo)
     shell(f"({project.lint}) >../findings || test -s ../findings", repo)
-    apply = ["git", "fix", "apply", "--yes", "--unsafe", "--keep-going", "--report", "../report.json", "../findings"]
+    apply = ["git", "fix", "apply", "--yes", "--unsafe", "--keep-going", "--group", "finding"]
+    apply += ["--report", "../report.json", "../findings"]
     tests = project.tests.format(home=home)
     if subprocess.run([*apply, "--test", tests], cwd=repo, stdout=sys.stderr, check=False).returncode > 1:
         sys.exit(f"git fix halted on {project.name}")
