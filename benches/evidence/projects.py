@@ -20,7 +20,7 @@ class Project:
     read: Callable
 
 
-def python(name, version, tests):
+def python(name, version, tests, options=""):
     rules = "F,UP,SIM,C4,B,RET,PIE,I,E7,PLR,PLW,RUF,PERF"
     return Project(
         name=f"{name} {version}",
@@ -31,7 +31,7 @@ def python(name, version, tests):
             tools/bin/pip download -q --no-deps --no-binary {name} {name}=={version}
             tar --no-same-owner -xzf {name}-{version}.tar.gz
             mv {name}-{version} repo""",
-        lint=f"../tools/bin/ruff check --isolated --no-cache --select {rules} --output-format json .",
+        lint=f"../tools/bin/ruff check --isolated --no-cache --select {rules} {options} --output-format json .",
         tests=f"{{home}}/tools/bin/python -m pytest {tests}",
         cover=f"""
             printf '[run]\\ndata_file = ../data\\n[report]\\nexclude_lines = (?!)\\n' >../coveragerc
@@ -86,6 +86,8 @@ def go(name, package):
 
 def crate(name, version):
     lints = "-W clippy::pedantic -W clippy::use_self -W clippy::implicit_return -A clippy::needless_return"
+    # Its fixes do not compile here.
+    lints += " -A clippy::cast_possible_truncation"
     return Project(
         name=f"{name} {version}",
         tool="llvm-cov",
@@ -110,8 +112,8 @@ def crate(name, version):
 
 PROJECTS = {
     "toolz": python("toolz", "0.12.1", tests=""),
-    # The test that is left out depends on the letters in the checkout's path.
-    "boltons": python("boltons", "24.1.0", tests="tests -k 'not test_iter_find_files'"),
+    # The test that is left out depends on the letters in the checkout's path. F841 breaks others.
+    "boltons": python("boltons", "24.1.0", tests="tests -k 'not test_iter_find_files'", options="--ignore F841"),
     "minimist": npm(
         "minimist",
         "1.2.8",
