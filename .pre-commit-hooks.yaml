@@ -17,6 +17,15 @@
   pass_filenames: false
   always_run: true
   minimum_pre_commit_version: 3.2.0
+- id: git-fix-lint
+  name: git fix lint (staged files)
+  description: Runs the project's linters on what is staged, and makes the fixes that pass the tests.
+  entry: git-fix run-hook lint
+  language: system
+  stages: [pre-commit]
+  pass_filenames: false
+  always_run: true
+  minimum_pre_commit_version: 3.2.0
 - id: git-fix-commit-msg
   name: git fix (commit subject)
   description: Refuses a subject that only says that feedback was addressed.

@@ -12,17 +12,17 @@ __git_fix_command() {
     'fix apply')
         commands=''
         operands=''
-        options='--findings --findings-inline --input-format --at --root --pr --worktree --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--findings --findings-inline --input-format --at --root --pr --worktree --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix lint')
         commands=''
         operands=''
-        options='--unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix run')
         commands=''
         operands=''
-        options='-m --message --by --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='-m --message --by --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix plan')
         commands=''
@@ -52,7 +52,7 @@ __git_fix_command() {
     'fix hooks install')
         commands=''
         operands='pre-push pre-commit commit-msg'
-        options='-f --force --color -h --help'
+        options='--lint -f --force --color -h --help'
         ;;
     'fix hooks uninstall')
         commands=''
@@ -122,7 +122,7 @@ __git_fix_option() {
     case $1 in
     'fix --color') values='auto always never' ;;
     'fix apply --findings') values='' ;;
-    'fix apply --input-format') values='findings sarif rdjson rdjsonl eslint cargo shellcheck clang-tidy semgrep ruff diff lines checkstyle markdown' ;;
+    'fix apply --input-format') values='findings sarif rdjson rdjsonl eslint cargo shellcheck clang-tidy semgrep ruff diff lines go-vet ast-grep typos checkstyle markdown' ;;
     'fix apply --at') values='' ;;
     'fix apply --root') values='' ;;
     'fix apply --pr') values='' ;;

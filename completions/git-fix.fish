@@ -60,6 +60,9 @@ semgrep\t''
 ruff\t''
 diff\t''
 lines\t''
+go-vet\t''
+ast-grep\t''
+typos\t''
 checkstyle\t''
 markdown\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l at -d 'The commit that the findings were made on; their edits are carried through the changes since' -r
@@ -113,6 +116,9 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l require-test -
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
@@ -160,6 +166,9 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l require-test -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s m -l message -d 'The commit\'s message; each further -m is a paragraph' -r
@@ -204,6 +213,9 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l require-test -d 
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l order -d 'Run only these items, in this order, as in C1,H1-H3,M2' -r
@@ -357,6 +369,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and not __fish_se
 complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and __fish_seen_subcommand_from install" -l color -d 'When to colour the output' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and __fish_seen_subcommand_from install" -l lint -d 'Install pre-commit too, and have it run `git fix lint --staged`'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and __fish_seen_subcommand_from install" -s f -l force -d 'Install into a managed, tracked or shared directory, and replace an edited shim'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and __fish_seen_subcommand_from install" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand hooks; and __fish_seen_subcommand_from uninstall" -l color -d 'When to colour the output' -r -f -a "auto\t''

@@ -7,6 +7,7 @@ use super::inputs::Inputs;
 use super::options::{ControlArgs, FixerArgs, Format, LandingArgs, ReportArgs, commit_named};
 use super::render::{self, Output};
 use super::screen::Screen;
+use super::target::TargetArgs;
 use super::{CommandResult, load_settings, open_repo, print};
 use crate::model::{Batch, Header, Source};
 use crate::pipeline::{Context, Grouping, Mode, Options};
@@ -18,7 +19,7 @@ use crate::workflow::{apply, cycle};
 ///
 /// Reads reviews in Markdown, JSON or YAML and linter reports, makes one commit for each finding that
 /// has an exact edit or a fixer, and lands the ones that pass. A failing must_fix or should_fix finding halts
-/// the run; any other failing fix is dropped. Uncommitted work is never touched.
+/// the run; any other failing fix is dropped. Uncommitted work is touched only with --staged or --no-commit.
 #[derive(clap::Args)]
 #[command(after_long_help = "Examples:
   # Apply a review, and look at the commits before they land
@@ -61,11 +62,11 @@ pub struct Args {
     pr: Option<String>,
 
     /// Run one round of a fix cycle in place, in a build's linked worktree
-    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath, conflicts_with_all = ["branch", "pr"])]
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath, conflicts_with_all = ["branch", "pr", "staged", "no_commit", "amend"])]
     worktree: Option<PathBuf>,
 
     /// Print what was read as a finding list, to check or edit, and change nothing
-    #[arg(long, conflicts_with_all = ["worktree", "pr", "report"])]
+    #[arg(long, conflicts_with_all = ["worktree", "pr", "report", "staged", "no_commit", "amend"])]
     export: bool,
 
     #[command(flatten)]
@@ -76,6 +77,9 @@ pub struct Args {
 
     #[command(flatten)]
     landing: LandingArgs,
+
+    #[command(flatten)]
+    target: TargetArgs,
 
     #[command(flatten)]
     output: ReportArgs,
@@ -123,13 +127,19 @@ pub fn run(mut args: Args) -> CommandResult {
     if !sets_grouping && apply::is_one_patch(&batches) {
         options.grouping = Grouping::All;
     }
+    let is_pull_request = pr.is_some() || Header::merged(&batches).source == Source::Pr;
+    if is_pull_request && let Some(flag) = args.target.flag() {
+        let message = format!("{flag} cannot be used with a pull request's findings");
+        return Err(Failure::usage(message, format!("leave out {flag}")));
+    }
+    let options = args.target.resolve(&repo, options)?;
     let context = Context { repo: &repo, settings: &settings, options: &options, ui: &screen };
     if args.export {
         return print_findings(context, batches, format);
     }
     let report = if args.worktree.is_some() {
         Ok(cycle::run(context, batches))
-    } else if pr.is_some() || Header::merged(&batches).source == Source::Pr {
+    } else if is_pull_request {
         super::review::apply_to_pull_request(context, pr.as_deref(), batches)
     } else {
         Ok(apply::apply(context, batches))
@@ -155,6 +165,7 @@ impl Args {
             .given()
             .into_iter()
             .chain(own)
+            .chain(self.target.flag().map(|flag| (flag, true)))
             .filter(|(_, is_given)| *is_given)
             .map(|(flag, _)| flag)
             .collect();

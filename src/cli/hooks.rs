@@ -13,6 +13,8 @@ use crate::model::halt::SetupHalt;
 use crate::model::text::one_line;
 use crate::repo::Repo;
 
+const LINT_SETTING: &str = "fix.lintStaged";
+
 /// Install, remove or show the git hooks
 ///
 /// The hooks go where git looks for them, so core.hooksPath and linked worktrees work. A hook that
@@ -23,6 +25,8 @@ use crate::repo::Repo;
   git fix hooks install
   # Check commits too
   git fix hooks install pre-commit commit-msg
+  # Put the linters' verified fixes in each commit
+  git fix hooks install --lint
   # Put everything back as it was
   git fix hooks uninstall")]
 pub struct Args {
@@ -40,6 +44,10 @@ enum Action {
         /// The hooks to install [default: pre-push]
         #[arg(value_name = "HOOK")]
         hooks: Vec<HookArg>,
+
+        /// Install pre-commit too, and have it run `git fix lint --staged`
+        #[arg(long)]
+        lint: bool,
 
         /// Install into a managed, tracked or shared directory, and replace an edited shim
         #[arg(short, long)]
@@ -80,7 +88,10 @@ enum HookArg {
 pub fn run(args: Args) -> CommandResult {
     let repo = find_repo()?;
     match args.action {
-        Action::Install { hooks, force } => install(&repo, &hook_files(&repo, &hooks, &[Hook::PrePush])?, force)?,
+        Action::Install { mut hooks, lint, force } => {
+            hooks.extend(lint.then_some(HookArg::PreCommit));
+            install(&repo, &hook_files(&repo, &hooks, &[Hook::PrePush])?, lint, force)?;
+        }
         Action::Uninstall { hooks, force } => uninstall(&repo, &hook_files(&repo, &hooks, &Hook::ALL)?, force)?,
         Action::Status { hooks, format } => {
             let hook_files = hook_files(&repo, &hooks, &Hook::ALL)?;
@@ -110,7 +121,7 @@ fn hook_files(repo: &Repo, named: &[HookArg], default: &[Hook]) -> anyhow::Resul
     hooks.iter().map(|&hook| HookFile::of(repo, hook)).collect()
 }
 
-fn install(repo: &Repo, hook_files: &[HookFile], force: bool) -> anyhow::Result<()> {
+fn install(repo: &Repo, hook_files: &[HookFile], lint: bool, force: bool) -> anyhow::Result<()> {
     for hook_file in hook_files {
         hook_file.check_install(force)?;
     }
@@ -125,7 +136,13 @@ fn install(repo: &Repo, hook_files: &[HookFile], force: bool) -> anyhow::Result<
         refusal.get_or_insert(SetupHalt::HookHasOwner { hook: hook_file.hook.name(), owner });
     }
     if let Some(halt) = refusal {
+        if lint {
+            print::out(&format!("# Then run:\ngit config {LINT_SETTING} true\n"));
+        }
         return Err(halt.into());
+    }
+    if lint {
+        repo.git_config().set_locally(LINT_SETTING, Some("true"))?;
     }
     for hook_file in hook_files {
         let already = if hook_file.install()? { "" } else { "already " };
@@ -139,6 +156,9 @@ fn uninstall(repo: &Repo, hook_files: &[HookFile], force: bool) -> anyhow::Resul
         hook_file.check_unmodified(force)?;
     }
     for hook_file in hook_files {
+        if hook_file.hook == Hook::PreCommit {
+            repo.git_config().set_locally(LINT_SETTING, None)?;
+        }
         let status = match (hook_file.uninstall()?, &hook_file.kept) {
             (true, Some(_)) => "removed; the earlier hook is back".to_owned(),
             (true, None) => "removed".to_owned(),
@@ -158,7 +178,7 @@ fn print_status(hook_file: &HookFile, text: &str) {
 
 pub fn describe(repo: &Repo, hook_file: &HookFile) -> String {
     let path = display_path(repo, &hook_file.path);
-    let state = match (hook_file.state, hook_file.owner) {
+    let mut state = match (hook_file.state, hook_file.owner) {
         (HookState::Installed, _) => format!("installed as {path}"),
         (HookState::NotExecutable, _) => format!("not run: {path} is not executable"),
         (HookState::Modified, _) => format!("installed as {path}, edited or from another version"),
@@ -170,6 +190,12 @@ pub fn describe(repo: &Repo, hook_file: &HookFile) -> String {
         (HookState::Other, None) => format!("not installed; {path} is another hook"),
         (HookState::Absent, None) => "not installed".to_owned(),
     };
+    if hook_file.hook == Hook::PreCommit
+        && matches!(hook_file.state, HookState::Installed | HookState::Modified | HookState::Called)
+        && repo.git_config().flag(LINT_SETTING, false).unwrap_or_default()
+    {
+        state += ", with `git fix lint --staged`";
+    }
     match (&hook_file.kept, hook_file.state) {
         (None, _) => state,
         (Some(kept), HookState::Installed | HookState::Modified) => {

@@ -4,6 +4,7 @@ use super::exit::Failure;
 use super::options::{ControlArgs, FixerArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
+use super::target::TargetArgs;
 use super::{CommandResult, load_settings, open_repo};
 use crate::model::Halt;
 use crate::pipeline::{Context, Grouping, Options};
@@ -23,7 +24,11 @@ use crate::workflow::lint;
   # Pass arguments to the linter
   git fix lint clippy -- --all-targets -W clippy::pedantic
   # Fix only this branch's lines, ready for git rebase --autosquash
-  git fix lint --changed --fixup")]
+  git fix lint --changed --fixup
+  # Fix what is staged, and keep the unstaged edits
+  git fix lint --staged
+  # Make each commit of this branch clean
+  git rebase --exec 'git fix lint --amend --yes' main")]
 pub struct Args {
     /// ruff, eslint, clippy, shellcheck, biome, oxlint, xo, stylelint, golangci-lint, go-vet, rubocop, clang-tidy,
     /// typos, codespell, or a name from fix.linter.<name>.command [default: detected]
@@ -44,6 +49,9 @@ pub struct Args {
     landing: LandingArgs,
 
     #[command(flatten)]
+    target: TargetArgs,
+
+    #[command(flatten)]
     output: ReportArgs,
 }
 
@@ -54,11 +62,14 @@ pub fn run(args: Args) -> CommandResult {
     let grouping = if args.control.fixup { Grouping::Finding } else { Grouping::Rule };
     let options = args.control.resolve(Options { grouping, ..args.landing.resolve(&repo, screen.has_terminal())? });
     let options = args.fixing.resolve(&settings, options)?;
+    let options = args.target.resolve(&repo, options)?;
     let output = Output::new(&repo, args.output)?;
     let linters =
-        lint::choose(&repo, &settings, &args.tools, args.extra).map_err(|error| match error.downcast_ref() {
-            Some(halt @ Halt::Lint(_)) => Failure::bad_input(halt.clone()),
-            _ => error.into(),
+        lint::choose(&repo, &settings, options.target, &args.tools, args.extra).map_err(|error| {
+            match error.downcast_ref() {
+                Some(halt @ Halt::Lint(_)) => Failure::bad_input(halt.clone()),
+                _ => error.into(),
+            }
         })?;
     let report = lint::lint(Context { repo: &repo, settings: &settings, options: &options, ui: &screen }, &linters);
     screen.clear();

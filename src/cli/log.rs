@@ -148,6 +148,11 @@ fn describe(event: &LoggedEvent, totals: &Totals) -> Option<String> {
             let range = format!("{}..{}", short(&field("old")), short(&field("new")));
             format!("{} {} on {branch}, {range}", "landed".style(GOOD), count(totals.commits, "commit"))
         }
+        "wrote" => {
+            let verb = if field("staged") == "true" { "staged" } else { "wrote" };
+            format!("{} {}", verb.style(GOOD), count(field("fixes").parse().unwrap_or_default(), "fix"))
+        }
+        "undone" if field("old") == field("new") => format!("undo of run {} on {branch}", field("of_run")),
         "verdict" if field("status").ends_with("_FAIL") => {
             let location = format!("{}:{}", field("file"), field("line"));
             format!("{} {}", field("status").style(BAD), location.trim_end_matches(':'))

@@ -12,6 +12,7 @@ mod fork;
 mod hooks;
 mod inputs;
 mod lint;
+mod lint_hook;
 mod log;
 mod manual;
 mod open;
@@ -27,6 +28,7 @@ mod run;
 mod run_hook;
 mod screen;
 mod setup;
+mod target;
 mod undo;
 mod verify;
 

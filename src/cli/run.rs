@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use super::options::{ControlArgs, LandingArgs, ReportArgs};
 use super::render::Output;
 use super::screen::Screen;
+use super::target::TargetArgs;
 use super::{CommandResult, load_settings, open_repo};
 use crate::pipeline::{Context, Grouping, Options};
 use crate::workflow::rewrite::Split;
@@ -31,7 +32,7 @@ pub struct Args {
     command: Vec<OsString>,
 
     /// The commit's message; each further -m is a paragraph
-    #[arg(short, long, value_name = "MESSAGE", value_parser = not_blank)]
+    #[arg(short, long, value_name = "MESSAGE", value_parser = not_blank, conflicts_with_all = ["staged", "no_commit", "amend"])]
     message: Vec<String>,
 
     /// What is dropped when a check fails
@@ -43,6 +44,9 @@ pub struct Args {
 
     #[command(flatten)]
     landing: LandingArgs,
+
+    #[command(flatten)]
+    target: TargetArgs,
 
     #[command(flatten)]
     output: ReportArgs,
@@ -64,6 +68,7 @@ pub fn run(args: Args) -> CommandResult {
     let screen = Screen::new();
     let landing = args.landing.resolve(&repo, screen.has_terminal())?;
     let options = args.control.resolve(Options { grouping: Grouping::All, ..landing });
+    let options = args.target.resolve(&repo, options)?;
     let output = Output::new(&repo, args.output)?;
     let request = Request {
         words: args.command,

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::exit::{Exit, Failure};
 use super::screen::Screen;
-use super::{CommandResult, accept_settings, find_repo, print, render};
+use super::{CommandResult, accept_settings, find_repo, lint_hook, print, render};
 use crate::audit;
 use crate::config::Settings;
 use crate::fixer::rules::is_empty_subject;
@@ -24,6 +24,7 @@ enum Hook {
     PrePush,
     PreCommit,
     CommitMsg,
+    Lint,
 }
 
 /// Do the work of a git hook
@@ -41,6 +42,7 @@ pub fn run(args: Args) -> CommandResult {
     let (verb, outcome) = match args.hook {
         Hook::PrePush => ("push", pre_push(first)),
         Hook::PreCommit => ("commit", pre_commit()),
+        Hook::Lint => ("commit", lint_hook::run()),
         Hook::CommitMsg => ("commit", commit_msg(first)),
     };
     if outcome.unwrap_or_else(Failure::report) == Exit::Done {
@@ -83,6 +85,10 @@ fn pushed(repo: &Repo, remote: Option<&str>) -> anyhow::Result<Vec<Pushed>> {
 
 fn pre_commit() -> CommandResult {
     let repo = find_repo()?;
+    // A bad setting is reported by the check below.
+    if Settings::load(&repo).is_ok_and(|settings| settings.lint_staged) && lint_hook::run()? != Exit::Done {
+        return Ok(Exit::NeedsAttention);
+    }
     let mut subject = super::verify::staged(&repo)?;
     // A commit that concludes a merge does not add what the other side has.
     if let Some(other) = repo.refs().commit_named("MERGE_HEAD")? {

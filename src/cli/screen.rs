@@ -11,7 +11,7 @@ use owo_colors::OwoColorize;
 
 use super::print::{self, QUIET, WARN};
 use crate::model::text::{count, one_line, printable, short};
-use crate::model::{Event, Observer, SearchNews};
+use crate::model::{Event, Observer, Placement, SearchNews};
 use crate::os;
 use crate::pipeline::{Choice, Preview, Proposal, Ui};
 
@@ -211,22 +211,24 @@ impl Ui for Screen {
         let start_of_diff: String = preview.diff.split_inclusive('\n').take(DIFF_LINES_SHOWN).collect();
         print::err(&format!("{}\n{}\n", list(COMMITS_SHOWN), print::diff(&start_of_diff)));
         if is_cut {
-            let whole = format!(
-                "{} and {}",
-                count(preview.commits.len(), "commit"),
-                count(preview.diff.lines().count(), "line")
-            );
+            let mut whole = count(preview.diff.lines().count(), "line");
+            if !preview.commits.is_empty() {
+                whole = format!("{} and {whole}", count(preview.commits.len(), "commit"));
+            }
             print::err(&format!("{}\n", format!("this is the start of {whole} of diff; `a` shows all").style(QUIET)));
         }
         for line in &preview.summary {
             print::err(&format!("{}\n", one_line(line)));
         }
         let place = one_line(preview.branch.unwrap_or("the detached HEAD"));
-        let question = format!(
-            "Land {} on {place}? [y/N{}]",
-            count(preview.commits.len(), "commit"),
-            if is_cut { "/a" } else { "" }
-        );
+        let fixes = count(preview.fixes, "fix");
+        let action = match preview.placement {
+            Placement::Commits => format!("Land {} on {place}", count(preview.commits.len(), "commit")),
+            Placement::Amend => format!("Fold {fixes} into the last commit of {place}"),
+            Placement::Staged => format!("Stage {fixes}"),
+            Placement::Files => format!("Write {fixes} to your files"),
+        };
+        let question = format!("{action}? [y/N{}]", if is_cut { "/a" } else { "" });
         loop {
             match self.ask(&question)?.as_deref() {
                 Some("y" | "yes") => return Ok(true),

@@ -168,6 +168,13 @@ pub const KEYS: &[Key] = &[
         set: |s, _, value| subject_template(value).map(|value| s.commit_subject = value),
     },
     Key {
+        name: "fix.lintStaged",
+        default: "false",
+        about: "The pre-commit hook also runs `git fix lint --staged`.",
+        allowed_in_gitfix: false,
+        set: |s, _, value| boolean(value).map(|value| s.lint_staged = value),
+    },
+    Key {
         name: "fix.fixer",
         default: "",
         about: "The preset or shell command that fixes findings with no exact edit.",

@@ -28,6 +28,7 @@ pub struct Settings {
     /// A name or a command. An empty one turns formatting off.
     pub formatter: Option<String>,
     pub commit_subject: Option<String>,
+    pub lint_staged: bool,
     pub fixer: Option<String>,
     pub reviewer: Option<String>,
     pub standard_model: Option<String>,

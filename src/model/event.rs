@@ -42,6 +42,11 @@ pub enum Event {
         new: String,
         commits: usize,
     },
+    /// Fixes went into the user's files, and perhaps the index, with no commit.
+    Wrote {
+        fixes: usize,
+        staged: bool,
+    },
     Verdict {
         finding_id: String,
         status: Status,

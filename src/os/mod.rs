@@ -20,6 +20,6 @@ pub use files::{
     can_execute, can_write, create_private_dirs, executable_permissions, is_executable, is_owned_by_user,
     private_permissions, read_at, size_on_disk, symlink, user_id,
 };
-pub use modes::{Sharing, restore_mode, share_existing_file, share_new_files, unusual_mode};
+pub use modes::{Sharing, checkout_permissions, restore_mode, share_existing_file, share_new_files, unusual_mode};
 pub use signals::{PostponedSignals, was_interrupted, without_interruption};
 pub use terminal::{open_terminal, stdin_as_file, stdout_is_stderr};

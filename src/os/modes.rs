@@ -76,6 +76,11 @@ pub fn unusual_mode(file: &Metadata) -> Option<u32> {
     (file.is_file() && !usual.contains(&mode)).then_some(mode)
 }
 
+/// What a checkout gives a new file.
+pub fn checkout_permissions(executable: bool) -> Permissions {
+    Permissions::from_mode(if executable { 0o777 } else { 0o666 } & !*USERS_UMASK)
+}
+
 /// Gives a regular file its earlier mode, but leaves it executable or not as it is now.
 pub fn restore_mode(path: &Path, earlier: u32) -> io::Result<()> {
     let now = path.symlink_metadata()?;

@@ -79,7 +79,7 @@ impl Purpose {
 /// What the fixes build on, and where they go.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Destination {
-    /// The current branch, or the one that `--branch` creates.
+    /// The user's checkout: by default the current branch, and otherwise as the options' branch and target say.
     Branch,
     /// The same, with the user's uncommitted work stashed during the landing, so that it is in no fix's way.
     BranchUnderStash,

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::branch::base_branch;
+use super::branch::{base_branch, fork_point};
 use super::context::Context;
 use super::item::Item;
 use super::options::{Mode, Options};
 use crate::config::Settings;
-use crate::model::halt::RunHalt;
+use crate::model::halt::{RunHalt, UncommittedHalt};
 use crate::model::{Halt, Severity};
 use crate::repo::{Head, Id, Repo};
 
@@ -34,6 +34,22 @@ pub fn ready_to_land(context: Context<'_>, head: &Head, stated_base: Option<&str
     Ok(commit)
 }
 
+/// HEAD's commit, if it may be amended now.
+pub fn ready_to_amend(context: Context<'_>, head: &Head, stated_base: Option<&str>) -> Result<Id> {
+    let Context { repo, settings, .. } = context;
+    let commit = head.commit.ok_or(RunHalt::NoCommit)?;
+    nothing_halfway(repo)?;
+    if repo.history().read_commit(commit)?.parents.len() > 1 {
+        return Err(UncommittedHalt::AmendsMerge { commit: commit.to_string() }.into());
+    }
+    if let Some(base) = base_branch(repo, settings, stated_base)?
+        && fork_point(repo, settings, stated_base, commit)? == Some(commit)
+    {
+        return Err(UncommittedHalt::AmendsBase { commit: commit.to_string(), base }.into());
+    }
+    Ok(commit)
+}
+
 /// The branch that `--branch` is to create.
 pub fn new_branch<'a>(options: &'a Options, head: &Head) -> Option<&'a str> {
     options.branch.as_deref().filter(|name| head.branch.as_deref() != Some(name))
@@ -43,6 +59,15 @@ pub fn no_unfinished_operation(repo: &Repo) -> Result<()> {
     if let Some(name) = repo.worktree().unfinished_operation()? {
         return Err(RunHalt::Unfinished(name.to_owned()).into());
     }
+    no_conflicts(repo)
+}
+
+/// Like [`no_unfinished_operation`], but a rebase may be waiting between two commits.
+pub fn nothing_halfway(repo: &Repo) -> Result<()> {
+    if repo.worktree().is_rebase_paused() { no_conflicts(repo) } else { no_unfinished_operation(repo) }
+}
+
+fn no_conflicts(repo: &Repo) -> Result<()> {
     let unmerged = repo.worktree().unmerged_paths()?;
     if !unmerged.is_empty() {
         return Err(RunHalt::Unmerged(unmerged.into_iter().collect()).into());

@@ -3,6 +3,7 @@
 //! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `evidence` → `land`
 //!
 //! `session` calls them in that order, and has `format` keep what is tested and landed formatted.
+//! `uncommitted` has what they need where the fixes are for work that is in no commit.
 //! The files beside the folders hold what the stages share.
 
 mod agents;
@@ -23,13 +24,15 @@ mod run;
 mod session;
 mod sources;
 mod stack;
+mod target;
 pub mod test;
 mod ui;
+mod uncommitted;
 
 pub use agents::{Draft, Reproducer};
 pub use branch::{base_branch, fork_point};
 pub use context::{Context, Destination, Goal, Purpose, Rework};
-pub use gates::{auto_mode_allowed, no_unfinished_operation, ready_to_land};
+pub use gates::{auto_mode_allowed, no_unfinished_operation, nothing_halfway, ready_to_land};
 pub use item::{FailedRound, Item, ItemId, State};
 pub use land::recover_landing;
 pub use options::{Fixing, Grouping, Mode, OnFailure, Options, RedBase, Selection, TestOptions, Workers};
@@ -37,4 +40,6 @@ pub use place::as_read;
 pub use result::{LandedCommit, RunResult};
 pub use run::{Run, run};
 pub use session::{Session, fix_and_land};
+pub use target::{Snapshot, Target};
 pub use ui::{Choice, Preview, Proposal, Ui};
+pub use uncommitted::reversed;

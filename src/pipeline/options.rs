@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 
+use super::target::Target;
 use crate::fixer::Agent;
 
 #[derive(Debug, Clone, Default)]
@@ -17,6 +18,7 @@ pub struct Options {
     /// Of the unsafe fixes that are allowed, only those that the tests execute may land.
     pub unsafe_if_tested: bool,
     pub on_failure: OnFailure,
+    pub target: Target,
     /// A branch to create and land on.
     pub branch: Option<String>,
     pub skip_hooks: bool,

@@ -4,12 +4,13 @@ use serde::Serialize;
 
 use super::item::Item;
 use super::options::{Mode, Options};
-use crate::model::{Deferral, Event, Halt, TestSummary, Verdict};
+use crate::model::{Deferral, Event, Halt, Placement, TestSummary, Verdict};
 
 pub struct RunResult {
     pub run: String,
     pub mode: Mode,
     pub dry_run: bool,
+    pub placement: Placement,
     /// The branch that was landed on, or else the one that was checked out.
     pub branch: Option<String>,
     pub halt: Option<Halt>,
@@ -41,6 +42,7 @@ impl RunResult {
             run: run.to_owned(),
             mode: options.mode,
             dry_run: options.dry_run,
+            placement: options.target.placement(),
             branch: None,
             halt: None,
             items: Vec::new(),

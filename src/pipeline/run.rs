@@ -64,7 +64,7 @@ impl<'a> Run<'a> {
             }
             self.head = repo.refs().head()?;
         }
-        self.tip = self.head.commit;
+        self.tip = options.target.snapshot().map(|snapshot| snapshot.commit).or(self.head.commit);
         self.result.branch = self.head.branch.clone();
         self.observe(&Event::Started {
             command: self.goal.command.to_owned(),

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::model::{Finding, Observer};
+use crate::model::{Finding, Observer, Placement};
 
 pub trait Ui: Observer {
     /// Shows a line about the work under way.
@@ -44,7 +44,9 @@ pub enum Choice {
 
 /// What is about to land.
 pub struct Preview<'a> {
+    pub placement: Placement,
     pub branch: Option<&'a str>,
+    pub fixes: usize,
     /// Id and subject.
     pub commits: Vec<(String, &'a str)>,
     pub diff: String,

@@ -42,7 +42,16 @@ impl<'a> GitConfig<'a> {
         self.repo.git(["var", "GIT_EDITOR"]).text()
     }
 
-    pub(super) fn flag(&self, key: &str, default: bool) -> Result<bool> {
+    /// Sets `key` in the repository's own configuration, or with no value removes it there.
+    pub fn set_locally(&self, key: &str, value: Option<&str>) -> Result<()> {
+        match value {
+            Some(value) => self.repo.git(["config", "--local", "--replace-all", key, value]).run(),
+            // Git fails where the key is not set.
+            None => self.repo.git(["config", "--local", "--unset-all", key]).answer().map(drop),
+        }
+    }
+
+    pub fn flag(&self, key: &str, default: bool) -> Result<bool> {
         Ok(self.repo.git(["config", "--type=bool", &format!("--default={default}"), "--get", key]).text()? == "true")
     }
 

@@ -9,6 +9,14 @@ use super::git::Git;
 use super::plumbing::Plumbing;
 use crate::os::{self, Cmd, path_from_bytes};
 
+/// Set for the hooks that a run starts itself.
+pub(super) const OWN_HOOK: &str = "GIT_FIX_HOOK";
+
+/// Whether this process is part of a hook that another run has started.
+pub fn is_in_own_hook() -> bool {
+    std::env::var_os(OWN_HOOK).is_some()
+}
+
 /// What git runs on one event: an executable file, hooks that the configuration defines, or both.
 pub struct UserHook {
     name: &'static str,
@@ -62,6 +70,7 @@ impl UserHook {
         // The full path is given, since a fork may lack the directory that a relative `core.hooksPath` names.
         let mut setting = OsString::from("core.hooksPath=");
         setting.push(&self.dir);
-        Cmd::new("git").arg("-c").arg(setting).args(["hook", "run", "--ignore-missing"]).env("GIT_EDITOR", ":")
+        let git = Cmd::new("git").arg("-c").arg(setting).args(["hook", "run", "--ignore-missing"]);
+        git.env("GIT_EDITOR", ":").env(OWN_HOOK, self.name)
     }
 }

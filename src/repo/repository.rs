@@ -9,14 +9,14 @@ use super::config::GitConfig;
 use super::fork::{Discards, ForkUsage, Forks, InPlace, NamedForks};
 use super::history::{Commits, History, Trees};
 use super::hooks::Hooks;
-use super::landing::{Autostash, Journal, Landing, Recovery};
+use super::landing::{Autostash, Journal, Landing, Recovery, Rewriter};
 use super::ledger::Ledgers;
 use super::lock::Locks;
 use super::objects::Objects;
 use super::plumbing::Plumbing;
 use super::refs::Refs;
 use super::remote::Remotes;
-use super::worktree::{Checkout, Staging, UncommittedWork, Worktree};
+use super::worktree::{Checkout, Disk, Staging, UncommittedWork, Worktree};
 
 /// One worktree of a repository.
 pub struct Repo {
@@ -116,6 +116,10 @@ impl Repo {
         Checkout::new(&self.plumbing)
     }
 
+    pub fn disk(&self) -> Disk<'_> {
+        Disk::new(&self.plumbing)
+    }
+
     pub fn staging(&self) -> Staging<'_> {
         Staging::new(&self.plumbing)
     }
@@ -134,6 +138,10 @@ impl Repo {
 
     pub fn landing(&self) -> Landing<'_> {
         Landing::new(&self.plumbing)
+    }
+
+    pub fn rewriter(&self) -> Rewriter<'_> {
+        Rewriter::new(&self.plumbing)
     }
 
     pub fn recovery(&self) -> Recovery<'_> {

@@ -43,7 +43,7 @@ pub fn run(context: Context<'_>, request: &Request) -> Report {
 
 /// A finding for each change that the command makes to the run's tree.
 fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<Finding>> {
-    let repo = session.run.context().repo;
+    let Context { repo, options, .. } = session.run.context();
     let command = Arc::new(CommandLine {
         words: request.words.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
         dir: repo.prefix().to_string_lossy().into_owned(),
@@ -58,6 +58,10 @@ fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<F
         return Err(CommandHalt::NothingCommitted { dir: repo.prefix().to_owned() }.into());
     }
     let baseline = Baseline::of(tester.fork()?, tree)?;
+    // A command such as `pre-commit run` asks git what is staged.
+    if let Some(snapshot) = options.target.snapshot().filter(|snapshot| snapshot.is_of_index) {
+        tester.fork()?.stage_against(snapshot.head)?;
+    }
     let (log_path, log) = tester.new_log()?;
     let words = for_fork(&request.words, repo.root(), &fork, repo.prefix());
     let exit = tester.in_fork(Cmd::shell(IN_DIRECTORY).arg(repo.prefix()).args(words), &log)?;
@@ -82,10 +86,13 @@ fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<F
             log_path.display()
         )),
     }
-    if rewrites.is_empty() && tree == baseline.tree {
+    if rewrites.is_empty() && tree == baseline.tree && options.target.snapshot().is_none() {
         let uncommitted = repo.uncommitted_work().paths(&session.run.context().settings.copy)?;
         if !uncommitted.is_empty() {
-            session.run.note(format!("it ran without the uncommitted changes to {}", list(uncommitted)));
+            let paths = list(uncommitted);
+            session.run.note(format!(
+                "it ran without the uncommitted changes to {paths}; --staged or --no-commit takes them in"
+            ));
         }
     }
     Ok(rewrites.into_iter().map(|rewrite| finding(rewrite, &command, &baseline)).collect())

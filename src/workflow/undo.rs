@@ -5,17 +5,28 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use crate::audit::Recorder;
-use crate::model::halt::RunHalt;
+use crate::model::halt::{RunHalt, UncommittedHalt};
 use crate::model::{Event, Observer};
-use crate::pipeline::{no_unfinished_operation, recover_landing};
-use crate::repo::{BranchMove, Repo};
+use crate::pipeline::{no_unfinished_operation, nothing_halfway, recover_landing, reversed};
+use crate::repo::{BranchMove, Lock, Repo, Rewrite};
 
-pub struct Undone {
-    /// The landing that was taken back.
-    pub landing: BranchMove,
-    /// The branch that is checked out now.
-    pub branch: Option<String>,
-    pub was_pushed: bool,
+pub enum Undone {
+    Move {
+        /// The landing that was taken back.
+        landing: BranchMove,
+        /// The branch that is checked out now.
+        branch: Option<String>,
+        was_amend: bool,
+        was_pushed: bool,
+    },
+    Rewrite {
+        run: String,
+        rewrite: Rewrite,
+    },
+    /// The uncommitted work that this run had fixed is gone, so only its record was removed.
+    Forgotten {
+        run: String,
+    },
 }
 
 /// Takes back the latest landing on the current branch; `None` if there is none anywhere.
@@ -23,9 +34,7 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
     let lock = repo.locks().lock_worktree()?;
     let recorder = Recorder::new(repo, screen);
     recover_landing(repo, &lock, &recorder)?;
-    let Some(landing) = landing_at_head(repo)? else { return Ok(None) };
-    no_unfinished_operation(repo)?;
-
+    let Some((landing, rewrite)) = landing_at_head(repo)? else { return Ok(None) };
     let back = BranchMove {
         run: recorder.run().to_owned(),
         old: landing.new,
@@ -34,6 +43,15 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
         findings: BTreeMap::new(),
         ..landing.clone()
     };
+    if let Some(rewrite) = rewrite {
+        return undo_rewrite(repo, &lock, &recorder, (landing.run, rewrite), &back).map(Some);
+    }
+    let was_amend = is_amend(repo, &landing)?;
+    if was_amend {
+        nothing_halfway(repo)?;
+    } else {
+        no_unfinished_operation(repo)?;
+    }
     let was_pushed = repo.history().is_pushed(landing.new)?;
     repo.landing().land(&lock, &back)?;
     recorder.observe(&Event::Undone {
@@ -42,26 +60,75 @@ pub fn undo(repo: &Repo, screen: &dyn Observer) -> Result<Option<Undone>> {
         old: back.old.to_string(),
         new: back.new.to_string(),
     });
-    Ok(Some(Undone { landing, branch: repo.refs().current_branch()?, was_pushed }))
+    Ok(Some(Undone::Move { landing, branch: repo.refs().current_branch()?, was_amend, was_pushed }))
+}
+
+fn is_amend(repo: &Repo, landing: &BranchMove) -> Result<bool> {
+    Ok(!repo.history().is_ancestor(landing.old, landing.new)?)
+}
+
+fn undo_rewrite(
+    repo: &Repo,
+    lock: &Lock,
+    observer: &dyn Observer,
+    (run, rewrite): (String, Rewrite),
+    back: &BranchMove,
+) -> Result<Undone> {
+    repo.rewriter().load(&run)?;
+    match reversed(repo, &run, &rewrite) {
+        Ok(reversed) => repo.landing().rewrite(lock, back, &reversed)?,
+        // Its record would keep the earlier runs from ever being undone.
+        Err(_) if is_discarded(repo, &rewrite)? => {
+            repo.journal().forget(&run)?;
+            return Ok(Undone::Forgotten { run });
+        }
+        Err(error) => return Err(error),
+    }
+    let head = rewrite.head.clone().unwrap_or_default();
+    observer.observe(&Event::Undone { of_run: run.clone(), branch: back.branch.clone(), old: head.clone(), new: head });
+    Ok(Undone::Rewrite { run, rewrite })
+}
+
+/// Whether none of the files that were rewritten has an uncommitted change any more.
+fn is_discarded(repo: &Repo, rewrite: &Rewrite) -> Result<bool> {
+    let uncommitted = repo.worktree().uncommitted_paths()?;
+    for &pair in rewrite.index.iter().chain([&rewrite.files]) {
+        if repo.rewriter().changed(pair)?.iter().any(|path| uncommitted.contains(path)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// The landing that HEAD is the result of. Where there are landings and none is that, the halt says why.
-fn landing_at_head(repo: &Repo) -> Result<Option<BranchMove>> {
+fn landing_at_head(repo: &Repo) -> Result<Option<(BranchMove, Option<Rewrite>)>> {
     let head = repo.refs().head()?;
     let journal = repo.journal();
     let records = journal.landings().collect::<Result<Vec<_>>>()?;
     let Some(latest) = records.first() else { return Ok(None) };
-    // Every worktree can have a detached HEAD, so there the branch does not say where a landing was.
-    let here = records
-        .iter()
-        .filter(|record| record.step.branch == head.branch && (head.branch.is_some() || journal.landed_here(record)));
-    let here: Vec<&BranchMove> = here.map(|record| &record.step).collect();
-    if let Some(&landing) = here.iter().find(|landing| Some(landing.new) == head.commit) {
-        return Ok(Some(landing.clone()));
+    // Uncommitted work is a worktree's own, and so is a detached HEAD. There the branch does not say where a landing was.
+    let here = records.iter().filter(|record| {
+        let goes_with_branch = head.branch.is_some() && record.rewrite.is_none();
+        record.step.branch == head.branch && (goes_with_branch || journal.landed_here(record))
+    });
+    let here: Vec<_> = here.collect();
+    for record in &here {
+        let is_at_head = match &record.rewrite {
+            Some(rewrite) => repo.rewriter().is_at_head(&record.step, rewrite)?,
+            None => Some(record.step.new) == head.commit,
+        };
+        if is_at_head {
+            return Ok(Some((record.step.clone(), record.rewrite.clone())));
+        }
     }
-    let Some(last) = here.first() else { return Err(RunHalt::NothingToUndoHere(latest.step.branch.clone()).into()) };
+    let Some(record) = here.first() else { return Err(RunHalt::NothingToUndoHere(latest.step.branch.clone()).into()) };
+    let last = &record.step;
     let run = last.run.clone();
     Err(match head.commit {
+        _ if record.rewrite.is_some() => UncommittedHalt::HeadMovedSince { run }.into(),
+        Some(commit) if repo.history().is_ancestor(last.new, commit)? && is_amend(repo, last)? => {
+            UncommittedHalt::MovedSinceAmend { run, before: last.old.to_string(), after: last.new.to_string() }.into()
+        }
         Some(commit) if repo.history().is_ancestor(last.new, commit)? => {
             RunHalt::BranchMovedOn { run, old: last.old.to_string(), new: last.new.to_string() }.into()
         }

@@ -23,3 +23,4 @@ mod run;
 mod runners;
 mod support;
 mod tier3;
+mod uncommitted;

@@ -1,7 +1,7 @@
 //! The pieces of text that the formats share.
 
 use crate::model::text::{count, list, one_line};
-use crate::model::{Evidence, Status, Support, Tier};
+use crate::model::{Evidence, Placement, Status, Support, Tier};
 use crate::workflow::report::{FindingReport, Report};
 
 /// The status, which for a verified fix always says how far.
@@ -55,6 +55,9 @@ pub fn ending(report: &Report) -> String {
         return one_line(ending);
     }
     let branch = one_line(report.branch.as_deref().unwrap_or("the detached HEAD"));
+    if let Some(ending) = ending_without_new_commits(report, &branch) {
+        return ending;
+    }
     match (report.commits.len(), report.planned_commits.len()) {
         _ if report.uncommitted > 0 => {
             format!("left {} uncommitted in the working tree", count(report.uncommitted, "fix"))
@@ -71,4 +74,22 @@ pub fn ending(report: &Report) -> String {
             if landed == 1 { "it" } else { "them" }
         ),
     }
+}
+
+/// For `--amend`, `--staged` and `--no-commit`, if any fix has passed.
+fn ending_without_new_commits(report: &Report, branch: &str) -> Option<String> {
+    let passed = report.findings.iter().filter(|entry| entry.status == Status::Verified).count();
+    let fixes = count(passed, "fix");
+    let (would, did, rest) = match report.placement {
+        _ if passed == 0 => return None,
+        Placement::Commits => return None,
+        Placement::Amend => ("fold", "folded", format!("{fixes} into the last commit of {branch}")),
+        Placement::Staged => ("stage", "staged", fixes),
+        Placement::Files => ("write", "wrote", format!("{fixes} to your files")),
+    };
+    Some(if report.dry_run {
+        format!("dry run: would {would} {rest}")
+    } else {
+        format!("{did} {rest}; `git fix undo` takes {} back", if passed == 1 { "it" } else { "them" })
+    })
 }

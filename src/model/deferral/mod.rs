@@ -41,6 +41,10 @@ pub enum Deferral {
     },
     BadPath(BadPath),
     Uncommitted(RepoPath),
+    NotInIndex(RepoPath),
+    CollidesWithUnstaged(RepoPath),
+    /// The finding's place is one in the staged file and another in the file on disk.
+    TwoVersionsOnDisk(RepoPath),
     Unusable(Unusable),
     Ambiguous(Ambiguity),
     Hazard(Hazard),
@@ -151,6 +155,14 @@ impl fmt::Display for Deferral {
             Self::Uncommitted(path) => {
                 write!(f, "{path} has uncommitted changes; commit, stash or move them, then apply again")
             }
+            Self::NotInIndex(path) => write!(f, "{path} is untracked or ignored; `git add` it, then apply again"),
+            Self::CollidesWithUnstaged(path) => {
+                write!(f, "collides with an unstaged edit to {path}; stage that edit, or pass --no-commit")
+            }
+            Self::TwoVersionsOnDisk(path) => write!(
+                f,
+                "its line may count in {path} as it is staged or as it is on disk; stage the file, or pass --no-commit"
+            ),
             Self::Unusable(reason) => reason.fmt(f),
             Self::Ambiguous(reason) => reason.fmt(f),
             Self::Hazard(reason) => reason.fmt(f),

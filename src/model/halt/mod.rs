@@ -15,6 +15,7 @@ mod repo;
 mod review;
 mod run;
 mod setup;
+mod uncommitted;
 mod wording;
 
 use std::fmt;
@@ -32,6 +33,7 @@ pub use repo::RepoHalt;
 pub use review::{Distrust, ReviewHalt};
 pub use run::{FixFault, Rejection, RunHalt, WayOn};
 pub use setup::{SetupHalt, UnsavedWork};
+pub use uncommitted::UncommittedHalt;
 pub use wording::Wording;
 
 /// A refusal to go on.
@@ -48,6 +50,7 @@ pub enum Halt {
     Review(Box<ReviewHalt>),
     Run(Box<RunHalt>),
     Setup(Box<SetupHalt>),
+    Uncommitted(Box<UncommittedHalt>),
     /// An error that nobody foresaw, such as a full disk, with its chain of causes.
     Error(String),
 }
@@ -66,6 +69,7 @@ impl Halt {
             Self::Review(halt) => halt.wording(),
             Self::Run(halt) => halt.wording(),
             Self::Setup(halt) => halt.wording(),
+            Self::Uncommitted(halt) => halt.wording(),
             Self::Error(text) => {
                 let (message, output) = text.split_once('\n').unwrap_or((text, ""));
                 Wording::new(message, "mend the cause, then run the command again").showing(output)
@@ -117,5 +121,6 @@ conversions!(
     Repo(RepoHalt),
     Review(ReviewHalt),
     Run(RunHalt),
-    Setup(SetupHalt)
+    Setup(SetupHalt),
+    Uncommitted(UncommittedHalt)
 );

@@ -41,12 +41,17 @@ pub fn plan_commits(context: Context<'_>, stack: &Stack, items: &[Item]) -> Vec<
 }
 
 /// Makes the commits on top of `start`, signed if the user signs. No ref moves.
-pub fn make_commits(repo: &Repo, observer: &dyn Observer, start: Id, plan: &[PlannedCommit]) -> Result<Vec<Id>> {
+pub fn make_commits(
+    repo: &Repo,
+    observer: &dyn Observer,
+    start: Option<Id>,
+    plan: &[PlannedCommit],
+) -> Result<Vec<Id>> {
     let committer = repo.commits().committer()?;
     let mut commits = Vec::new();
     for planned in plan {
         observer.progress("committing", Some((commits.len(), plan.len())));
-        let parent = commits.last().copied().unwrap_or(start);
+        let parent = commits.last().copied().or(start);
         commits.push(committer.commit(planned.tree, parent, planned.author.as_deref(), &planned.message)?);
     }
     Ok(commits)

@@ -1,5 +1,6 @@
 //! Stage 6: the trees that have passed become commits, which the session then moves the branch to.
 
+mod amend;
 mod commits;
 mod fixups;
 mod hooks;
@@ -7,6 +8,7 @@ mod messages;
 mod recovery;
 mod regroup;
 
+pub use amend::{fold_into, parent_of};
 pub use commits::{PlannedCommit, fates, make_commits, plan_commits};
 pub use fixups::aim_fixups;
 pub use hooks::pre_commit;

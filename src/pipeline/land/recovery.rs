@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::model::text::{count, list};
 use crate::model::{Event, Observer};
-use crate::repo::{Lock, Recovered, Repo};
+use crate::repo::{Lock, Recovered, Repo, Settled};
 
 /// Returns a line that says how it was settled, or `None` if there was nothing to settle.
 pub fn recover_landing(repo: &Repo, lock: &Lock, observer: &dyn Observer) -> Result<Option<String>> {
@@ -20,7 +20,18 @@ pub fn recover_landing(repo: &Repo, lock: &Lock, observer: &dyn Observer) -> Res
             "rolled_back",
             format!("the branch is as it was before; your changes to {} are kept, and may include fixes", list(kept)),
         ),
-        Recovered::Abandoned(step) => {
+        Recovered::Rewrite { step, settled: Settled::Completed } => {
+            let said = if step.undoes.is_some() { "the undo is complete" } else { "its fixes are staged" };
+            (step, "completed", said.to_owned())
+        }
+        Recovered::Rewrite { step, settled: Settled::RolledBack(kept) } => {
+            let mut said = "your uncommitted work is as it was before".to_owned();
+            if !kept.is_empty() {
+                said += &format!("; your later changes to {} are kept, and may include fixes", list(kept));
+            }
+            (step, "rolled_back", said)
+        }
+        Recovered::Abandoned(step) | Recovered::Rewrite { step, settled: Settled::Abandoned } => {
             (step, "abandoned", "HEAD has moved since, so nothing was touched; check `git status`".to_owned())
         }
     };

@@ -9,6 +9,7 @@ use crate::pipeline::gates;
 use crate::pipeline::inspect::Inspector;
 use crate::pipeline::land::{Messages, PlannedCommit};
 use crate::pipeline::run::Run;
+use crate::pipeline::target::Target;
 use crate::pipeline::test::Judge;
 use crate::repo::{ForkHead, Id};
 use crate::verify::{LocalOptions, LocalTestbed, Tester};
@@ -35,13 +36,15 @@ impl<'r, 'a> Session<'r, 'a> {
         if let Some(Err(halt)) = &run.lock {
             return Err(halt.clone().into());
         }
-        let start = match run.goal.destination.own_start() {
-            Some(commit) => commit,
-            None => gates::ready_to_land(context, &run.head, stated_base)?,
+        let start = match (run.goal.destination.own_start(), options.target) {
+            (Some(commit), _) => commit,
+            (None, Target::Commits) => gates::ready_to_land(context, &run.head, stated_base)?,
+            (None, Target::Amend) => gates::ready_to_amend(context, &run.head, stated_base)?,
+            (None, Target::Uncommitted(snapshot)) => snapshot.commit,
         };
         gates::auto_mode_allowed(repo, options)?;
         // Better to learn of a missing identity, or of an audit log that cannot be written, before the tests.
-        if !run.result.dry_run {
+        if !run.result.dry_run && options.target.snapshot().is_none() {
             repo.commits().committer()?;
         }
         run.recorder.flush()?;

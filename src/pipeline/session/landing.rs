@@ -12,6 +12,7 @@ use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath, Support};
 use crate::pipeline::context::{Context, Destination};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, Mode};
+use crate::pipeline::target::Target;
 use crate::pipeline::ui::Preview;
 use crate::pipeline::{agents, evidence, gates, land};
 use crate::repo::{BranchMove, BranchSwitch, Id};
@@ -47,7 +48,14 @@ impl Session<'_, '_> {
     }
 
     pub(super) fn makes_commits(&self) -> bool {
-        !self.run.result.dry_run && !matches!(self.run.goal.destination, Destination::WorkingTree(_))
+        let is_uncommitted = matches!(self.run.goal.destination, Destination::WorkingTree(_))
+            || self.context.options.target.snapshot().is_some();
+        !self.run.result.dry_run && !is_uncommitted
+    }
+
+    /// An amended commit keeps its message.
+    pub(super) fn writes_messages(&self) -> bool {
+        self.makes_commits() && self.context.options.target != Target::Amend
     }
 
     /// Takes the planned commits in `range`, which follow the commit `parent`, through the user's hooks.
@@ -68,9 +76,10 @@ impl Session<'_, '_> {
         }
         // The hook's changes may have added a commit.
         let end = self.plan.len() - later;
-        let commits = &mut self.plan[range.start..end];
-        self.messages.finish(&mut self.judge.testbed.tester, commits)?;
-        for planned in commits {
+        if self.writes_messages() {
+            self.messages.finish(&mut self.judge.testbed.tester, &mut self.plan[range.start..end])?;
+        }
+        for planned in &mut self.plan[range.start..end] {
             planned.passed_hooks = true;
         }
         Ok(())
@@ -109,7 +118,7 @@ impl Session<'_, '_> {
 
     /// Like [`Self::land`]. `around` gets the move, and a function that makes it.
     pub fn land_by(&mut self, around: impl FnOnce(&BranchMove, &dyn Fn() -> Result<()>) -> Result<()>) -> Result<()> {
-        let Context { repo, options, ui, .. } = self.context;
+        let Context { repo, options, .. } = self.context;
         self.format()?;
         self.settle_fixups()?;
         if self.makes_commits()
@@ -117,19 +126,24 @@ impl Session<'_, '_> {
         {
             self.run_hooks(self.start, first..self.plan.len())?;
         }
-        if self.conclude()?.is_none() {
+        let mut parent = Some(self.start);
+        if options.target == Target::Amend {
+            self.plan = land::fold_into(self.context, self.start, std::mem::take(&mut self.plan))?;
+            parent = land::parent_of(repo, self.start)?;
+        }
+        let Some(tree) = self.conclude()? else { return Ok(()) };
+        self.tester().leave()?;
+        if let Target::Uncommitted(snapshot) = options.target {
+            self.confirm(self.run.branch(), &[], tree)?;
+            self.write_uncommitted(snapshot, tree)?;
+            self.forget_cached_fixes();
             return Ok(());
         }
-        self.tester().leave()?;
-        let commits = land::make_commits(repo, self.run.recorder, self.start, &self.plan)?;
+        let commits = land::make_commits(repo, self.run.recorder, parent, &self.plan)?;
         self.run.tip = commits.last().copied();
         let step = self.move_to_tip();
 
-        let has_agents_work = self.planned_items().any(|item| item.job.is_some());
-        let must_ask = options.confirm || (options.fixing.confirm && has_agents_work);
-        if must_ask && !ui.confirm(&self.preview(&step, &commits)?)? {
-            return Err(RunHalt::Declined.into());
-        }
+        self.confirm(step.branch.as_deref(), &commits, tree)?;
         let auto_log = if options.mode == Mode::Auto { Some(auto_mode::Log::open(repo)?) } else { None };
         self.run.progress("landing", None);
         match &self.run.lock {
@@ -152,7 +166,7 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    fn planned_items(&self) -> impl Iterator<Item = &Item> {
+    pub(super) fn planned_items(&self) -> impl Iterator<Item = &Item> {
         self.plan.iter().flat_map(|planned| &planned.items).map(|&id| &self.run.items()[id])
     }
 
@@ -183,7 +197,9 @@ impl Session<'_, '_> {
             return Ok(Some(tree));
         }
         self.run.result.diff = Some(repo.trees().diff(self.start, tree)?);
-        self.run.result.planned = self.plan.iter().map(|planned| planned.subject().to_owned()).collect();
+        if self.context.options.target.snapshot().is_none() {
+            self.run.result.planned = self.plan.iter().map(|planned| planned.subject().to_owned()).collect();
+        }
         Ok(None)
     }
 
@@ -202,7 +218,18 @@ impl Session<'_, '_> {
         }
     }
 
-    fn preview<'s>(&'s self, step: &'s BranchMove, commits: &[Id]) -> Result<Preview<'s>> {
+    /// Halts if the user is to be asked about the change to `tree`, and declines.
+    fn confirm(&self, branch: Option<&str>, commits: &[Id], tree: Id) -> Result<()> {
+        let Context { options, ui, .. } = self.context;
+        let has_agents_work = self.planned_items().any(|item| item.job.is_some());
+        let must_ask = options.confirm || (options.fixing.confirm && has_agents_work);
+        if must_ask && !ui.confirm(&self.preview(branch, commits, tree)?)? {
+            return Err(RunHalt::Declined.into());
+        }
+        Ok(())
+    }
+
+    fn preview<'s>(&'s self, branch: Option<&'s str>, commits: &[Id], tree: Id) -> Result<Preview<'s>> {
         let dropped: Vec<String> =
             self.run.items().iter().filter(|item| item.has_failed()).map(Item::location).collect();
         let tests = self.judge.summary();
@@ -212,9 +239,11 @@ impl Session<'_, '_> {
             summary.push(format!("dropped {}: {}", count(dropped.len(), "failed fix"), list(dropped)));
         }
         Ok(Preview {
-            branch: step.branch.as_deref(),
+            placement: self.run.result.placement,
+            branch,
+            fixes: self.planned_items().count(),
             commits: commits.iter().zip(&self.plan).map(|(id, planned)| (id.to_string(), planned.subject())).collect(),
-            diff: self.context.repo.trees().diff(step.old, step.new)?,
+            diff: self.context.repo.trees().diff(self.start, tree)?,
             summary,
         })
     }
@@ -228,6 +257,11 @@ impl Session<'_, '_> {
         if self.run.lock.is_some() {
             let (old, new) = (step.old.to_string(), step.new.to_string());
             self.run.observe(&Event::Landed { branch: step.branch.clone(), old, new, commits: commits.len() });
+        }
+        if self.context.options.target == Target::Amend
+            && let Err(error) = self.context.repo.commits().copy_notes(step.old, step.new)
+        {
+            self.run.note(format!("{error:#}"));
         }
         let lines = self.run.result.commits.iter().map(|commit| format!("{} {}", short(&commit.sha), commit.subject));
         if let Some(log) = auto_log

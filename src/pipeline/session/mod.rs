@@ -9,6 +9,7 @@ mod formatted;
 mod landing;
 mod round;
 mod simple;
+mod uncommitted;
 
 pub use begin::Session;
 pub use simple::fix_and_land;

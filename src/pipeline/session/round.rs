@@ -16,7 +16,7 @@ use crate::pipeline::place::{self, Blame, Replay};
 use crate::pipeline::sources::Sources;
 use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
 use crate::pipeline::test::{self, Trial};
-use crate::pipeline::{evidence, gates, land};
+use crate::pipeline::{evidence, gates, land, uncommitted};
 
 impl<'a> Session<'_, 'a> {
     /// Leaves each item that is new since the last round passed or closed, and returns them.
@@ -59,12 +59,16 @@ impl<'a> Session<'_, 'a> {
         place::leave_out(repo, &options.selection, items)?;
 
         let goal = &self.run.goal;
-        let checkout = (goal.destination == Destination::Branch).then_some(self.start);
+        let is_uncommitted = options.target.snapshot().is_some();
+        let checkout = (goal.destination == Destination::Branch && !is_uncommitted).then_some(self.start);
         let mut sources = Sources::new(self.run.tree()?, checkout);
         sources.read(repo, items.iter().flat_map(Item::paths))?;
         let history = if goal.purpose.is_about_tip() { None } else { Some(self.start) };
         let mut replay = Replay::new(repo, &sources, history, items)?;
         place::triage(items, &sources, &mut replay, options, &goal.purpose)?;
+        if is_uncommitted && !goal.purpose.is_about_tip() {
+            uncommitted::defer_unclear(repo, &sources, items)?;
+        }
 
         if let Some(mut blame) = changed_lines {
             place::leave_out_unchanged(&mut blame, items)?;
@@ -142,13 +146,16 @@ impl<'a> Session<'_, 'a> {
             }
             // A rejected message is better known before the tests. Later rounds go by the same convention.
             // Tasks have titles of their own, and those ahead of a rejected one still land.
-            if self.makes_commits() && self.plan.is_empty() && !matches!(self.run.goal.purpose, Purpose::Tasks) {
+            if self.writes_messages() && self.plan.is_empty() && !matches!(self.run.goal.purpose, Purpose::Tasks) {
                 self.messages
                     .try_out(&mut self.judge.testbed.tester, || land::plan_commits(self.context, &stack, items))?;
             }
 
             self.formatting.watch(items)?;
             let formatted = self.formatted_stack(&stack, items)?;
+            if options.target.snapshot().is_some() && self.defer_collisions(items, sources, &formatted)? {
+                continue;
+            }
             let formatting = RefCell::new(&mut self.formatting);
             let tree_with =
                 |members: &[ItemId]| formatting.borrow_mut().tree(stack::tree_with(repo, sources, items, members)?);

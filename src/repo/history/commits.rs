@@ -60,6 +60,11 @@ impl<'a> Commits<'a> {
         self.repo.objects.publish(self.scratch_commit(tree, parent)?)
     }
 
+    /// Gives `new` the notes of `old`, as far as `notes.rewriteRef` asks for that of an amended commit.
+    pub fn copy_notes(&self, old: Id, new: Id) -> Result<()> {
+        self.repo.git(["notes", "copy", "--for-rewrite=amend"]).input(format!("{old} {new}\n")).run()
+    }
+
     /// HEAD, or before the first commit an empty one that stands in for it.
     pub fn head_or_empty(&self) -> Result<Id> {
         if let Some(head) = Refs::new(self.repo).commit_named("HEAD")? {
@@ -110,10 +115,10 @@ impl Committer<'_> {
     }
 
     /// Signs the commit if `commit.gpgSign` says so. `author` is a whole author line, by default the user's.
-    pub fn commit(&self, tree: Id, parent: Id, author: Option<&[u8]>, message: &str) -> Result<Id> {
+    pub fn commit(&self, tree: Id, parent: Option<Id>, author: Option<&[u8]>, message: &str) -> Result<Id> {
         let author = author.unwrap_or(&self.author);
         if !self.signs {
-            return Commits::new(self.repo).write_commit(tree, Some(parent), author, &self.committer, message);
+            return Commits::new(self.repo).write_commit(tree, parent, author, &self.committer, message);
         }
         let who = gix::actor::SignatureRef::from_bytes(author).map_err(|error| anyhow!("bad author: {error}"))?;
         let identity = [
@@ -121,8 +126,9 @@ impl Committer<'_> {
             ("GIT_AUTHOR_EMAIL", Some(os::path_from_bytes(who.email).into())),
             ("GIT_AUTHOR_DATE", Some(format!("@{}", who.time).into())),
         ];
-        let sign = self.repo.git_making_trials(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", "-p"])?;
-        let sign = sign.args([parent.to_string(), tree.to_string()]).with(|cmd| cmd.envs(&identity));
+        let sign = self.repo.git_making_trials(["-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S"])?;
+        let sign = sign.args(parent.into_iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]));
+        let sign = sign.args([tree.to_string()]).with(|cmd| cmd.envs(&identity));
         let signed = sign.input(message).id().map_err(|error| RepoHalt::CannotSign { cause: error.to_string() })?;
         self.repo.objects.adopt(Kind::Commit, signed)
     }

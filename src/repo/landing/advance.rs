@@ -14,8 +14,9 @@ use anyhow::Result;
 
 use super::completion::Completion;
 use super::index::IndexLock;
-use super::journal::{BranchMove, Journal};
+use super::journal::{BranchMove, Journal, Rewrite};
 use super::recovery::{Recovered, Recovery};
+use super::rewrite::{Rewriter, Settled};
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
 use crate::os::{self, Conversation, without_interruption};
@@ -49,29 +50,51 @@ impl<'a> Landing<'a> {
                 }
                 return Ok(());
             };
-            match Recovery::new(self.repo).settle(lock, false) {
-                Ok(Some(Recovered::Completed(_))) => Ok(()),
-                Ok(_) => Err(error),
-                Err(rollback) => {
-                    let halt = RepoHalt::LandingStoppedHalfway {
-                        cause: format!("{error:#}"),
-                        rollback_cause: format!("{rollback:#}"),
-                    };
-                    Err(halt.into())
-                }
-            }
+            self.settle_after(lock, error)
         })
     }
 
+    /// Like [`Self::land`], for a change to uncommitted work.
+    pub fn rewrite(&self, lock: &Lock, step: &BranchMove, rewrite: &Rewrite) -> Result<()> {
+        let (rewriter, journal) = (Rewriter::new(self.repo), Journal::new(self.repo));
+        if step.undoes.is_none() {
+            self.repo.objects.publish(step.new)?;
+        }
+        without_interruption(|| {
+            rewriter.save(&step.run, rewrite)?;
+            journal.write_pending_rewrite(step, rewrite, None)?;
+            match rewriter.advance(lock, step, rewrite).and_then(|()| journal.close_pending(step)) {
+                Ok(()) => rewriter.remove_unused_packs(lock),
+                Err(error) => self.settle_after(lock, error)?,
+            }
+            Ok(())
+        })
+    }
+
+    /// Rolls back the move that `error` has stopped, unless it turns out to be done.
+    fn settle_after(&self, lock: &Lock, error: anyhow::Error) -> Result<()> {
+        match Recovery::new(self.repo).settle(lock, false) {
+            Ok(Some(Recovered::Completed(_) | Recovered::Rewrite { settled: Settled::Completed, .. })) => Ok(()),
+            Ok(_) => Err(error),
+            Err(rollback) => {
+                let halt = RepoHalt::LandingStoppedHalfway {
+                    cause: format!("{error:#}"),
+                    rollback_cause: format!("{rollback:#}"),
+                };
+                Err(halt.into())
+            }
+        }
+    }
+
     fn advance(&self, lock: &Lock, step: &BranchMove) -> Result<()> {
-        let refs = Refs::new(self.repo);
+        let (refs, worktree) = (Refs::new(self.repo), Worktree::new(self.repo));
         let (starts_on, branch_to_create) = match &step.switch {
             Some(switch) if step.undoes.is_none() => (&switch.from, step.branch.as_deref()),
             _ => (&step.branch, None),
         };
         if refs.current_branch()? != *starts_on
             || refs.commit_named("HEAD")? != Some(step.old)
-            || Worktree::new(self.repo).unfinished_operation()?.is_some()
+            || (worktree.unfinished_operation()?.is_some() && !worktree.is_rebase_paused())
         {
             return Err(RepoHalt::HeadMoved.into());
         }

@@ -85,10 +85,14 @@ pub fn is_written_from(repo: &Plumbing, path: &RepoPath, versions: &[Option<Tree
 /// Removes one of the user's files, and the directories that this leaves empty.
 pub fn remove_with_empty_parents(repo: &Plumbing, path: &RepoPath) -> Result<()> {
     remove(&repo.root.join(path.as_path()))?;
+    remove_empty_parents(repo, path);
+    Ok(())
+}
+
+pub fn remove_empty_parents(repo: &Plumbing, path: &RepoPath) {
     for dir in path.ancestors() {
         if fs::remove_dir(repo.root.join(dir.as_path())).is_err() {
             break;
         }
     }
-    Ok(())
 }

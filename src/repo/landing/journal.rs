@@ -1,4 +1,4 @@
-//! The record of each move of a branch, written before the move starts.
+//! The record of each move of a branch, or rewrite of uncommitted work, written before it starts.
 //!
 //! `pending/<worktree>.json` exists only while a move is under way. A finished
 //! landing is kept as `runs/<run>.json`, for undo and to recognise its input again.
@@ -15,7 +15,9 @@ use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
 use crate::repo::worktree::FileModes;
 
-const VERSION: u32 = 1;
+/// A record has the lowest version that can hold it, so that an earlier release reads as many as it can.
+const MOVE_VERSION: u32 = 1;
+const REWRITE_VERSION: u32 = 2;
 
 const RUNS_KEPT: usize = 200;
 
@@ -37,6 +39,33 @@ pub struct BranchMove {
     pub undoes: Option<String>,
     /// What became of each finding, by its fingerprint.
     pub findings: BTreeMap<String, Fate>,
+}
+
+/// A change to uncommitted work. Its [`BranchMove`] moves no ref: `old` and `new` are commits of the files that
+/// the findings name, without the fixes and with them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Rewrite {
+    /// The commit that HEAD is on; `None` before the first.
+    pub head: Option<String>,
+    pub fixes: usize,
+    /// The entries that change in the index; `None` if that is left alone.
+    pub index: Option<TreePair>,
+    /// The files that change, byte for byte as they are on disk.
+    pub files: TreePair,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct TreePair {
+    #[serde(with = "hex")]
+    pub old: Id,
+    #[serde(with = "hex")]
+    pub new: Id,
+}
+
+impl TreePair {
+    pub fn reversed(self) -> Self {
+        Self { old: self.new, new: self.old }
+    }
 }
 
 /// What became of a finding in a move.
@@ -64,6 +93,8 @@ pub struct JournalRecord {
     /// Those of the changed files before the move.
     #[serde(default, skip_serializing_if = "FileModes::is_empty")]
     pub(in crate::repo) modes: FileModes,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rewrite: Option<Rewrite>,
     #[serde(flatten)]
     pub step: BranchMove,
 }
@@ -84,6 +115,15 @@ impl<'a> Journal<'a> {
     /// The landings that have not been undone, newest first.
     pub fn landings(&self) -> impl Iterator<Item = Result<JournalRecord>> + use<> {
         self.run_files().into_iter().map(|path| read(&path))
+    }
+
+    pub(in crate::repo) fn has_landing(&self, run: &str) -> bool {
+        self.run_path(run).exists()
+    }
+
+    /// Drops the record of a landing that can no longer be undone.
+    pub fn forget(&self, run: &str) -> Result<()> {
+        remove(&self.run_path(run))
     }
 
     /// Whether the landing was made in this worktree.
@@ -110,8 +150,22 @@ impl<'a> Journal<'a> {
 
     /// `checkout` is given once the user's files are about to be written.
     pub(in crate::repo) fn write_pending(&self, step: &BranchMove, checkout: Option<&FileModes>) -> Result<()> {
+        self.write(step, None, checkout)
+    }
+
+    pub(in crate::repo) fn write_pending_rewrite(
+        &self,
+        step: &BranchMove,
+        rewrite: &Rewrite,
+        checkout: Option<&FileModes>,
+    ) -> Result<()> {
+        self.write(step, Some(rewrite), checkout)
+    }
+
+    fn write(&self, step: &BranchMove, rewrite: Option<&Rewrite>, checkout: Option<&FileModes>) -> Result<()> {
         let record = JournalRecord {
-            version: VERSION,
+            version: if rewrite.is_some() { REWRITE_VERSION } else { MOVE_VERSION },
+            rewrite: rewrite.cloned(),
             worktree: self.repo.worktree_key(),
             checkout_started: checkout.is_some(),
             modes: checkout.cloned().unwrap_or_default(),
@@ -147,7 +201,7 @@ fn read(path: &Path) -> Result<JournalRecord> {
     }
     let damaged = || format!("cannot read the journal {}; remove it if it is damaged", path.display());
     let bytes = fs::read(path).with_context(damaged)?;
-    if serde_json::from_slice::<Versioned>(&bytes).with_context(damaged)?.version > VERSION {
+    if serde_json::from_slice::<Versioned>(&bytes).with_context(damaged)?.version > REWRITE_VERSION {
         bail!("the journal {} is from a newer git fix; upgrade", path.display());
     }
     serde_json::from_slice(&bytes).with_context(damaged)

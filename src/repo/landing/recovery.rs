@@ -6,6 +6,7 @@ use super::completion::Completion;
 use super::debris::{is_written_from, ref_locks, remove_dead_locks, remove_with_empty_parents};
 use super::index::IndexLock;
 use super::journal::{BranchMove, Journal};
+use super::rewrite::{Rewriter, Settled};
 use crate::model::RepoPath;
 use crate::os::without_interruption;
 use crate::repo::files::remove;
@@ -25,6 +26,8 @@ pub enum Recovered {
     RolledBack { step: BranchMove, kept: Vec<RepoPath> },
     /// The user has moved HEAD since, so the files were left as they are.
     Abandoned(BranchMove),
+    /// It was a change to uncommitted work.
+    Rewrite { step: BranchMove, settled: Settled },
 }
 
 pub struct Recovery<'a> {
@@ -48,6 +51,10 @@ impl<'a> Recovery<'a> {
     /// Completes the pending move if its ref has moved, and otherwise rolls it back.
     pub(in crate::repo) fn settle(&self, lock: &Lock, after_crash: bool) -> Result<Option<Recovered>> {
         let Some(record) = Journal::new(self.repo).pending()? else { return Ok(None) };
+        if let Some(rewrite) = &record.rewrite {
+            let settled = Rewriter::new(self.repo).settle(lock, &record, rewrite)?;
+            return Ok(Some(Recovered::Rewrite { step: record.step, settled }));
+        }
         let step = record.step;
         IndexLock::new(self.repo).release()?;
         if after_crash {

@@ -1,6 +1,7 @@
 //! Carries the permission bits of the user's files through a checkout, since git writes each file anew.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
@@ -59,6 +60,13 @@ impl FileModes {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Gives `file` the mode that is kept for `path`, as far as the file system allows.
+    pub fn give(&self, path: &RepoPath, file: &Path) {
+        if let Some(&mode) = self.0.get(&stored_name(path)) {
+            let _ = os::restore_mode(file, mode);
+        }
     }
 
     /// Failures are ignored: a file may be gone, and some file systems have no modes.

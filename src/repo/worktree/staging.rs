@@ -1,11 +1,12 @@
 //! Changes that the user has made and not committed: as trees, and as a commit.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
 use crate::model::RepoPath;
 use crate::repo::git::{Git, nul_separated};
+use crate::repo::hooks::OWN_HOOK;
 use crate::repo::id::Id;
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::Refs;
@@ -21,10 +22,24 @@ impl<'a> Staging<'a> {
 
     /// What is staged. Inside a hook, git may name a temporary index for this, as it does under `git commit -a`.
     pub fn staged_tree(&self) -> Result<Id> {
-        let named = std::env::var_os("GIT_INDEX_FILE").map(|index| self.repo.root.join(index));
-        self.with_copy_of_index(&named.unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
+        self.with_copy_of_index(&self.named_index().unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
             git(&["write-tree"])?.id()
         })
+    }
+
+    fn named_index(&self) -> Option<PathBuf> {
+        std::env::var_os("GIT_INDEX_FILE").map(|index| self.repo.root.join(index))
+    }
+
+    /// Whether `git commit` has started this process. It names the index for each of its hooks.
+    pub fn is_in_commit_hook(&self) -> bool {
+        self.named_index().is_some()
+    }
+
+    /// Whether git has named an index other than the worktree's own.
+    pub fn is_index_temporary(&self) -> bool {
+        let own = self.repo.git_dir.join("index").canonicalize().ok();
+        self.named_index().is_some_and(|named| named.canonicalize().ok() != own)
     }
 
     /// What the worktree's own index holds.
@@ -67,7 +82,7 @@ impl<'a> Staging<'a> {
         let commit =
             Git::anywhere(&self.repo.root).args(["commit", "-q", "--only", "--cleanup=verbatim", "-m", message]);
         let commit = commit.args(from_input).args((!with_hooks).then_some("--no-verify"));
-        let output = commit.input(pathspecs).cmd.capture()?;
+        let output = commit.input(pathspecs).cmd.env(OWN_HOOK, "commit").capture()?;
         if !output.status.success() {
             self.repo.git(["update-index", "--force-remove", "-z", "--stdin"]).input(nul_separated(new)).run()?;
             bail!("git commit failed\n{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).trim());
@@ -76,7 +91,7 @@ impl<'a> Staging<'a> {
     }
 
     /// Every file on disk that is tracked or not ignored, as far as git can store it.
-    pub(in crate::repo) fn tree_on_disk(&self) -> Result<Id> {
+    pub fn tree_on_disk(&self) -> Result<Id> {
         self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
             git(&["add", "--all", "--ignore-errors"])?.answer()?;
             git(&["write-tree"])?.id()

@@ -76,6 +76,19 @@ impl<'a> Worktree<'a> {
         Ok(found.lines().zip(["cherry-pick", "revert"]).find(|(line, _)| *line == "commit").map(|(_, name)| name))
     }
 
+    /// Whether a rebase is between two commits, at an `exec`, `break` or `edit`, where HEAD may be amended.
+    pub fn is_rebase_paused(&self) -> bool {
+        let dir = self.repo.git_dir.join("rebase-merge");
+        let done = std::fs::read(dir.join("done")).unwrap_or_default();
+        let done = String::from_utf8_lossy(&done);
+        match done.lines().rev().find_map(|line| line.split_whitespace().next()) {
+            Some("exec" | "x" | "break" | "b") => true,
+            // Git writes this file once the commit has been picked, and so not if that ended in a conflict.
+            Some("edit" | "e") => dir.join("amend").exists(),
+            _ => false,
+        }
+    }
+
     /// The paths that the index has in conflict.
     pub fn unmerged_paths(&self) -> Result<Vec<RepoPath>> {
         self.repo.git(["diff-index", "--cached", "--name-only", "--diff-filter=U", "-z", "HEAD", "--"]).paths()

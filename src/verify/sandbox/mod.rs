@@ -91,7 +91,7 @@ impl<'a> Sandbox<'a> {
         }
         let scratch = self.fork.scratch_dir();
         if !venvs.is_empty() || environment.has_python() {
-            deleted::prepare_guard(self.repo, tree, &scratch)?;
+            deleted::prepare_guard(self.repo, commit, &scratch)?;
         }
         for path in venvs {
             if is_free(self.repo, tree, path)? {

@@ -7,8 +7,10 @@ use anyhow::Result;
 use super::project::Project;
 use super::tools::{PRIMARY, Sources, TOOLS, Tool, shellcheck};
 use crate::config::Settings;
+use crate::model::RepoPath;
 use crate::model::halt::LintHalt;
-use crate::model::text::list;
+use crate::model::text::{list, to_lf};
+use crate::pipeline::Target;
 use crate::repo::Repo;
 
 pub struct Linters {
@@ -41,11 +43,17 @@ pub enum Kind {
 }
 
 /// With no `names`, detects the linters. An error that is a [`LintHalt`] is the user's to mend.
-pub fn choose(repo: &Repo, settings: &Settings, names: &[String], extra: Vec<String>) -> Result<Linters> {
-    let chooser = Chooser { repo, settings, project: Project::new(repo)?, has_arguments: !extra.is_empty() };
+pub fn choose(
+    repo: &Repo,
+    settings: &Settings,
+    target: Target,
+    names: &[String],
+    extra: Vec<String>,
+) -> Result<Linters> {
+    let chooser = Chooser { repo, settings, project: Project::new(repo, target)?, has_arguments: !extra.is_empty() };
     let mut notes = Vec::new();
     let all = if names.is_empty() { chooser.detect(&mut notes)? } else { chooser.named(names)? };
-    notes.extend(chooser.uncommitted_configuration(&all)?);
+    notes.extend(chooser.left_out(target, &all)?);
     let lacks_scripts = |linter: &Linter| {
         matches!(linter.kind, Kind::Known(tool) if tool.name == shellcheck::TOOL.name) && linter.files.is_empty()
     };
@@ -164,14 +172,29 @@ impl Chooser<'_> {
         if dir == self.repo.prefix() { tool.name.to_owned() } else { format!("{} in {}", tool.name, dir.display()) }
     }
 
-    /// A note, if these linters' configuration has uncommitted changes, which the fork will not have.
-    fn uncommitted_configuration(&self, all: &[Linter]) -> Result<Option<String>> {
+    /// A note on the uncommitted changes that the fork will not have.
+    fn left_out(&self, target: Target, all: &[Linter]) -> Result<Option<String>> {
         let mut paths = self.repo.uncommitted_work().paths(&self.settings.copy)?;
-        paths.retain(|path| {
-            let content = || std::fs::read_to_string(self.repo.root().join(path.as_path())).unwrap_or_default();
+        let on_disk = |path: &RepoPath| std::fs::read(self.repo.root().join(path.as_path())).unwrap_or_default();
+        let is_configuration = |path: &RepoPath| {
+            let content = || String::from_utf8_lossy(&on_disk(path)).into_owned();
             all.iter().any(|it| matches!(it.kind, Kind::Known(tool) if (tool.is_configured_by)(path.name(), &content)))
-        });
-        Ok((!paths.is_empty()).then(|| format!("linted without the uncommitted changes to {}", list(paths))))
+        };
+        let (kind, advice) = match target.snapshot() {
+            None => {
+                // A long list is cut, and these matter most.
+                paths.sort_by_cached_key(|path| !is_configuration(path));
+                ("uncommitted", "; --staged or --no-commit takes them in")
+            }
+            Some(snapshot) => {
+                let staged =
+                    |path: &RepoPath| self.repo.objects().file(self.project.tree, &path.to_string()).ok().flatten();
+                let is_unstaged = |path: &RepoPath| staged(path).as_deref().map(to_lf) != Some(to_lf(&on_disk(path)));
+                paths.retain(|path| snapshot.is_of_index && is_configuration(path) && is_unstaged(path));
+                ("unstaged", "")
+            }
+        };
+        Ok((!paths.is_empty()).then(|| format!("linted without the {kind} changes to {}{advice}", list(paths))))
     }
 
     fn is_installed(&self, tool: &Tool, dir: &Path) -> bool {

@@ -9,6 +9,7 @@ mod oscillation;
 mod passes;
 mod project;
 mod rehome;
+mod scope;
 mod seen;
 mod tools;
 

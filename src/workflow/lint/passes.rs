@@ -7,12 +7,13 @@ use anyhow::Result;
 use super::choose::Linters;
 use super::invoke::Invoker;
 use super::oscillation::Oscillations;
+use super::scope::Scope;
 use super::seen::SeenFindings;
 use crate::model::deferral::LintDeferral;
 use crate::model::halt::RunHalt;
 use crate::model::text::{count, list};
 use crate::model::{Deferral, Finding, Fix, Halt, Header, TestsStatus};
-use crate::pipeline::{self, Context, Goal, Options, Purpose, Session};
+use crate::pipeline::{self, Context, Goal, Options, Purpose, Session, Target};
 use crate::workflow::report::Report;
 
 const MOST_PASSES: usize = 10;
@@ -56,6 +57,12 @@ fn lint_once(context: Context<'_>, linters: &Linters, lints_last: bool) -> Repor
 
 /// The last pass changes nothing, so what it finds is what is left.
 fn passes(session: &mut Session<'_, '_>, invoker: &mut Invoker<'_>) -> Result<()> {
+    let scope = Scope::of(session)?;
+    if scope.is_empty() {
+        let is_amend = session.run.context().options.target == Target::Amend;
+        session.run.note(if is_amend { "HEAD changes no file" } else { "nothing is staged" }.to_owned());
+        return Ok(());
+    }
     let mut seen = SeenFindings::default();
     let mut oscillations = Oscillations::default();
     let mut pass = 0;
@@ -65,6 +72,7 @@ fn passes(session: &mut Session<'_, '_>, invoker: &mut Invoker<'_>) -> Result<()
         let tree = session.run.tree()?;
         let first = session.run.items().len();
         let mut batch = invoker.lint(session, pass)?;
+        batch.findings.retain(|finding| scope.holds(finding));
         let still_reported = seen.drop_repeats(session.run, &mut batch.findings)?;
         oscillations.withhold(&mut batch.findings);
         if pass > MOST_PASSES {

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::tools::{Parts, Sources, Tool};
 use crate::model::RepoPath;
+use crate::pipeline::Target;
 use crate::repo::{Id, Repo};
 
 /// What is in a directory of this name is no part of the project, whatever configuration it has.
@@ -22,16 +23,16 @@ const NOT_PARTS: [&str; 9] = [
     "templates",
 ];
 
-/// The files that are committed at HEAD.
+/// The files that the run starts from.
 pub struct Project<'a> {
     repo: &'a Repo,
-    tree: Id,
+    pub tree: Id,
     files: Vec<RepoPath>,
 }
 
 impl<'a> Project<'a> {
-    pub fn new(repo: &'a Repo) -> Result<Self> {
-        let tree = match repo.refs().head()?.commit {
+    pub fn new(repo: &'a Repo, target: Target) -> Result<Self> {
+        let tree = match target.snapshot().map(|snapshot| snapshot.commit).or(repo.refs().head()?.commit) {
             Some(commit) => repo.objects().tree_of(commit)?,
             None => repo.objects().empty_tree(),
         };

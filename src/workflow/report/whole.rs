@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::cycle::Cycle;
 use super::drive::{Drive, Outcome};
 use super::finding::{Deferred, FindingReport, FollowUp, Reply};
-use crate::model::{Deferral, Halt, Header, Source, Status, SuiteSummary, TestSummary, TestsStatus};
+use crate::model::{Deferral, Halt, Header, Placement, Source, Status, SuiteSummary, TestSummary, TestsStatus};
 use crate::pipeline::{LandedCommit, Mode, RunResult};
 
 const VERSION: u32 = 1;
@@ -30,6 +30,8 @@ pub struct Report {
     pub planned_commits: Vec<String>,
     /// How many fixes were left in the working tree instead.
     pub uncommitted: usize,
+    #[serde(skip_serializing_if = "Placement::is_commits")]
+    pub placement: Placement,
     /// The last line of the text report, for a command that lands nothing itself.
     #[serde(skip)]
     pub ending: Option<String>,
@@ -95,6 +97,7 @@ impl Report {
             commits: result.commits,
             planned_commits: result.planned,
             uncommitted: result.uncommitted,
+            placement: result.placement,
             ending: None,
             deferred: findings.iter().filter_map(FindingReport::deferral).collect(),
             suggested_followups: items.iter().flat_map(FollowUp::from_item).collect(),

@@ -141,7 +141,7 @@ fn ruff(repo: &Repo, rules: &str) -> String {
 }
 
 /// Runs `git fix` bound by file permissions, which root is not.
-fn unprivileged(repo: &Repo, args: &[&str]) -> Option<Ran> {
+pub fn unprivileged(repo: &Repo, args: &[&str]) -> Option<Ran> {
     if !rustix::process::geteuid().is_root() {
         return Some(repo.fix(args));
     }

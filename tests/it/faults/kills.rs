@@ -1,4 +1,5 @@
-//! Ctrl-C and kill -9 at seeded moments of `apply`, `lint`, `plan`, `pick`, `undo` and a fixer's run.
+//! Ctrl-C and kill -9 at seeded moments of `apply`, `lint`, `plan`, `pick`, `undo`, a fixer's run, and fixes
+//! to uncommitted work.
 //!
 //! Each call of git, each filtered file of a checkout and each test run is a step, which waits at a
 //! gate. A moment is a step and a delay after its gate opens. At an earlier step the repository is pruned.
@@ -108,6 +109,16 @@ impl Scene {
         let (command, back) = match name.strip_prefix("undo of ").unwrap_or(name) {
             "apply" => (apply, undo),
             "apply --branch" => (format!("{apply} --branch fixes"), undo),
+            "apply --staged" | "apply --no-commit" => {
+                let edit =
+                    "for file in a.txt z.txt; do echo staged >>$file; git add $file; echo unstaged >>$file; done";
+                repo.sh(edit).exits(0);
+                (format!("{apply} {}", name.rsplit(' ').next().unwrap()), undo)
+            }
+            "apply --amend" => {
+                repo.sh("git commit -q --allow-empty --only -m last").exits(0);
+                (format!("{apply} --amend"), undo)
+            }
             "lint" => {
                 save(&repo, &[swap("a.txt", "old", "new"), swap("z.txt", "old", "new")]);
                 repo.git(&["config", "fix.linter.mine.command", LINTER]);
@@ -273,8 +284,6 @@ fn recovery_forgets_a_half_made_fork_and_no_worktree_of_the_users() {
 #[test]
 fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
     needs!("setsid", "mkfifo", "sha256sum");
-    let number = |name: &str, default: usize| std::env::var(name).map_or(default, |value| value.parse().unwrap());
-    let (moments, seed) = (number("GIT_FIX_TEST_KILLS", 24), number("GIT_FIX_TEST_KILLS_SEED", 9));
     let reftable: &[&str] = if has_reftable() { &["--ref-format=reftable"] } else { &[] };
     let scenes = [
         Scene::new("apply", &[]),
@@ -286,6 +295,43 @@ fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
         Scene::new("plan", &[]),
         Scene::new("fixer", &[]),
     ];
+    strike_at_random(&scenes, 24);
+}
+
+#[test]
+fn uncommitted_work_has_all_of_the_fixes_or_none() {
+    needs!("setsid", "mkfifo", "sha256sum");
+    let names = ["apply --staged", "undo of apply --staged", "apply --no-commit", "apply --amend"];
+    strike_at_random(&names.map(|name| Scene::new(name, &[])), 12);
+}
+
+/// No step lies between the writes of two files, so what a kill there leaves is finished by hand.
+#[test]
+fn recovery_takes_back_a_half_written_rewrite_and_keeps_later_edits() {
+    needs!("setsid", "mkfifo", "sha256sum");
+    let scene = Scene::new("apply --staged", &[]);
+    let (repo, unfixed) = (&scene.repo, scene.repo.read("z.txt"));
+    let last = scene.steps.iter().rposition(|&is_landing| is_landing).unwrap();
+    let (mut run, _gate) = scene.start(last);
+    wait_until("the files are written", || repo.read("../home/steps").lines().count() > last);
+    kill_all(repo, &run);
+    run.wait().unwrap();
+    assert_eq!(repo.read("z.txt"), "new\nstaged\nunstaged\n");
+    let record: Value = serde_json::from_str(&repo.read(".git/fix/pending/main.json")).unwrap();
+    repo.write("z.txt", unfixed);
+    repo.write(format!(".git-fix-{}", record["run"].as_str().unwrap()), "ne");
+    repo.sh("echo later >>a.txt; git gc -q --prune=now; git fix recover")
+        .exits(0)
+        .says("later changes to a.txt are kept");
+    assert_eq!(repo.read("a.txt"), "new\nstaged\nunstaged\nlater\n");
+    repo.write("a.txt", "old\nstaged\nunstaged\n");
+    assert_state(repo, &scene.before, "after recovery");
+    assert_sound(repo, "after recovery");
+}
+
+fn strike_at_random(scenes: &[Scene], usual_moments: usize) {
+    let number = |name: &str, default: usize| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (moments, seed) = (number("GIT_FIX_TEST_KILLS", usual_moments), number("GIT_FIX_TEST_KILLS_SEED", 9));
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed as u8; 32]);
     let mut tally = BTreeMap::<_, [usize; 4]>::new();
     for moment in 0..moments {
@@ -309,7 +355,7 @@ fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
             *count += usize::from(counts);
         }
     }
-    for scene in &scenes {
+    for scene in scenes {
         scene.repo.sh(&format!("git fix {}", scene.command)).exits(0);
         assert_eq!(snapshot(&scene.repo), scene.after, "{}", scene.name);
     }

@@ -217,7 +217,7 @@ impl<'a> Forks<'a> {
             return Ok(None);
         }
         let subject = format!("test: reproduce issue {}", origin.issue);
-        let commit = repo.commits().committer()?.commit(tree, parent, None, &format!("{subject}\n"))?;
+        let commit = repo.commits().committer()?.commit(tree, Some(parent), None, &format!("{subject}\n"))?;
         repo.objects().publish(commit)?;
         Ok(Some((commit, LandedCommit { sha: commit.to_string(), subject })))
     }
