@@ -2,6 +2,7 @@
 
 pub mod auto_mode;
 mod reader;
+pub mod reports;
 
 use std::cell::RefCell;
 use std::fs::{self, File};

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::exit::{Exit, Failure};
-use super::inputs::Inputs;
+use super::inputs::{Inputs, read_again};
 use super::options::{ControlArgs, FixerArgs, Format, LandingArgs, ReportArgs, commit_named};
 use super::render::{self, Output};
 use super::screen::Screen;
 use super::target::TargetArgs;
-use super::{CommandResult, load_settings, open_repo, print};
+use super::{CommandResult, load_settings, open_repo, print, show};
+use crate::audit::reports::{SavedInputs, SavedRun};
 use crate::model::{Batch, Header, Source};
 use crate::pipeline::{Context, Grouping, Mode, Options};
 use crate::repo::Repo;
@@ -30,6 +31,8 @@ use crate::workflow::{apply, cycle};
   git fix apply --dry-run --format json findings.json
   # See how a review in Markdown is read
   git fix apply --export review.md
+  # Give what the last run left open to a coding agent
+  git fix apply --retry --fixer claude
   # Let a coding agent fix the findings that have no exact edit
   git fix apply --fixer claude packet.yaml")]
 pub struct Args {
@@ -65,8 +68,13 @@ pub struct Args {
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::DirPath, conflicts_with_all = ["branch", "pr", "staged", "no_commit", "amend"])]
     worktree: Option<PathBuf>,
 
+    /// Take up the findings that failed or were deferred in an earlier run [default: the last]
+    #[arg(long, value_name = "RUN", num_args = 0..=1, require_equals = true, conflicts_with_all =
+        ["inputs", "findings", "findings_inline", "input_format", "at", "root", "worktree"])]
+    retry: Option<Option<String>>,
+
     /// Print what was read as a finding list, to check or edit, and change nothing
-    #[arg(long, conflicts_with_all = ["worktree", "pr", "report", "staged", "no_commit", "amend"])]
+    #[arg(long, conflicts_with_all = ["worktree", "pr", "report", "retry", "staged", "no_commit", "amend"])]
     export: bool,
 
     #[command(flatten)]
@@ -92,7 +100,12 @@ pub fn run(mut args: Args) -> CommandResult {
         args.refuse_flags_for_findings()?;
         return super::plan::run_folder(folder.clone(), args.landing, args.fixing, args.output);
     }
-    let repo = args.worktree.as_deref().map_or_else(open_repo, open_worktree)?;
+    let mut repo = args.worktree.as_deref().map_or_else(open_repo, open_worktree)?;
+    let earlier = args.retry.as_ref().map(|run| show::saved_run(&repo, run.as_deref())).transpose()?;
+    // A linter's paths start at the directory that the earlier run was in.
+    if let Some(inputs) = earlier.as_ref().and_then(|earlier| earlier.inputs.as_ref()) {
+        repo = Repo::at(&repo.root().join(&inputs.dir)).unwrap_or(repo);
+    }
     let settings = load_settings(&repo)?;
     let screen = Screen::new();
     let sets_grouping = args.control.sets_grouping();
@@ -109,20 +122,24 @@ pub fn run(mut args: Args) -> CommandResult {
     let is_pr = |first: &PathBuf| names_findings && !first.exists() && first.to_str().is_some_and(looks_like_pr);
     let named = args.inputs.first().is_some_and(is_pr).then(|| args.inputs.remove(0).display().to_string());
     let pr = args.pr.or(named);
-    let paths = args.inputs.into_iter().chain(args.findings).chain(args.findings_inline.then(|| "-".into()));
-    let inputs = Inputs::new(paths.collect(), args.input_format)?;
-    if options.mode == Mode::Approve && inputs.uses_stdin() && !screen.has_terminal() {
-        return Err(Failure::usage(
-            "without a terminal, approve mode reads its answers from standard input",
-            "give the findings as a file",
-        ));
-    }
-    let mut batches = inputs.read()?;
-    if let Some(commit) = at {
-        batches
-            .iter_mut()
-            .flat_map(|batch| &mut batch.findings)
-            .for_each(|finding| finding.at = Some(commit.to_string()));
+    let (mut batches, inputs) = match earlier {
+        Some(earlier) => take_up(earlier, &mut options)?,
+        None => {
+            let paths = args.inputs.into_iter().chain(args.findings).chain(args.findings_inline.then(|| "-".into()));
+            let inputs = Inputs::new(paths.collect(), args.input_format)?;
+            if options.mode == Mode::Approve && inputs.uses_stdin() && !screen.has_terminal() {
+                return Err(Failure::usage(
+                    "without a terminal, approve mode reads its answers from standard input",
+                    "give the findings as a file",
+                ));
+            }
+            let (batches, files) = inputs.read()?;
+            let (at, dir) = (at.map(|commit| commit.to_string()), repo.prefix().display().to_string());
+            (batches, SavedInputs { files, format: inputs.format_name(), at, root: options.root.clone(), dir })
+        }
+    };
+    if let Some(commit) = &inputs.at {
+        batches.iter_mut().flat_map(|batch| &mut batch.findings).for_each(|finding| finding.at = Some(commit.clone()));
     }
     if !sets_grouping && apply::is_one_patch(&batches) {
         options.grouping = Grouping::All;
@@ -145,7 +162,25 @@ pub fn run(mut args: Args) -> CommandResult {
         Ok(apply::apply(context, batches))
     };
     screen.clear();
-    output.show(&report?)
+    output.keeping(inputs).show(&report?)
+}
+
+/// The earlier run's findings. All are read again, since those that landed show how the lines have moved since.
+fn take_up(earlier: SavedRun, options: &mut Options) -> Result<(Vec<Batch>, SavedInputs), Failure> {
+    let run = earlier.report["run"].as_str().unwrap_or_default();
+    let inputs = match earlier.inputs {
+        Some(inputs) => inputs,
+        None if earlier.open.is_empty() => SavedInputs::default(),
+        None => {
+            return Err(Failure::usage(
+                format!("run {run} was not one of git fix apply, and has no input to take up"),
+                "run its command again: lint, plan and review each find what is still open",
+            ));
+        }
+    };
+    options.root.clone_from(&inputs.root);
+    options.selection.retried = Some(earlier.open.into_iter().collect());
+    Ok((read_again(&inputs)?, inputs))
 }
 
 impl Args {

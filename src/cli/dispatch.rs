@@ -8,7 +8,7 @@ use super::exit::Failure;
 use super::overview::with_grouped_help;
 use super::{
     apply, audit, commit, completions, doctor, drive, fork, hooks, lint, log, pick, plan, print, recover, review, run,
-    run_hook, setup, undo, verify,
+    run_hook, setup, show, undo, verify,
 };
 
 /// Turn unchecked changes into verified commits
@@ -49,6 +49,7 @@ enum Command {
     Undo(undo::Args),
     Recover(recover::Args),
     Log(log::Args),
+    Show(show::Args),
     Fork(Box<fork::Args>),
     Commit(Box<commit::Args>),
     Pick(Box<pick::Args>),
@@ -84,6 +85,7 @@ pub fn main() -> ExitCode {
         Command::RunHook(args) => run_hook::run(*args),
         Command::Undo(args) => undo::run(&args),
         Command::Recover(args) => recover::run(&args),
+        Command::Show(args) => show::run(&args),
         Command::Log(args) => log::run(&args),
     };
     result.unwrap_or_else(Failure::report).into()

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 use clap::builder::PossibleValue;
 
 use super::exit::Failure;
+use crate::audit::reports::{InputFile, SavedInputs};
 use crate::input::{self, Format};
 use crate::model::Batch;
 use crate::os;
@@ -59,28 +60,47 @@ impl Inputs {
         self.paths.iter().any(|path| is_stdin(path))
     }
 
-    pub fn read(&self) -> Result<Vec<Batch>, Failure> {
-        let batches = self.paths.iter().map(|path| read(path, self.format)).collect::<Result<Vec<_>, _>>()?;
+    pub fn format_name(&self) -> Option<String> {
+        self.format.map(|format| format.name().to_owned())
+    }
+
+    /// The findings, and the files as they were read.
+    pub fn read(&self) -> Result<(Vec<Batch>, Vec<InputFile>), Failure> {
+        let (mut batches, mut files) = (Vec::new(), Vec::new());
+        for path in &self.paths {
+            let name = if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() };
+            let (bytes, written) = load(path).map_err(|error| {
+                Failure::usage(
+                    format!("cannot read {name}: {error}"),
+                    "name a file of findings, or - for standard input",
+                )
+            })?;
+            let file = InputFile { bytes, written };
+            batches.push(parse(&name, &file, self.format)?);
+            files.push(file);
+        }
         if batches.iter().map(|batch| batch.findings.len()).sum::<usize>() > input::MAX_FINDINGS {
             return Err(Failure::usage(
                 format!("the inputs pass the limit of {} findings", input::MAX_FINDINGS),
                 "apply them in several runs",
             ));
         }
-        Ok(batches)
+        Ok((batches, files))
     }
 }
 
-fn read(path: &Path, format: Option<Format>) -> Result<Batch, Failure> {
-    let name = if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() };
-    let (bytes, written) = load(path).map_err(|error| {
-        Failure::usage(format!("cannot read {name}: {error}"), "name a file of findings, or - for standard input")
-    })?;
+/// Reads an earlier run's inputs as that run did.
+pub fn read_again(saved: &SavedInputs) -> Result<Vec<Batch>, Failure> {
+    let format = input::all_formats().into_iter().find(|format| Some(format.name()) == saved.format.as_deref());
+    saved.files.iter().map(|file| parse("the earlier run's input", file, format)).collect()
+}
+
+fn parse(name: &str, file: &InputFile, format: Option<Format>) -> Result<Batch, Failure> {
     let batch = match format {
-        Some(format) => input::read_as(&bytes, format),
-        None => input::read(&bytes),
+        Some(format) => input::read_as(&file.bytes, format),
+        None => input::read(&file.bytes),
     };
-    batch.map(|batch| Batch { written, ..batch }).map_err(|error| match error.line {
+    batch.map(|batch| Batch { written: file.written, ..batch }).map_err(|error| match error.line {
         Some(line) => Failure::usage(format!("{name}:{line}: {}", error.message), error.next),
         // Scripts match these messages exactly, so the input's name goes on the second line.
         None => Failure::usage(error.message, format!("{name}: {}", error.next)),

@@ -238,6 +238,7 @@ impl ControlArgs {
                 skip: self.skip,
                 pathspecs: self.path,
                 changed_lines: self.changed,
+                retried: None,
             },
             grouping: self.group.map_or(options.grouping, |group| match group {
                 GroupArg::Finding => Grouping::Finding,

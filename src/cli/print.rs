@@ -68,6 +68,14 @@ pub fn halt(halt: &Wording) -> String {
     format!("{}\n{}\n{output}", one_line(&halt.message).style(BAD), one_line(&halt.next))
 }
 
+/// The text with its colours only if standard error shows them.
+pub fn as_shown(text: &str) -> String {
+    match anstream::AutoStream::choice(&std::io::stderr()) {
+        anstream::ColorChoice::Never => anstream::adapter::strip_str(text).to_string(),
+        _ => text.to_owned(),
+    }
+}
+
 pub fn indented(text: &str) -> String {
     printable(text).trim_end().lines().map(|line| format!("    {line}\n")).collect()
 }

@@ -9,16 +9,15 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use owo_colors::OwoColorize;
 
-use super::print::{self, QUIET, WARN};
-use crate::model::text::{count, one_line, printable, short};
-use crate::model::{Event, Observer, Placement, SearchNews};
+use super::print;
+use super::questions::{approve, confirm};
+use crate::model::text::{one_line, printable};
+use crate::model::{Event, Observer, SearchNews};
 use crate::os;
-use crate::pipeline::{Choice, Preview, Proposal, Ui};
+use crate::pipeline::{Choice, Decision, Preview, Proposal, Ui};
 
 /// Quick counted work gets no bar.
 const BAR_AFTER: Duration = Duration::from_millis(300);
-const COMMITS_SHOWN: usize = 20;
-const DIFF_LINES_SHOWN: usize = 200;
 
 pub struct Silent;
 
@@ -84,6 +83,10 @@ impl Screen {
 
     /// The answer in lower case; `None` at the end of input.
     fn ask(&self, question: &str) -> Result<Option<String>> {
+        Ok(self.ask_as_typed(question)?.map(|answer| answer.to_lowercase()))
+    }
+
+    fn ask_as_typed(&self, question: &str) -> Result<Option<String>> {
         print::err(&format!("{} ", question.bold()));
         let mut line = Vec::new();
         let read = match &self.terminal {
@@ -93,7 +96,7 @@ impl Screen {
         if read == 0 || !self.has_terminal() {
             print::err("\n");
         }
-        Ok((read > 0).then(|| String::from_utf8_lossy(&line).trim().to_lowercase()))
+        Ok((read > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned()))
     }
 }
 
@@ -166,76 +169,15 @@ impl Ui for Screen {
 
     fn choose(&self, proposal: &Proposal<'_>) -> Result<Option<Choice>> {
         self.clear();
-        let Proposal { number, total, finding, location, change } = proposal;
-        let mut text = format!(
-            "\n[{number}/{total}] {} {}  {}\n",
-            finding.severity.name(),
-            one_line(location).bold(),
-            one_line(&finding.summary)
-        );
-        for (label, value) in [("why: ", &finding.why), ("hint:", &finding.hint), ("check:", &finding.verify_cmd)] {
-            if let Some(value) = value {
-                text += &format!("  {} {}\n", label.style(QUIET), printable(value.trim()).replace('\n', "\n        "));
-            }
-        }
-        text += &match change {
-            Ok(diff) => print::diff(diff),
-            Err(reason) => format!("  {}\n", one_line(reason).style(WARN)),
-        };
-        print::err(&text);
-        let question =
-            if change.is_ok() { "[f]ix, [d]efer, follow-[u]p or [s]kip?" } else { "[d]efer, follow-[u]p or [s]kip?" };
-        while let Some(answer) = self.ask(question)? {
-            return Ok(Some(match answer.as_str() {
-                "f" | "fix" => Choice::Fix,
-                "d" | "defer" => Choice::Defer,
-                "u" | "follow-up" | "followup" => Choice::FollowUp,
-                "s" | "skip" => Choice::Skip,
-                _ => continue,
-            }));
-        }
-        Ok(None)
+        approve::choose(proposal, &|question| self.ask(question))
     }
 
-    fn confirm(&self, preview: &Preview<'_>) -> Result<bool> {
+    fn confirm(&self, preview: &Preview<'_>) -> Result<Decision> {
         self.clear();
-        let list = |most: usize| -> String {
-            preview
-                .commits
-                .iter()
-                .take(most)
-                .map(|(sha, subject)| format!("{} {}\n", short(sha).style(WARN), one_line(subject)))
-                .collect()
-        };
-        let is_cut = preview.commits.len() > COMMITS_SHOWN || preview.diff.lines().nth(DIFF_LINES_SHOWN).is_some();
-        let start_of_diff: String = preview.diff.split_inclusive('\n').take(DIFF_LINES_SHOWN).collect();
-        print::err(&format!("{}\n{}\n", list(COMMITS_SHOWN), print::diff(&start_of_diff)));
-        if is_cut {
-            let mut whole = count(preview.diff.lines().count(), "line");
-            if !preview.commits.is_empty() {
-                whole = format!("{} and {whole}", count(preview.commits.len(), "commit"));
-            }
-            print::err(&format!("{}\n", format!("this is the start of {whole} of diff; `a` shows all").style(QUIET)));
-        }
-        for line in &preview.summary {
-            print::err(&format!("{}\n", one_line(line)));
-        }
-        let place = one_line(preview.branch.unwrap_or("the detached HEAD"));
-        let fixes = count(preview.fixes, "fix");
-        let action = match preview.placement {
-            Placement::Commits => format!("Land {} on {place}", count(preview.commits.len(), "commit")),
-            Placement::Amend => format!("Fold {fixes} into the last commit of {place}"),
-            Placement::Staged => format!("Stage {fixes}"),
-            Placement::Files => format!("Write {fixes} to your files"),
-        };
-        let question = format!("{action}? [y/N{}]", if is_cut { "/a" } else { "" });
-        loop {
-            match self.ask(&question)?.as_deref() {
-                Some("y" | "yes") => return Ok(true),
-                None | Some("" | "n" | "no") => return Ok(false),
-                Some("a") => print::err(&format!("{}\n{}\n", list(usize::MAX), print::diff(&preview.diff))),
-                Some(_) => {}
-            }
-        }
+        confirm::decide(preview, &|question| self.ask_as_typed(question))
+    }
+
+    fn edit_diff(&self, editor: &str, diff: &str) -> Result<Option<String>> {
+        approve::edit(editor, diff)
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::call::{Answer, Call};
+use super::hidden::Hidden;
 use super::preset::{Preset, presets_on_path};
 use super::{describe, editor};
 use crate::model::halt::FixerHalt;
@@ -48,6 +49,12 @@ impl Agent {
 
     pub fn is_editor(&self) -> bool {
         self.kind == Kind::Editor
+    }
+
+    /// How many bytes of output fit into its prompt. A preset's model has a window of 200,000 tokens or more, which
+    /// must hold the rest of the prompt and the agent's work too.
+    pub fn room_for_output(&self) -> usize {
+        if self.is_preset() { 400_000 } else { usize::MAX }
     }
 
     pub fn default_model(&self, tier: ModelTier) -> Option<&str> {
@@ -104,6 +111,11 @@ impl Agent {
             let path = call.scratch.join(name);
             File::create(&path).with_context(|| format!("cannot write {}", path.display()))
         };
+        let settings = match self.kind {
+            Kind::Preset(preset) if !call.trusts_branch => preset.settings_without_a_switch(),
+            _ => &[],
+        };
+        let _hidden = Hidden::hide(call.fork, settings.iter().copied().filter(|name| (call.is_committed)(name)))?;
         let exit = call.prepare(command).input(call.prompt).supervise_apart(
             &create("stdout")?,
             &create("stderr")?,

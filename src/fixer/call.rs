@@ -36,6 +36,15 @@ pub struct Call<'a> {
     pub editor: &'a str,
     /// An empty directory outside the fork, which is left as the log of this call.
     pub scratch: &'a Path,
+    pub fork: &'a Path,
+    /// A directory outside the fork with files that the prompt names.
+    pub attachments: Option<&'a Path>,
+    /// The command that a fixer may run.
+    pub test_command: Option<&'a str>,
+    /// Whether the agent may load the hooks and servers that the branch sets up for it.
+    pub trusts_branch: bool,
+    /// Whether the branch has a file or a directory of this name at its root.
+    pub is_committed: &'a dyn Fn(&str) -> bool,
     /// Sets the fork as the command's directory, and its environment.
     pub enter: &'a dyn Fn(Cmd) -> Cmd,
 }

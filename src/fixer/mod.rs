@@ -4,6 +4,8 @@ mod agent;
 mod call;
 mod describe;
 mod editor;
+mod hidden;
+pub mod overflow;
 mod preset;
 pub mod prompt;
 pub mod reply;
@@ -11,4 +13,4 @@ pub mod rules;
 
 pub use agent::Agent;
 pub use call::{Answer, Call, Role};
-pub use preset::presets_on_path;
+pub use preset::{PROJECT_SETTINGS, presets_on_path};

@@ -19,6 +19,10 @@ pub enum Preset {
 const ALL: [Preset; 5] = [Preset::Claude, Preset::Codex, Preset::Gemini, Preset::Opencode, Preset::Aider];
 const AIDER_HISTORY: &str = "aider-model.log";
 
+/// Where a project sets up hooks, servers and plugins for these programs.
+pub const PROJECT_SETTINGS: [&str; 8] =
+    [".claude", ".mcp.json", ".codex", ".gemini", ".opencode", "opencode.json", "opencode.jsonc", ".aider.conf.yml"];
+
 pub fn presets_on_path() -> Vec<&'static str> {
     ALL.map(Preset::name).into_iter().filter(|name| which::which(name).is_ok()).collect()
 }
@@ -48,6 +52,41 @@ impl Preset {
         }
     }
 
+    /// The project's settings that it has no flag to ignore. A `.env` can set any of its options.
+    pub fn settings_without_a_switch(self) -> &'static [&'static str] {
+        match self {
+            Self::Claude | Self::Opencode => &[],
+            Self::Codex => &[".codex"],
+            Self::Gemini => &[".gemini", ".env"],
+            Self::Aider => &[".aider.conf.yml", ".env"],
+        }
+    }
+
+    /// The flags that let it run the tests and read the attachments. Codex and opencode may run commands anyway.
+    fn permissions(self, call: &Call<'_>) -> Vec<String> {
+        let whole = call.test_command.filter(|_| call.role == Role::Fixer);
+        // These programs judge each command of a compound one on its own.
+        let commands =
+            whole.into_iter().flat_map(|whole| whole.split(['\n', ';', '|']).flat_map(|part| part.split("&&")));
+        let commands = commands.map(|command| command.trim_start_matches(['(', ' ']).trim_end_matches([')', ' ']));
+        // A bracket or a comma would end the rule early, so the rule stops short of it.
+        let commands =
+            commands.filter_map(|command| command.split(['(', ')', ',']).next()).filter(|start| !start.is_empty());
+        let dir = call.attachments.map(|dir| dir.display());
+        match self {
+            Self::Claude => (commands.map(|command| format!("--allowedTools=Bash({command}*)")))
+                .chain(dir.map(|dir| format!("--add-dir={dir}")))
+                .collect(),
+            Self::Gemini => (commands.map(|command| format!("--allowed-tools=run_shell_command({command})")))
+                .chain(dir.map(|dir| format!("--include-directories={dir}")))
+                .collect(),
+            Self::Aider => {
+                whole.into_iter().flat_map(|whole| [format!("--test-cmd={whole}"), "--auto-test".into()]).collect()
+            }
+            Self::Codex | Self::Opencode => Vec::new(),
+        }
+    }
+
     /// The prompt comes on standard input.
     pub fn command(self, call: &Call<'_>) -> Cmd {
         let (always, fixer, reviewer) = match self {
@@ -70,15 +109,27 @@ impl Preset {
         };
         let by_role = if call.role == Role::Reviewer { reviewer } else { fixer };
         // Joined with `=`, a model's name cannot be taken for a flag.
-        let command = Cmd::new(self.name())
+        let mut command = Cmd::new(self.name())
             .args(always.split_whitespace().chain(by_role.split_whitespace()))
-            .args(call.model.map(|model| format!("--model={model}")));
+            .args(call.model.map(|model| format!("--model={model}")))
+            .args(self.permissions(call));
+        if !call.trusts_branch {
+            command = match self {
+                Self::Claude => command.args(["--setting-sources=user", "--strict-mcp-config"]),
+                Self::Opencode => command.env("OPENCODE_DISABLE_PROJECT_CONFIG", "1"),
+                _ => command,
+            };
+        }
         match self {
             // It would send any file on the machine that a finding names as `@path`.
             Self::Claude => command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
             Self::Codex => command.arg("-"),
             Self::Opencode if call.role == Role::Reviewer => {
                 command.env("OPENCODE_PERMISSION", r#"{"edit":"deny","bash":"deny"}"#)
+            }
+            Self::Opencode if let Some(dir) = call.attachments => {
+                let rule = serde_json::json!({"external_directory": {format!("{}/*", dir.display()): "allow"}});
+                command.env("OPENCODE_PERMISSION", rule.to_string())
             }
             Self::Aider => command
                 .arg("--llm-history-file")

@@ -41,5 +41,5 @@ pub use result::{LandedCommit, RunResult};
 pub use run::{Run, run};
 pub use session::{Session, fix_and_land};
 pub use target::{Snapshot, Target};
-pub use ui::{Choice, Preview, Proposal, Ui};
+pub use ui::{Choice, Decision, Droppable, Preview, Proposal, Ui};
 pub use uncommitted::reversed;

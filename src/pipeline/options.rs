@@ -93,6 +93,15 @@ pub struct Selection {
     pub skip: Vec<String>,
     pub pathspecs: Vec<String>,
     pub changed_lines: bool,
+    /// The fingerprints of the findings that an earlier run left open. The report has no others.
+    pub retried: Option<std::collections::HashSet<String>>,
+}
+
+impl Selection {
+    /// Without `--retry`, every finding is.
+    pub fn is_retried(&self, fingerprint: &str) -> bool {
+        self.retried.as_ref().is_none_or(|retried| retried.contains(fingerprint))
+    }
 }
 
 #[derive(Debug, Clone, Default)]

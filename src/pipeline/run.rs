@@ -196,6 +196,7 @@ impl<'a> Run<'a> {
     fn finish(self, halt: Option<Halt>) -> RunResult {
         let mut result = self.result;
         result.items.retain(|item| !matches!(item.state, State::Withdrawn));
+        result.items.retain(|item| self.context.options.selection.is_retried(&item.fingerprint));
         result.notes.extend(self.closing_notes);
         result.notes.extend(self.context.repo.forks().take_notes());
         result.notes.extend(agents::notes(&result.items));

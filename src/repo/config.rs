@@ -42,6 +42,12 @@ impl<'a> GitConfig<'a> {
         self.repo.git(["var", "GIT_EDITOR"]).text()
     }
 
+    /// The command that pages git's output, unless that is turned off.
+    pub fn pager(&self) -> Result<Option<String>> {
+        let pager = self.repo.git(["var", "GIT_PAGER"]).answer()?;
+        Ok(pager.filter(|pager| !matches!(pager.trim(), "" | "cat")))
+    }
+
     /// Sets `key` in the repository's own configuration, or with no value removes it there.
     pub fn set_locally(&self, key: &str, value: Option<&str>) -> Result<()> {
         match value {

@@ -25,7 +25,7 @@ mod repository;
 mod worktree;
 
 pub use config::{ConfigEntry, user_config};
-pub use files::{remove, write_atomically};
+pub use files::{paths_in, remove, write_atomically};
 pub use fork::{CherryPick, DISCARDED_REF, Fork, ForkHead, Leftovers, NamedFork, Patched};
 pub use history::{FixCommit, Merged, StoredCommit};
 pub use hooks::{UserHook, is_in_own_hook};

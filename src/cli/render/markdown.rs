@@ -99,7 +99,7 @@ pub fn escaped(text: &str) -> String {
         .collect()
 }
 
-fn fenced(text: &str) -> String {
+pub fn fenced(text: &str) -> String {
     let fence = fence_for(text);
     format!("{fence}text\n{}\n{fence}\n", printable(text.trim_end()))
 }

@@ -14,16 +14,21 @@ use serde::Serialize;
 use super::exit::{Exit, Failure};
 use super::options::{Format, ReportArgs};
 use super::{CommandResult, print};
+use crate::audit::reports::{Reports, SavedInputs, SavedRun};
 use crate::model::text::{inert_json, printable};
 use crate::os;
 use crate::repo::Repo;
 use crate::workflow::report::Report;
 use crate::workflow::report::{self, Drive};
 
+pub use markdown::{escaped, fenced};
+
 pub struct Output {
     format: Format,
     file: Option<(PathBuf, Format)>,
     verbose: bool,
+    reports: Reports,
+    inputs: Option<SavedInputs>,
 }
 
 fn overwrites(path: &Path) -> Failure {
@@ -54,7 +59,37 @@ impl Output {
                 return Err(overwrites(path));
             }
         }
-        Ok(Self { format: args.format.unwrap_or(Format::Text), file, verbose: args.verbose })
+        Ok(Self {
+            format: args.format.unwrap_or(Format::Text),
+            file,
+            verbose: args.verbose,
+            reports: Reports::of(repo),
+            inputs: None,
+        })
+    }
+
+    /// Saves these with the report, for `--retry`.
+    pub fn keeping(self, inputs: SavedInputs) -> Self {
+        Self { inputs: Some(inputs), ..self }
+    }
+
+    /// For `git fix show`. A run with no findings would only hide the one before it.
+    fn save(&self, report: &Report) -> Result<()> {
+        if report.findings.is_empty() {
+            return Ok(());
+        }
+        let mut whole = serde_json::to_value(report)?;
+        let entries = whole["findings"].as_array_mut().into_iter().flatten();
+        for (entry, finding) in entries.zip(&report.findings).filter(|(_, finding)| finding.diff.is_some()) {
+            entry["diff"] = finding.diff.clone().into();
+        }
+        let open: Vec<String> = report.findings.iter().filter_map(|entry| entry.to_retry.clone()).collect();
+        let markdown = String::from_utf8(self.plain(report, Format::Markdown)?)?;
+        let mut saved = SavedRun::new(whole, text::render(report, true), markdown, open);
+        if !saved.open.is_empty() {
+            saved.inputs = self.inputs.clone();
+        }
+        self.reports.save(&report.run, &saved)
     }
 
     /// Fails if saving the report would overwrite an input.
@@ -71,6 +106,9 @@ impl Output {
                 print::note("no finding would go to a fixer");
             }
             return Ok(Exit::Done);
+        }
+        if let Err(error) = self.save(report) {
+            print::warning(&format!("{error:#}; git fix show will not have this run"));
         }
         let is_text = self.format == Format::Text;
         let diff = report.diff.as_deref().map(|diff| print::diff(diff) + "\n").unwrap_or_default();

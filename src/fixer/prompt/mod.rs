@@ -4,6 +4,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::time::Duration;
+
 use super::describe;
 use crate::model::text::one_line;
 use crate::model::{Finding, Review, Scope, Severity};
@@ -47,6 +49,11 @@ pub struct Job<'a> {
     pub round: usize,
     /// The full evidence of each failed round.
     pub earlier: &'a [String],
+    /// The diff of the latest round that failed.
+    pub failed_diff: &'a str,
+    pub test_output: &'a str,
+    pub test_command: Option<&'a str>,
+    pub timeout: Duration,
     pub needs_diagnosis: bool,
 }
 
@@ -74,7 +81,11 @@ pub fn for_fixer(job: &Job<'_>) -> String {
         ("frozen", one_line(&brief.frozen.join(", "))),
         ("consider", flag(job.finding.severity == Severity::Consider)),
         ("diff", data(job.branch_diff)),
-        ("test_output", data(brief.test_output.as_deref().unwrap_or_default())),
+        ("test_output", data(job.test_output)),
+        ("test_command", data(job.test_command.unwrap_or_default())),
+        ("failed_diff", data(job.failed_diff)),
+        ("timeout", job.timeout.as_secs().to_string()),
+        ("nit", flag(job.finding.severity == Severity::Nit)),
         ("round", job.round.to_string()),
         ("earlier", earlier.join("\n\n")),
         ("needs_diagnosis", flag(job.needs_diagnosis)),

@@ -29,6 +29,10 @@ fn prompt(finding: &Finding, text: Option<&str>) -> String {
         branch_diff: text.unwrap_or(""),
         round: 1 + earlier.len(),
         earlier: &earlier,
+        failed_diff: "",
+        test_output: "",
+        test_command: None,
+        timeout: Duration::from_secs(60),
         needs_diagnosis: true,
     })
 }

@@ -13,7 +13,7 @@ pub struct Judgement {
 
 const VERDICTS: [&str; 2] = ["PASS", "FAIL"];
 
-/// Only `PASS` on the first line passes, and only if no later line takes it back.
+/// `PASS` passes on the first line or on a line of its own, unless the answer gives another verdict too.
 pub fn read_review(text: &str) -> Judgement {
     let mut all = blocks::split(text.trim());
     // The whole answer may be in a fence.
@@ -35,14 +35,17 @@ pub fn read_review(text: &str) -> Judgement {
         Block::Line(line) => blocks::verdict(line, &VERDICTS).map(|(verdict, rest)| (verdict, rest.to_owned())),
         Block::Code { .. } => None,
     };
-    let Some((verdict, rest)) = said.first().and_then(stated) else {
-        let reasons = format!("no PASS or FAIL on the first line\n{}", join(said)).trim_end().to_owned();
-        return Judgement { passed: false, reasons, discovered };
+    let mut verdicts = said.iter().enumerate().filter_map(|(at, block)| Some((at, stated(block)?)));
+    let Some((at, (verdict, rest))) = verdicts.find(|(at, (_, rest))| *at == 0 || rest.is_empty()) else {
+        let reasons = format!("no PASS or FAIL on the first line, or on a line of its own\n{}", join(said));
+        return Judgement { passed: false, reasons: reasons.trim_end().to_owned(), discovered };
     };
-    let mut reasons = format!("{rest}\n{}", join(&said[1..])).trim().to_owned();
+    let ahead = join(&said[..at]);
+    let mut reasons = format!("{ahead}{rest}\n{}", join(&said[at + 1..])).trim().to_owned();
     // As in `PASS: no`.
-    let is_denied = rest.split(|c: char| !c.is_alphabetic()).any(|word| word == "FAIL")
-        || matches!(rest.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str(), "no" | "false");
+    let is_denied =
+        [&rest, &ahead].iter().flat_map(|text| text.split(|c: char| !c.is_alphabetic())).any(|word| word == "FAIL")
+            || matches!(rest.trim_matches(|c: char| !c.is_alphabetic()).to_lowercase().as_str(), "no" | "false");
     let is_taken_back =
         verdict == "PASS" && (is_denied || all.iter().filter_map(stated).any(|(verdict, _)| verdict == "FAIL"));
     if is_taken_back {

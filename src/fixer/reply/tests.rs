@@ -110,15 +110,23 @@ fn edits_are_read_with_or_without_a_fence() {
 }
 
 #[test]
-fn only_pass_on_the_first_line_passes() {
-    for text in ["PASS", "\r\n**PASS** — fine\r\n", "## Verdict: PASS", "```\nPASS\n```\nfine", "PASS\n> FAIL", "Pass"]
-    {
+fn only_a_plain_pass_passes() {
+    for text in [
+        "PASS",
+        "\r\n**PASS** — fine\r\n",
+        "## Verdict: PASS",
+        "```\nPASS\n```\nfine",
+        "PASS\n> FAIL",
+        "Pass",
+        "Looks fine.\nPASS",
+    ] {
         assert!(read_review(text).passed, "{text}");
     }
     for text in [
         "",
         "FAIL",
-        "Looks fine.\nPASS",
+        "I would say FAIL.\nPASS",
+        "It looks so.\nPASS, if the caller is mended",
         "PASS or FAIL",
         "PASS/FAIL",
         "PASSABLE",

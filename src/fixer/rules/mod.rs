@@ -1,8 +1,10 @@
 //! What a fixer's change must not do, and which findings get the strong model. Nothing here does I/O.
 
+mod assertions;
 mod changed;
 mod comments;
 mod difficulty;
+mod spacing;
 mod stray;
 mod subject;
 mod suite;
@@ -26,4 +28,6 @@ pub fn fault(finding: &Finding, changes: &[Changed<'_>], test_command: Option<&s
     (files.iter().find_map(|file| comments::about_the_review(finding, file)))
         .or_else(|| suite::weakened(finding, &files))
         .or_else(|| files.iter().find_map(|file| test_command::redefined(finding, file, test_command)))
+        .or_else(|| assertions::weakened(finding, &files))
+        .or_else(|| spacing::alone(finding, &files))
 }

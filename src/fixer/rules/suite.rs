@@ -86,7 +86,7 @@ pub fn is_test_file(path: &RepoPath) -> bool {
         || stem.ends_with("Tests")
 }
 
-fn excerpt(line: &str) -> String {
+pub fn excerpt(line: &str) -> String {
     truncate(&one_line(line), 120)
 }
 
@@ -109,24 +109,47 @@ fn skips<'a>(path: &RepoPath, text: &'a str) -> impl Iterator<Item = &'a str> {
     })
 }
 
+/// The skips in the changed file, less those of the tests that the change adds, which hide nothing that ran before.
+fn skips_of_old_tests<'a>(file: &'a File<'_>) -> impl Iterator<Item = &'a str> {
+    let (before, after) = (tests(file.path, &file.before), tests(file.path, &file.after));
+    // Otherwise a test with a new name may be an old one.
+    let keeps_all = before.iter().all(|test| after.contains(test));
+    skips(file.path, &file.after).filter(move |skip| {
+        // Both are slices of one text, so their addresses give their order.
+        let owner = if skip.starts_with(['@', '#', '[']) {
+            after.iter().find(|test| test.as_ptr() >= skip.as_ptr())
+        } else {
+            after.iter().rfind(|test| test.as_ptr() <= skip.as_ptr())
+        };
+        let between = |test: &str| {
+            let [from, to] = [test.as_ptr().min(skip.as_ptr()), test.as_ptr().max(skip.as_ptr())];
+            &file.after[from.addr() - file.after.as_ptr().addr()..to.addr() - file.after.as_ptr().addr()]
+        };
+        let covers_others =
+            [".only", "fit(", "describe", "pytestmark", "collect_ignore"].iter().any(|mark| skip.contains(mark));
+        let is_new_tests = |test: &&str| !before.contains(test) && !between(test).contains("class ");
+        !keeps_all || covers_others || !owner.is_some_and(is_new_tests)
+    })
+}
+
 fn skipped(finding: &Finding, files: &[&File<'_>]) -> Option<String> {
     const ASKS: &str = "skip skipped skipping skipif xfail ignore disable quarantine";
     let before: Vec<&str> = files.iter().flat_map(|file| skips(file.path, &file.before)).collect();
     // A new file's skips hide nothing that ran before, unless it stands in for one that is gone.
     let counts =
         |file: &&&File<'_>| !file.is_new || file.path.name() == "conftest.py" || files.iter().any(|f| f.is_deleted);
-    let after = files.iter().filter(counts).map(|file| skips(file.path, &file.after).count());
+    let after = files.iter().filter(counts).map(|file| skips_of_old_tests(file).count());
     if after.sum::<usize>() <= before.len() {
         return None;
     }
     files.iter().filter(counts).find_map(|file| {
-        let line = *added(skips(file.path, &file.before), skips(file.path, &file.after)).first()?;
+        let line = *added(skips(file.path, &file.before), skips_of_old_tests(file)).first()?;
         (!asks(finding, file, ASKS)).then(|| format!("skipped a test in {}: {}", file.path, excerpt(line)))
     })
 }
 
 /// The line that names each test.
-fn tests<'a>(path: &RepoPath, text: &'a str) -> Vec<&'a str> {
+pub fn tests<'a>(path: &RepoPath, text: &'a str) -> Vec<&'a str> {
     let is_test = is_test_file(path);
     let mut found = Vec::new();
     // A test attribute has come, and its function has not yet.
@@ -178,12 +201,12 @@ fn goes_with_removed_code(finding: &Finding, test: &str) -> bool {
     })
 }
 
-fn sentences(finding: &Finding) -> impl Iterator<Item = &str> {
+pub fn sentences(finding: &Finding) -> impl Iterator<Item = &str> {
     texts(finding).flat_map(|text| text.split(['\n', ';'])).flat_map(|text| text.split(". "))
 }
 
 /// Whether the sentence has one of the words, and does not forbid it.
-fn wants(sentence: &str, set: &str) -> bool {
+pub fn wants(sentence: &str, set: &str) -> bool {
     let words = words(sentence);
     // `t` is what is left of "don't".
     let is_forbidden = |at: usize| any_in(&words[at.saturating_sub(4)..at], "not never without t no");

@@ -147,3 +147,50 @@ fn the_strong_model_goes_by_severity_tag_and_hint() {
         assert_eq!(needs_strong_model(&finding), is_strong, "{hint}");
     }
 }
+
+#[test]
+fn white_space_alone_is_a_fault_unless_it_matters_or_is_asked_for() {
+    let is_fault =
+        |summary, path, before, after| check(&finding(path, summary), &[(path, before, after)], "true").is_some();
+    assert!(is_fault("slow", "a.py", "x=1\n", "\nx = 1  \n"));
+    assert!(is_fault("slow", "a.js", "f()\n", "  f( )\n"));
+    assert!(!is_fault("two blank lines are expected", "a.py", "x\n", "\nx\n"));
+    assert!(!is_fault("returns too early", "a.py", "for a in b:\n  f()\n  return\n", "for a in b:\n  f()\nreturn\n"));
+    assert!(!is_fault("words run together", "a.js", "f('a,b')\n", "f('a, b')\n"));
+    assert!(!is_fault("the test is broken", "a.sh", "[$a]\n", "[ $a ]\n"));
+}
+
+#[test]
+fn an_assertion_may_change_but_not_go_or_demand_less() {
+    let before = "def test_a():\n    assert f(1) == 2\n";
+    let found = |summary, line: &str| {
+        check(
+            &finding("test_a.py", summary),
+            &[("test_a.py", before, &before.replace("assert f(1) == 2", line))],
+            "true",
+        )
+    };
+    for line in [
+        "pass",
+        "# assert f(1) == 2",
+        "assert True",
+        "assert f(1) is not None",
+        "assert f(1) >= 0",
+        "assert f(1)",
+        "assert f(1) == 2 or f(1) == 3",
+    ] {
+        assert!(found("test_a fails with an AssertionError", line).is_some(), "{line}");
+        assert_eq!(found("relax this brittle assertion", line), None);
+    }
+    for line in ["assert f(1) == 3", "assert f(1) == 2\n    assert f(2) > 0", "self.assertEqual(f(1), 2)"] {
+        assert_eq!(found("f is off by one", line), None, "{line}");
+    }
+}
+
+#[test]
+fn a_new_test_may_be_skipped_on_some_platform() {
+    let skip = "@pytest.mark.skipif(sys.platform == \"win32\", reason=\"no fork\")\n";
+    let found = |after: String| check(&finding("b.py", "slow"), &[("test_a.py", ONE, &after)], "true");
+    assert_eq!(found(format!("{ONE}{skip}def test_b():\n    assert f()\n")), None);
+    assert!(found(format!("def test_b():\n    assert f()\n{skip}{ONE}")).is_some());
+}

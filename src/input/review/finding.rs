@@ -60,6 +60,10 @@ impl<'a> Candidate<'a> {
         }
     }
 
+    pub fn mentions_a_file(&self) -> bool {
+        !self.mentioned.is_empty()
+    }
+
     /// Whether it has the fields of a finding, such as `Problem:` or `Fix:`.
     pub fn is_labelled(&self) -> bool {
         let is_of_finding = |block: &Block| {

@@ -26,7 +26,6 @@ pub use title::severity_in;
 pub const FORMAT: Format = Format { aliases: &["md"], ..Format::new("markdown", Reader::Review) };
 
 /// The findings in a review or a comment, in the order in which it has them. One that names no place has no `file`.
-#[allow(dead_code, reason = "for the body of a review on a forge")]
 pub fn findings(text: &str) -> Vec<Finding> {
     search(&normalize::with_lf(text)).findings
 }

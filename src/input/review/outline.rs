@@ -152,6 +152,7 @@ fn is_finding(part: &Part<'_>, title: &Title, candidate: &Candidate<'_>, outer: 
         // A page that only mentions a line somewhere is not thereby one finding.
         _ if matches!(part.shape, Shape::Section { level: 0 | 1 }) => candidate.is_labelled(),
         Placing::Mentioned => true,
+        Placing::Unplaced if title.is_numbered && part.is_real_section() && candidate.mentions_a_file() => true,
         Placing::Unplaced => outer.lists_findings || title.severity.is_some() || candidate.is_labelled(),
     }
 }

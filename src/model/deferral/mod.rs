@@ -25,6 +25,8 @@ pub enum Deferral {
     ForFollowUp,
     Skipped,
     NoAnswer,
+    Dropped,
+    BuildsOnDropped,
 
     LogicBug,
     LongNit,
@@ -91,6 +93,7 @@ pub enum Filter {
     Skip,
     Path,
     Changed,
+    Retry,
 }
 
 /// What kind of finding came without an edit.
@@ -127,12 +130,15 @@ impl fmt::Display for Deferral {
                     Filter::Skip => "--skip",
                     Filter::Path => "--path",
                     Filter::Changed => "--changed",
+                    Filter::Retry => "--retry",
                 };
                 write!(f, "left out by {flag}")
             }
             Self::ByUser => f.write_str("deferred by user"),
             Self::ForFollowUp => f.write_str("left for a follow-up by user"),
             Self::Skipped => f.write_str("skipped by user"),
+            Self::Dropped => f.write_str("dropped by user before landing"),
+            Self::BuildsOnDropped => f.write_str("made on top of a fix that was dropped"),
             Self::NoAnswer => f.write_str("no answer given; apply again to be asked"),
 
             Self::LogicBug => f.write_str("logic bug, never patched automatically; review it and fix it by hand"),

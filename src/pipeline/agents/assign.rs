@@ -1,10 +1,9 @@
 //! Which findings share a worker, and which tries each one gets.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use crate::fixer::rules;
-use crate::model::halt::RunHalt;
-use crate::model::{Attempt, Halt, ModelTier, Severity};
+use crate::model::{Attempt, ModelTier, Severity};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Mode, Options, Workers};
 
@@ -14,40 +13,38 @@ fn has_one_worker(options: &Options) -> bool {
 
 /// Items with the same key share a worker, which sees their changes in order.
 pub(super) fn partition_key(options: &Options, item: &Item) -> Option<String> {
-    if has_one_worker(options) { None } else { item.finding.file.clone() }
+    if has_one_worker(options) { None } else { item.works_with.clone().unwrap_or_else(|| item.finding.file.clone()) }
 }
 
-struct Partition {
-    first: ItemId,
-    /// One finding that calls for the strong model brings it to the whole partition.
-    is_strong: bool,
+/// Where a finding comes in a worker's day: the more severe first, and otherwise in the fixed order.
+pub(super) fn turn(item: &Item) -> (usize, Severity, ItemId) {
+    (item.finding.brief.order, item.finding.severity, item.id)
 }
 
-/// Gives each job its partition and its tries. `first_round` is later than 1 for rework.
+/// Gives each job its tries. `first_round` is later than 1 for rework.
 pub fn assign(items: &mut [Item], options: &Options, first_round: usize) {
-    let mut partitions = HashMap::new();
+    // One finding that calls for the strong model brings it to the whole partition.
+    let mut partitions = HashMap::<Option<String>, bool>::new();
     for item in items.iter().filter(|item| item.verdict().is_none()) {
-        let new = Partition { first: item.id, is_strong: false };
-        partitions.entry(partition_key(options, item)).or_insert(new).is_strong |= if has_one_worker(options) {
+        *partitions.entry(partition_key(options, item)).or_default() |= if has_one_worker(options) {
             item.finding.severity == Severity::MustFix
         } else {
             rules::needs_strong_model(&item.finding)
         };
     }
     for item in items {
-        let (Some(partition), Some(job)) = (partitions.get(&partition_key(options, item)), &mut item.job) else {
+        let (Some(&is_strong), Some(job)) = (partitions.get(&partition_key(options, item)), &mut item.job) else {
             continue;
         };
         job.attempts = match item.finding.brief.attempts.as_slice() {
             [] if job.stated.is_some() => [Attempt::Exact].into(),
-            [] => usual_attempts(partition.is_strong, first_round),
+            [] => usual_attempts(is_strong, first_round),
             given => given.iter().cloned().collect(),
         };
         job.attempts.retain(|attempt| match attempt {
             Attempt::Exact => job.stated.is_some(),
             Attempt::Fixer { .. } => options.fixing.has_fixer(),
         });
-        job.partition = partition.first;
         job.round = first_round;
     }
 }
@@ -61,20 +58,6 @@ fn usual_attempts(is_strong: bool, first_round: usize) -> VecDeque<Attempt> {
         false => &[ModelTier::Standard; 3],
     };
     rounds.iter().skip(first_round - 1).map(|&tier| Attempt::Fixer { tier, model: None }).collect()
-}
-
-/// Two workers that rewrote the same lines have each left out what the other did, so neither fix is whole.
-pub fn halt_on_overlap<'a>(overlaps: impl Iterator<Item = (&'a Item, &'a Item)>) -> Result<(), Halt> {
-    let mut files = BTreeSet::new();
-    for (a, b) in overlaps {
-        if let (Some(job_a), Some(job_b)) = (&a.job, &b.job)
-            && job_a.partition != job_b.partition
-            && let (Some(first), Some(second)) = (a.change(), b.change())
-        {
-            files.extend(first.paths().into_iter().filter(|path| second.paths().contains(path)).cloned());
-        }
-    }
-    if files.is_empty() { Ok(()) } else { Err(RunHalt::WorkersOverlap(files.into_iter().collect()).into()) }
 }
 
 #[cfg(test)]
@@ -97,7 +80,7 @@ mod tests {
         options.fixing.show_prompt = true;
         assign(&mut items, &options, 1);
         let jobs = items.iter().flat_map(|item| &item.job);
-        let assigned: Vec<_> = jobs.map(|job| (job.partition.0, job.tier().unwrap(), job.attempts.len())).collect();
-        assert_eq!(assigned, [(0, ModelTier::Strong, 3), (0, ModelTier::Strong, 3), (2, ModelTier::Standard, 2)]);
+        let assigned: Vec<_> = jobs.map(|job| (job.tier().unwrap(), job.attempts.len())).collect();
+        assert_eq!(assigned, [(ModelTier::Strong, 3), (ModelTier::Strong, 3), (ModelTier::Standard, 2)]);
     }
 }

@@ -1,13 +1,15 @@
 //! What every worker of one round needs to know, and what follows a failed try.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::cache;
 use crate::config::Settings;
-use crate::fixer::Agent;
 use crate::fixer::prompt::{self, Standards};
+use crate::fixer::{Agent, PROJECT_SETTINGS, overflow};
 use crate::model::text::truncate;
-use crate::model::{Event, Failure, Finding, Observer};
+use crate::model::{Event, Failure, Finding, Observer, RepoPath};
 use crate::pipeline::branch::{base_branch, fork_point};
 use crate::pipeline::context::{Context, Rework};
 use crate::pipeline::item::{FailedRound, Item, Job, State};
@@ -36,6 +38,8 @@ pub struct Briefing<'a> {
     pub(super) scene: Scene,
     pub(super) test_command: Option<String>,
     pub(super) editor: String,
+    /// The user wrote the whole branch, and it leaves the agents' own settings as its base has them.
+    pub(super) is_own_branch: bool,
     base: Option<String>,
     branch_diff: String,
     standards: Standards,
@@ -57,7 +61,8 @@ impl<'a> Briefing<'a> {
             }
         }
         let stated_base = scene.stated_base.as_deref();
-        let branch_diff = match fork_point(repo, settings, stated_base, scene.start)? {
+        let fork_point = fork_point(repo, settings, stated_base, scene.start)?;
+        let branch_diff = match fork_point {
             Some(base) => truncate(&repo.trees().diff(base, scene.tip)?, MOST_DIFF),
             None => String::new(),
         };
@@ -68,6 +73,7 @@ impl<'a> Briefing<'a> {
             settings,
             options,
             test_command: Check::test_command(&checks),
+            is_own_branch: is_own_branch(repo, fork_point, scene.start)?,
             editor: if fixing.uses_editor() { repo.git_config().editor()? } else { String::new() },
             base: base_branch(repo, settings, stated_base)?,
             branch_diff,
@@ -84,8 +90,33 @@ impl<'a> Briefing<'a> {
         }
     }
 
-    pub(super) fn prompt(&self, finding_id: &str, finding: &Finding, job: &Job) -> String {
-        prompt::for_fixer(&prompt::Job {
+    /// The test command, if the tests will run.
+    pub(super) fn tests_to_pass(&self) -> Option<&str> {
+        self.test_command.as_deref().filter(|_| !self.options.tests.skip)
+    }
+
+    /// Output that the fixer has no room for is saved in `attachments`. Without that, all is given whole.
+    pub(super) fn prompt(
+        &self,
+        finding_id: &str,
+        finding: &Finding,
+        job: &Job,
+        attachments: Option<&Path>,
+    ) -> Result<String> {
+        let failing = finding.brief.test_output.clone().unwrap_or_default();
+        let mut outputs: Vec<String> = job.failed.iter().map(in_full).chain([failing]).collect();
+        let room = self.options.fixing.fixer.as_ref().map_or(usize::MAX, Agent::room_for_output);
+        if let Some(dir) = attachments
+            && outputs.iter().map(String::len).sum::<usize>() > room
+        {
+            let share = room / outputs.iter().filter(|output| !output.is_empty()).count();
+            for (at, output) in outputs.iter_mut().enumerate() {
+                *output = overflow::fit(output, share, &dir.join(format!("output-{}.log", at + 1)))?.into_owned();
+            }
+        }
+        let test_output = outputs.pop().unwrap_or_default();
+        let failed_diff = job.failed.iter().rev().find_map(|round| round.diff.as_deref());
+        Ok(prompt::for_fixer(&prompt::Job {
             finding_id,
             finding,
             branch: self.scene.branch.as_deref(),
@@ -94,15 +125,21 @@ impl<'a> Briefing<'a> {
             focus: self.options.fixing.focus.as_deref(),
             branch_diff: &self.branch_diff,
             round: job.round,
-            earlier: &job.failed.iter().map(in_full).collect::<Vec<_>>(),
+            earlier: &outputs,
+            failed_diff: &truncate(failed_diff.unwrap_or_default(), MOST_DIFF),
+            test_output: &test_output,
+            test_command: self.tests_to_pass(),
+            timeout: self.settings.fixer_timeout,
             needs_diagnosis: self.needs_diagnosis(),
-        })
+        }))
     }
 
     /// The first prompt of each item that needs an agent.
-    pub fn prompts(&self, items: &[Item]) -> Vec<String> {
+    pub fn prompts(&self, items: &[Item]) -> Result<Vec<String>> {
         let waiting = items.iter().filter(|item| item.needs_agent());
-        waiting.filter_map(|item| Some(self.prompt(&item.finding_id, &item.finding, item.job.as_ref()?))).collect()
+        waiting
+            .filter_map(|item| Some(self.prompt(&item.finding_id, &item.finding, item.job.as_ref()?, None)))
+            .collect()
     }
 
     /// Opens an item again whose agent's change has just failed a tier, if it has another try.
@@ -134,6 +171,16 @@ impl<'a> Briefing<'a> {
         }
         true
     }
+}
+
+/// An author's address can be forged, so a branch that changes the agents' settings counts as somebody else's too.
+fn is_own_branch(repo: &Repo, fork_point: Option<Id>, tip: Id) -> Result<bool> {
+    let Some(base) = fork_point else { return Ok(false) };
+    let changed = repo.trees().changed_paths(base, tip)?;
+    let sets_up_agents = |path: &RepoPath| {
+        path.to_string().split('/').next().is_some_and(|name| name == ".env" || PROJECT_SETTINGS.contains(&name))
+    };
+    Ok(!changed.iter().any(sets_up_agents) && repo.commits().are_all_own(base, tip)?)
 }
 
 /// A failed round as the next fixer is told of it.

@@ -31,6 +31,9 @@ pub fn of_fixers_change(workspace: &mut Workspace<'_>, task: &mut Task<'_>, made
     if tree == task.before {
         return Err(Failure::reread("no change: nothing that git stores differs").into());
     }
+    if task.job.diff.is_none() {
+        task.job.diff = Some(workspace.repo.trees().diff(task.before, tree)?);
+    }
     inspect(workspace, task, &written, tree)?;
     if task.item.finding.severity == Severity::Nit && !is_one_line(&change, &workspace.sources) {
         return Err(Deferral::LongNit.into());
@@ -44,6 +47,7 @@ pub fn of_fixers_change(workspace: &mut Workspace<'_>, task: &mut Task<'_>, made
 pub fn of_stated_change(workspace: &mut Workspace<'_>, task: &mut Task<'_>, change: Change) -> Result<Checked, Stop> {
     task.job.work.subject = None;
     task.job.work.diagnosis = None;
+    task.job.work.deleted.clear();
     let tree = tree_after(workspace, task, &change)?;
     review(workspace, task, tree, "The instruction's own edit was applied as written.")?;
     Ok(Checked { change, tree })
@@ -122,6 +126,8 @@ fn review(workspace: &mut Workspace<'_>, task: &mut Task<'_>, tree: Id, report: 
             specialty: review.role.as_deref(),
             model: workspace.model(reviewer, ModelTier::Standard, review.model.as_deref()),
             prompt: prompt::for_reviewer(&item.finding_id, &item.finding, review, report, &diff),
+            tree,
+            attachments: None,
         };
         let answer = workspace.call(task, reviewer, &request)?;
         if let Some(trouble) = answer.trouble {

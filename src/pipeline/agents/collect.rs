@@ -8,7 +8,7 @@ use crate::edit::Change;
 use crate::fixer::reply::{self, Decision, Reply};
 use crate::fixer::{Role, rules};
 use crate::model::text::{list, one_line};
-use crate::model::{Deferral, Failure, ModelTier, RepoPath, Scope};
+use crate::model::{Deferral, Failure, Finding, ModelTier, RepoPath, Scope};
 use crate::pipeline::item::{Draft, Stop};
 use crate::repo::{Id, Patched};
 
@@ -45,11 +45,14 @@ pub fn call_fixer(
     let briefing = workspace.briefing;
     let fixer = briefing.options.fixing.fixer.as_ref().context("no fixer")?;
     let baseline = prepare(workspace, task)?;
+    let attachments = workspace.tester.log_path("-output")?;
     let request = Request {
         role: Role::Fixer,
         specialty: None,
         model: workspace.model(fixer, tier, model),
-        prompt: briefing.prompt(&task.item.finding_id, &task.finding, task.job),
+        prompt: briefing.prompt(&task.item.finding_id, &task.finding, task.job, Some(&attachments))?,
+        tree: task.before,
+        attachments: attachments.exists().then_some(attachments),
     };
     let answer = workspace.call(task, fixer, &request)?;
     if let Some(trouble) = answer.trouble {
@@ -80,6 +83,12 @@ pub fn call_fixer(
     if let Some(path) = written.keys().find(|path| task.finding.brief.frozen.contains(&path.to_string())) {
         return Err(Failure::reread(format!("changed {path}, which is the reproduction that judges the fix")).into());
     }
+    let is_named = |path: &RepoPath| {
+        let Finding { summary, why, hint, .. } = &task.item.finding;
+        bounds.own.contains(path) || why.iter().chain(hint).chain([summary]).any(|text| text.contains(path.name()))
+    };
+    let deleted = written.iter().filter(|(path, file)| file.is_none() && !is_named(path) && !bounds.is_editor);
+    task.job.work.deleted = deleted.map(|(path, _)| path.to_string()).collect();
     let has_reviewer = briefing.options.fixing.reviewer.is_some();
     bounds.check(&task.item.finding.brief.scope, has_reviewer && reply.divergences.is_some(), &written)?;
     Ok(Made { change: written::as_change(workspace, task, &written)?, written, report: answer.text })
@@ -169,6 +178,7 @@ fn left_in_fork(
             }
         };
     }
+    task.job.diff = Some(repo.trees().diff(before, after)?).filter(|diff| !diff.is_empty());
     if !strays.is_empty()
         && let Some(needed) = rules::needed_stray(&repo.trees().diff(before, after)?, &strays)
     {

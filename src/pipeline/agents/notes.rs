@@ -1,11 +1,12 @@
 //! What the user should know of the fixers' work, besides the verdicts.
 
+use crate::model::Status;
 use crate::model::text::list;
 use crate::pipeline::item::Item;
 
 pub fn notes(items: &[Item]) -> Vec<String> {
     let jobs = || items.iter().filter_map(|item| Some((item, item.job.as_ref()?)));
-    let mut notes = Vec::new();
+    let mut notes = deletions(items);
     let reused: Vec<String> = jobs().filter(|(_, job)| job.is_from_cache).map(|(item, _)| item.location()).collect();
     if !reused.is_empty() {
         notes.push(format!("reused an earlier run's fix for {}; --no-cache asks the fixer again", list(reused)));
@@ -21,4 +22,16 @@ pub fn notes(items: &[Item]) -> Vec<String> {
         }
     }
     notes
+}
+
+/// The files that fixes delete although their findings do not name them.
+pub fn deletions(items: &[Item]) -> Vec<String> {
+    let is_in = |item: &&Item| item.verdict().is_none_or(|verdict| verdict.status() == Status::Verified);
+    let note = |item: &Item| {
+        let deleted = &item.job.as_ref()?.work.deleted;
+        let place = item.location();
+        (!deleted.is_empty())
+            .then(|| format!("the fix for {place} deletes {}, which the finding does not name", list(deleted)))
+    };
+    items.iter().filter(is_in).filter_map(note).collect()
 }

@@ -6,7 +6,7 @@ use std::thread;
 
 use anyhow::{Result, anyhow};
 
-use super::assign::partition_key;
+use super::assign::{partition_key, turn};
 use super::briefing::Briefing;
 use super::worker;
 use super::workspace::Workspace;
@@ -37,7 +37,9 @@ pub fn work(
         Workers::Usual | Workers::One => Workers::USUAL,
     };
     let openers = (0..at_once.min(partitions.len())).map(|_| repo.for_another_thread()).collect::<Result<Vec<_>>>()?;
-    let queue = Mutex::new(partitions.into_values());
+    let mut partitions: Vec<Vec<&mut Item>> = partitions.into_values().map(in_turns).collect();
+    partitions.sort_by_key(|members| members.iter().filter(|item| item.needs_agent()).map(|item| turn(item)).min());
+    let queue = Mutex::new(partitions.into_iter());
     let next_partition = || queue.lock().ok()?.next();
     let read = thread::scope(|scope| {
         let (sender, events) = mpsc::channel();
@@ -63,6 +65,19 @@ pub fn work(
         sources.absorb(more);
     }
     Ok(())
+}
+
+/// The jobs by their turn, each after the exact edits that stand ahead of it, so that its agent sees those.
+fn in_turns(members: Vec<&mut Item>) -> Vec<&mut Item> {
+    let (mut jobs, exact): (Vec<_>, Vec<_>) = members.into_iter().partition(|item| item.job.is_some());
+    jobs.sort_by_key(|item| turn(item));
+    let mut exact = exact.into_iter().peekable();
+    let mut ordered = Vec::new();
+    for job in jobs {
+        ordered.extend(std::iter::from_fn(|| exact.next_if(|edit| edit.id < job.id)));
+        ordered.push(job);
+    }
+    ordered
 }
 
 /// Passes the workers' events on until the last has ended. An editor has the terminal, so it gets no progress.

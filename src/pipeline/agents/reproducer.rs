@@ -3,7 +3,7 @@
 use anyhow::{Context as _, Result};
 
 use super::collect::is_litter;
-use super::workspace::model_for;
+use super::workspace::{is_committed, model_for};
 use crate::fixer::{Answer, Call, Role, prompt};
 use crate::model::{Finding, ModelTier, Observer};
 use crate::pipeline::context::Context;
@@ -66,6 +66,12 @@ impl Reproducer<'_> {
             earlier,
             editor: "",
             scratch: &scratch,
+            fork: place.fork().path(),
+            attachments: None,
+            // It works from a stranger's report, so it is allowed no command that its program would refuse.
+            test_command: None,
+            trusts_branch: false,
+            is_committed: &|name| is_committed(repo, tree, name),
             enter: &place.entrance()?,
         })?;
         if answer.trouble.is_some() {

@@ -64,6 +64,7 @@ fn fix(workspace: &mut Workspace<'_>, item: &Item, job: &mut Job, earlier: &Comp
     }
     while let Some(attempt) = task.job.attempts.front().cloned() {
         task.job.work.strays.clear();
+        task.job.diff = None;
         let outcome = match attempt {
             Attempt::Fixer { tier, model } => collect::call_fixer(workspace, &mut task, tier, model.as_deref())
                 .and_then(|made| checks::of_fixers_change(workspace, &mut task, made)),
@@ -151,6 +152,7 @@ fn from_cache(workspace: &mut Workspace<'_>, task: &mut Task<'_>, key: &str) -> 
             job.failed.push(round);
         }
     }
+    job.diff = Some(workspace.repo.trees().diff(task.before, cached.tree)?);
     job.work = cached.work;
     job.is_from_cache = true;
     Ok(Some(change))

@@ -1,12 +1,14 @@
 //! What one worker works with, and how it calls an agent.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
 
 use super::briefing::{Briefing, in_full};
 use crate::config::Settings;
 use crate::edit::Composition;
 use crate::fixer::{Agent, Answer, Call, Role};
-use crate::model::{Finding, ModelTier, Observer, Scope};
+use crate::model::{Finding, ModelTier, Observer, RepoPath, Scope};
 use crate::pipeline::inspect::Inspector;
 use crate::pipeline::item::{Item, Job};
 use crate::pipeline::sources::Sources;
@@ -39,6 +41,9 @@ pub struct Request<'a> {
     pub specialty: Option<&'a str>,
     pub model: Option<String>,
     pub prompt: String,
+    /// What the fork holds.
+    pub tree: Id,
+    pub attachments: Option<PathBuf>,
 }
 
 impl<'a> Workspace<'a> {
@@ -82,6 +87,11 @@ impl<'a> Workspace<'a> {
             earlier: &task.job.failed.iter().map(in_full).collect::<Vec<_>>(),
             editor: &self.briefing.editor,
             scratch: &scratch,
+            fork: place.fork().path(),
+            attachments: request.attachments.as_deref(),
+            test_command: self.briefing.tests_to_pass(),
+            trusts_branch: request.role == Role::Fixer && self.briefing.is_own_branch,
+            is_committed: &|name| is_committed(self.repo, request.tree, name),
             enter: &place.entrance_without_tokens(None)?,
         })?;
         if answer.trouble.is_some() {
@@ -95,4 +105,9 @@ impl<'a> Workspace<'a> {
 pub fn model_for(settings: &Settings, agent: &Agent, tier: ModelTier) -> Option<String> {
     let set = if tier == ModelTier::Strong { &settings.strong_model } else { &settings.standard_model };
     set.as_deref().or(agent.default_model(tier)).map(str::to_owned)
+}
+
+/// Whether `tree` has a file or a directory of this name at its root.
+pub fn is_committed(repo: &Repo, tree: Id, name: &str) -> bool {
+    RepoPath::new(name).is_some_and(|path| !matches!(repo.objects().entry(tree, &path), Ok(None)))
 }

@@ -41,6 +41,11 @@ impl<'a> Gatherer<'a> {
         self.accepted.extend(fixes);
     }
 
+    /// For a session that builds its commits anew.
+    pub fn forget_accepted(&mut self) {
+        self.accepted.clear();
+    }
+
     /// What speaks for each of `items`, once `tree` is known to be the last.
     pub fn conclude(&mut self, judge: &mut Judge<LocalTestbed<'_>>, items: &[&Item], tree: Id) -> Result<Vec<Support>> {
         let suites = judge.passing_suites(tree, items)?;

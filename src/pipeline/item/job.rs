@@ -23,8 +23,10 @@ pub struct Job {
     /// What came with the latest change.
     pub work: Work,
     pub builds_on: Vec<ItemId>,
-    /// Items with the same one share a worker.
-    pub partition: ItemId,
+    /// The diff of the try that is under way, once it has one.
+    pub diff: Option<String>,
+    /// The other worker's item that it overlapped, and the change that did so.
+    pub overlapped: Option<(ItemId, Change)>,
     pub cache_key: Option<String>,
     /// The change is one that an earlier run had finished.
     pub is_from_cache: bool,
@@ -50,6 +52,8 @@ pub struct FailedRound {
     pub evidence: String,
     /// The whole of the evidence.
     pub log: Option<PathBuf>,
+    #[serde(skip)]
+    pub diff: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -60,6 +64,9 @@ pub struct Work {
     pub follow_up: Option<String>,
     /// The new files that the fixer made and did not name.
     pub strays: Vec<String>,
+    /// The files that the fixer deleted, and the finding does not name.
+    #[serde(default)]
+    pub deleted: Vec<String>,
     /// What each reviewer said in passing it; empty if it was not reviewed.
     pub reviews: Vec<String>,
     /// Other problems that reviewers saw, in any round.
@@ -91,6 +98,7 @@ impl Job {
             status: failure.status(),
             evidence: failure.evidence.clone(),
             log: failure.log.clone(),
+            diff: self.diff.take(),
         });
         self.attempts.pop_front();
         if !self.attempts.is_empty() {

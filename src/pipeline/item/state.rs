@@ -27,10 +27,15 @@ pub struct Item {
     pub state: State,
     /// Set when a fixer or a reviewer has a part in it.
     pub job: Option<Job>,
+    /// The file, if any, whose worker it has joined after an overlap.
+    pub works_with: Option<Option<String>>,
     /// Its positions count in the commit that this run started from.
     pub read_at_start: bool,
     /// The subject, or the id, of the commit that it is a `fixup!` for.
     pub fixes_up: Option<String>,
+    /// The change that has failed a tier, until its round ends. Then it is kept as a diff.
+    pub failed_change: Option<Change>,
+    pub failed_diff: Option<String>,
     /// The commit that holds its fix.
     pub commit: Option<Id>,
 }
@@ -208,7 +213,10 @@ impl Item {
     }
 
     pub fn close(&mut self, verdict: impl Into<Verdict>) {
-        self.state = State::Closed(verdict.into());
+        let before = std::mem::replace(&mut self.state, State::Closed(verdict.into()));
+        if let (State::Placed(change), true) = (before, self.has_failed()) {
+            self.failed_change = Some(change);
+        }
     }
 }
 

@@ -2,31 +2,79 @@
 
 use anyhow::Result;
 
-use crate::edit::{Change, Composition, unified};
-use crate::model::text::one_line;
-use crate::model::{Deferral, RepoPath};
+use super::edits::change_of;
+use super::replay::Replay;
+use super::shown::diff;
+use crate::edit::{Atom, Change};
+use crate::input;
+use crate::model::{Category, Deferral, Finding, Fix};
+use crate::pipeline::context::Context;
 use crate::pipeline::item::{Item, State};
 use crate::pipeline::sources::Sources;
-use crate::pipeline::ui::{Choice, Proposal, Ui};
+use crate::pipeline::ui::{Choice, Proposal};
+
+#[derive(Clone, Copy)]
+struct Answer {
+    choice: Choice,
+    /// The question at which it was given, which may have settled several findings.
+    given_at: usize,
+}
 
 /// Asks about every finding that is neither stale nor settled.
-pub fn ask_each(items: &mut [Item], sources: &Sources, ui: &dyn Ui) -> Result<()> {
+pub fn ask_each(context: Context<'_>, items: &mut [Item], sources: &Sources) -> Result<()> {
     let is_open = |item: &Item| item.verdict().is_none() || item.deferral().is_some_and(|reason| !reason.is_settled());
-    let open: Vec<&mut Item> = items.iter_mut().filter(|item| is_open(item)).collect();
-    let total = open.len();
-    let mut has_answers = true;
-    for (at, item) in open.into_iter().enumerate() {
-        let change = offer(item, sources);
-        let proposal = Proposal { number: at + 1, total, finding: &item.finding, location: item.location(), change };
-        let choice = if has_answers { ui.choose(&proposal)? } else { None };
-        has_answers = choice.is_some();
-        match choice {
-            Some(Choice::Fix) => {}
+    let mut open: Vec<&mut Item> = items.iter_mut().filter(|item| is_open(item)).collect();
+    let mut answers: Vec<Option<Answer>> = vec![None; open.len()];
+    let mut asked = Vec::new();
+    while let Some(at) = answers.iter().position(Option::is_none) {
+        let unanswered: Vec<usize> = (at..open.len()).filter(|&other| answers[other].is_none()).collect();
+        let rule = &open[at].finding.rule;
+        let with_rule: Vec<usize> =
+            unanswered.iter().copied().filter(|&other| rule.is_some() && open[other].finding.rule == *rule).collect();
+        let proposal = Proposal {
+            number: at + 1,
+            total: open.len(),
+            finding: &open[at].finding,
+            location: open[at].location(),
+            change: offer(open[at], sources),
+            can_edit: context.ui.can_ask() && is_editable(open[at]),
+            with_rule: with_rule.len(),
+        };
+        let (choice, settled) = match context.ui.choose(&proposal)? {
+            None => break,
+            Some(Choice::Back) => {
+                let last = asked.pop();
+                for answer in &mut answers {
+                    answer.take_if(|answer| Some(answer.given_at) == last);
+                }
+                continue;
+            }
+            Some(Choice::Edit) => {
+                edit(context, open[at], sources)?;
+                continue;
+            }
+            Some(Choice::FixRest) => (Choice::Fix, unanswered),
+            Some(Choice::FixRule) => (Choice::Fix, with_rule),
+            Some(Choice::SkipRule) => (Choice::Skip, with_rule),
+            Some(choice) => (choice, vec![at]),
+        };
+        for other in settled {
+            // Nobody agrees to the fix of a logic bug without seeing it.
+            let needs_a_look = open[other].finding.category == Category::LogicBug && open[other].change().is_some();
+            if other == at || choice != Choice::Fix || !needs_a_look {
+                answers[other] = Some(Answer { choice, given_at: at });
+            }
+        }
+        asked.push(at);
+    }
+    for (item, answer) in open.into_iter().zip(answers) {
+        match answer.map(|answer| answer.choice) {
             Some(Choice::FollowUp) => item.close(Deferral::ForFollowUp),
             Some(Choice::Skip) => item.close(Deferral::Skipped),
             // The reason that it has already says more.
-            Some(Choice::Defer) | None if item.deferral().is_some() => {}
+            _ if item.deferral().is_some() => {}
             Some(Choice::Defer) => item.close(Deferral::ByUser),
+            Some(_) => {}
             None => item.close(Deferral::NoAnswer),
         }
     }
@@ -45,23 +93,36 @@ fn offer(item: &Item, sources: &Sources) -> Result<String, String> {
     }
 }
 
-pub(super) fn diff(change: &Change, sources: &Sources) -> String {
-    let mut alone = Composition::default();
-    alone.add(0, change);
-    change.paths().into_iter().map(|path| diff_of_file(&alone, sources, path)).collect()
+fn is_editable(item: &Item) -> bool {
+    item.change().is_some_and(|change| change.atoms().iter().all(|(_, atom)| matches!(atom, Atom::Splice(_))))
 }
 
-fn diff_of_file(composition: &Composition<'_>, sources: &Sources, path: &RepoPath) -> String {
-    let before = sources.bytes(path);
-    let old_name = if before.is_some() { one_line(&format!("a/{path}")) } else { "/dev/null".to_owned() };
-    let Some(after) = sources.render(composition, path) else {
-        return unified(&old_name, before.unwrap_or_default(), "/dev/null", &[]);
+/// Lets the user edit the item's diff. An edit that cannot be used leaves the item as it was.
+fn edit(context: Context<'_>, item: &mut Item, sources: &Sources) -> Result<()> {
+    let Some(shown) = item.change().map(|change| diff(change, sources)) else { return Ok(()) };
+    let edited = context.ui.edit_diff(&context.repo.git_config().editor()?, &shown)?;
+    let change = match edited {
+        Some(text) => change_from(context, item, sources, &text)?,
+        None => Err("the editor failed".to_owned()),
     };
-    let mode = match after.executable {
-        Some(true) => "mode 100755\n",
-        Some(false) => "mode 100644\n",
-        None => "",
+    match change {
+        Ok(change) => item.state = State::Placed(change),
+        Err(cause) => context.ui.tell(&format!("your edit is not used: {cause}")),
+    }
+    Ok(())
+}
+
+/// The inner error says why the diff makes no change to the item's files.
+fn change_from(context: Context<'_>, item: &Item, sources: &Sources, text: &str) -> Result<Result<Change, String>> {
+    let findings = match input::read(text.as_bytes()) {
+        Ok(batch) => batch.findings,
+        Err(error) => return Ok(Err(error.message)),
     };
-    let new_name = one_line(&format!("b/{}", after.path));
-    mode.to_owned() + &unified(&old_name, before.unwrap_or_default(), &new_name, &after.content)
+    let edits = findings.iter().flat_map(|finding| finding.fix.edits()).cloned().collect();
+    let finding = Finding { fix: Fix::Edits(edits), ..Finding::default() };
+    let edited = Item { finding, targets: item.targets.clone(), ..Item::default() };
+    Ok(match change_of(&edited, sources, &mut Replay::new(context.repo, sources, None, &[])?) {
+        Ok(change) => Ok(change),
+        Err(stop) => Err(stop.verdict()?.detail().unwrap_or_default()),
+    })
 }

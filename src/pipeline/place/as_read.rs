@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::approval::diff;
 use super::edits::change_of;
 use super::replay::Replay;
+use super::shown::diff;
 use crate::model::{Batch, Finding};
 use crate::pipeline::context::Context;
 use crate::pipeline::intake::take_in;

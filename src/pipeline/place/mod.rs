@@ -7,6 +7,7 @@ mod earlier;
 mod edits;
 mod replay;
 mod select;
+mod shown;
 mod triage;
 
 pub use approval::ask_each;
@@ -15,4 +16,5 @@ pub use blame::Blame;
 pub use edits::is_one_line;
 pub use replay::Replay;
 pub use select::{leave_out, leave_out_unchanged};
+pub use shown::diff;
 pub use triage::triage;

@@ -22,7 +22,9 @@ pub fn leave_out(repo: &Repo, selection: &Selection, items: &mut [Item]) -> Resu
     for item in items {
         let is_named =
             |pattern: &WildMatch| item.finding.rule.iter().chain([&item.finding_id]).any(|name| pattern.matches(name));
-        let filter = if !only.is_empty() && !only.iter().any(is_named) {
+        let filter = if !selection.is_retried(&item.fingerprint) {
+            Filter::Retry
+        } else if !only.is_empty() && !only.iter().any(is_named) {
             Filter::Only
         } else if skip.iter().any(is_named) {
             Filter::Skip

@@ -13,7 +13,7 @@ use crate::model::halt::RunHalt;
 use crate::model::{Attempt, Category, Deferral, Edit, Finding, Fix, LineSpan, Op, Status, Verdict};
 use crate::pipeline::context::Purpose;
 use crate::pipeline::item::{Item, Job, State};
-use crate::pipeline::options::{Fixing, Options};
+use crate::pipeline::options::{Fixing, Mode, Options};
 use crate::pipeline::sources::{Source, Sources};
 
 /// A small input can expand to any size, by many findings with `replace_all`.
@@ -26,6 +26,7 @@ pub fn triage(
     replay: &mut Replay<'_>,
     options: &Options,
     purpose: &Purpose,
+    can_ask: bool,
 ) -> Result<()> {
     let mut placed_bytes = 0;
     for item in items {
@@ -33,6 +34,10 @@ pub fn triage(
         item.read_at_start = is_clean && replay.is_fresh(item)?;
         item.finding.line = item.finding.line.or_else(|| line_of_offset(item, sources));
         if item.verdict().is_some() {
+            continue;
+        }
+        if item.finding.category == Category::LogicBug {
+            leave_to_a_person(item, sources, replay, options, can_ask)?;
             continue;
         }
         let stated = match refusal(item, sources, options) {
@@ -66,6 +71,30 @@ pub fn triage(
             }
             Err(verdict) => item.close(verdict),
         }
+    }
+    Ok(())
+}
+
+/// A logic bug is offered in approve mode on a terminal if it has an exact edit, and otherwise to the editor.
+fn leave_to_a_person(
+    item: &mut Item,
+    sources: &Sources,
+    replay: &mut Replay<'_>,
+    options: &Options,
+    can_ask: bool,
+) -> Result<()> {
+    if options.mode == Mode::Approve && can_ask && refusal(item, sources, options).is_none() {
+        match edits::change_of(item, sources, replay) {
+            Ok(change) => item.state = State::Placed(change),
+            Err(stop) => item.close(stop.verdict()?),
+        }
+    } else if !options.fixing.uses_editor() || off_limits(item, sources).is_some() {
+        item.close(Deferral::LogicBug);
+    } else if replay.still_stands(item)? {
+        item.close(Verdict::AlreadyThere);
+    } else {
+        item.job = Some(Job::new(None));
+        item.state = State::NeedsAgent;
     }
     Ok(())
 }
@@ -119,9 +148,6 @@ fn needs_agent(item: &Item, stated: &Result<Change, Verdict>, sources: &Sources,
 
 /// Why nobody, not even an agent, may attempt the finding.
 fn off_limits(item: &Item, sources: &Sources) -> Option<Deferral> {
-    if item.finding.category == Category::LogicBug {
-        return Some(Deferral::LogicBug);
-    }
     if let Some(bad) = item.targets.iter().find_map(|(_, target)| target.as_ref().err()) {
         return Some(Deferral::BadPath(bad.clone()));
     }

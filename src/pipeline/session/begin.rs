@@ -1,14 +1,19 @@
 //! Checks that a run may go ahead, and sets up what its stages need.
 
+use std::ops::Range;
+
 use anyhow::Result;
 
+use crate::edit::Change;
 use crate::pipeline::context::Context;
 use crate::pipeline::evidence::Gatherer;
 use crate::pipeline::format::Formatting;
 use crate::pipeline::gates;
 use crate::pipeline::inspect::Inspector;
+use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::land::{Messages, PlannedCommit};
 use crate::pipeline::run::Run;
+use crate::pipeline::sources::Sources;
 use crate::pipeline::target::Target;
 use crate::pipeline::test::Judge;
 use crate::repo::{ForkHead, Id};
@@ -27,6 +32,25 @@ pub struct Session<'r, 'a> {
     pub(super) gatherer: Gatherer<'a>,
     /// The commits for every fix that has passed so far.
     pub(super) plan: Vec<PlannedCommit>,
+    /// Kept only if the user will be asked before landing.
+    pub(super) rounds: Vec<PastRound>,
+}
+
+/// What it takes to verify a round again without some of its fixes.
+pub(super) struct PastRound {
+    /// Its part of the run's items.
+    pub range: Range<usize>,
+    pub changes: Vec<(ItemId, Change)>,
+    /// The files that the changes count in.
+    pub sources: Sources,
+}
+
+impl PastRound {
+    pub fn new(items: &[Item], sources: Sources) -> Self {
+        let first = items.first().map_or(0, |item| item.id.0);
+        let changes = items.iter().filter_map(|item| Some((item.id, item.change()?.clone()))).collect();
+        Self { range: first..first + items.len(), changes, sources }
+    }
 }
 
 impl<'r, 'a> Session<'r, 'a> {
@@ -67,6 +91,7 @@ impl<'r, 'a> Session<'r, 'a> {
             messages: Messages::new(context, run.recorder),
             gatherer: Gatherer::new(context, &run.goal.purpose),
             plan: Vec::new(),
+            rounds: Vec::new(),
             run,
         })
     }

@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::begin::Session;
 use crate::audit::auto_mode;
 use crate::model::halt::RunHalt;
-use crate::model::text::{count, list, short};
-use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath, Support};
+use crate::model::text::{list, short};
+use crate::model::{Deferral, Event, Failure, Halt, Observer, RepoPath};
 use crate::pipeline::context::{Context, Destination};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{Grouping, Mode};
 use crate::pipeline::target::Target;
-use crate::pipeline::ui::Preview;
+use crate::pipeline::ui::Decision;
 use crate::pipeline::{agents, evidence, gates, land};
 use crate::repo::{BranchMove, BranchSwitch, Id};
 use crate::verify::Mark;
@@ -134,7 +134,9 @@ impl Session<'_, '_> {
         let Some(tree) = self.conclude()? else { return Ok(()) };
         self.tester().leave()?;
         if let Target::Uncommitted(snapshot) = options.target {
-            self.confirm(self.run.branch(), &[], tree)?;
+            if !self.confirm(self.run.head.branch.clone().as_deref(), &[], tree)? {
+                return self.land_by(around);
+            }
             self.write_uncommitted(snapshot, tree)?;
             self.forget_cached_fixes();
             return Ok(());
@@ -143,7 +145,9 @@ impl Session<'_, '_> {
         self.run.tip = commits.last().copied();
         let step = self.move_to_tip();
 
-        self.confirm(step.branch.as_deref(), &commits, tree)?;
+        if !self.confirm(step.branch.as_deref(), &commits, tree)? {
+            return self.land_by(around);
+        }
         let auto_log = if options.mode == Mode::Auto { Some(auto_mode::Log::open(repo)?) } else { None };
         self.run.progress("landing", None);
         match &self.run.lock {
@@ -218,34 +222,18 @@ impl Session<'_, '_> {
         }
     }
 
-    /// Halts if the user is to be asked about the change to `tree`, and declines.
-    fn confirm(&self, branch: Option<&str>, commits: &[Id], tree: Id) -> Result<()> {
+    /// Asks about the change to `tree`, if the user is to be asked, and halts on a no. `false` if the user has dropped
+    /// fixes, so that there is a new plan to ask about.
+    fn confirm(&mut self, branch: Option<&str>, commits: &[Id], tree: Id) -> Result<bool> {
         let Context { options, ui, .. } = self.context;
         let has_agents_work = self.planned_items().any(|item| item.job.is_some());
         let must_ask = options.confirm || (options.fixing.confirm && has_agents_work);
-        if must_ask && !ui.confirm(&self.preview(branch, commits, tree)?)? {
-            return Err(RunHalt::Declined.into());
+        let decision = if must_ask { ui.confirm(&self.preview(branch, commits, tree)?)? } else { Decision::Land };
+        match decision {
+            Decision::Land => Ok(true),
+            Decision::Decline => Err(RunHalt::Declined.into()),
+            Decision::Drop(fixes) => self.drop_fixes(&fixes).map(|()| false),
         }
-        Ok(())
-    }
-
-    fn preview<'s>(&'s self, branch: Option<&'s str>, commits: &[Id], tree: Id) -> Result<Preview<'s>> {
-        let dropped: Vec<String> =
-            self.run.items().iter().filter(|item| item.has_failed()).map(Item::location).collect();
-        let tests = self.judge.summary();
-        let mut summary = [vec![tests.describe()], tests.describe_suites(), tests.warnings()].concat();
-        summary.extend(Support::headline(self.planned_items().filter_map(|item| item.verdict()?.support())));
-        if !dropped.is_empty() {
-            summary.push(format!("dropped {}: {}", count(dropped.len(), "failed fix"), list(dropped)));
-        }
-        Ok(Preview {
-            placement: self.run.result.placement,
-            branch,
-            fixes: self.planned_items().count(),
-            commits: commits.iter().zip(&self.plan).map(|(id, planned)| (id.to_string(), planned.subject())).collect(),
-            diff: self.context.repo.trees().diff(self.start, tree)?,
-            summary,
-        })
     }
 
     /// Nothing after the landing may turn the run into a halt.

@@ -3,10 +3,12 @@
 //! A workflow begins a session, has it `fix` one round of findings or several, and then has it `land` them.
 
 mod begin;
+mod dropping;
 mod finished;
 mod fixups;
 mod formatted;
 mod landing;
+mod preview;
 mod round;
 mod simple;
 mod uncommitted;

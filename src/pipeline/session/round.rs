@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 
-use super::begin::Session;
+use super::begin::{PastRound, Session};
 use crate::model::halt::{RunHalt, WayOn};
 use crate::model::{Deferral, Halt};
 use crate::pipeline::agents::{self, Briefing, Scene};
@@ -30,16 +30,37 @@ impl<'a> Session<'_, 'a> {
     }
 
     fn round(&mut self, items: &mut [Item]) -> Result<()> {
-        let Context { repo, options, .. } = self.context;
+        let options = self.context.options;
         let changed_lines = if options.selection.changed_lines { Some(self.blame()?) } else { None };
-        let fixups = if options.fixup { Some(self.blame()?) } else { None };
+        if options.fixup {
+            // Without a base there is nothing to fix up, which is better known before any question.
+            self.blame()?;
+        }
         let mut sources = self.place(items, changed_lines)?;
         let briefing = self.brief_agents(items)?;
         if let Some(prompts) = &mut self.run.result.prompts {
-            prompts.extend(briefing.iter().flat_map(|briefing| briefing.prompts(items)));
+            prompts.extend(briefing.map(|briefing| briefing.prompts(items)).transpose()?.unwrap_or_default());
             return Ok(());
         }
-        let stack = self.stack_and_test(items, &mut sources, briefing.as_ref(), fixups)?;
+        self.verify(items, &mut sources, briefing.as_ref())?;
+        if options.confirm || options.fixing.confirm {
+            self.rounds.push(PastRound::new(items, sources));
+        }
+        Ok(())
+    }
+
+    /// Takes the placed items through the tiers, and plans the commits of those that pass.
+    pub(super) fn verify(
+        &mut self,
+        items: &mut [Item],
+        sources: &mut Sources,
+        briefing: Option<&Briefing<'_>>,
+    ) -> Result<()> {
+        let Context { repo, options, .. } = self.context;
+        let fixups = if options.fixup { Some(self.blame()?) } else { None };
+        let stack = self.stack_and_test(items, sources, briefing, fixups);
+        keep_failed_diffs(items, sources);
+        let stack = stack?;
         self.run.tip = Some(repo.commits().scratch_commit(stack.tree, self.start)?);
         self.plan.extend(land::plan_commits(self.context, &stack, items));
         accept(items, stack);
@@ -65,7 +86,7 @@ impl<'a> Session<'_, 'a> {
         sources.read(repo, items.iter().flat_map(Item::paths))?;
         let history = if goal.purpose.is_about_tip() { None } else { Some(self.start) };
         let mut replay = Replay::new(repo, &sources, history, items)?;
-        place::triage(items, &sources, &mut replay, options, &goal.purpose)?;
+        place::triage(items, &sources, &mut replay, options, &goal.purpose, ui.can_ask())?;
         if is_uncommitted && !goal.purpose.is_about_tip() {
             uncommitted::defer_unclear(repo, &sources, items)?;
         }
@@ -75,7 +96,7 @@ impl<'a> Session<'_, 'a> {
         }
         gates::within_must_fix_cap(settings, items)?;
         if options.mode == Mode::Approve {
-            place::ask_each(items, &sources, ui)?;
+            place::ask_each(self.context, items, &sources)?;
         }
         Ok(sources)
     }
@@ -132,7 +153,13 @@ impl<'a> Session<'_, 'a> {
                 self.call_agents(briefing, items, sources)?;
                 continue;
             }
-            agents::halt_on_overlap(stack.overlaps.iter().map(|it| (&items[it.loser], &items[it.winner])))?;
+            agents::halt_on_undone_fix(items, sources)?;
+            if let Some(briefing) = briefing
+                && agents::join_overlapping(items, options, stack.overlaps.iter().map(|it| (it.loser, it.winner)))
+            {
+                self.call_agents(briefing, items, sources)?;
+                continue;
+            }
             if stack.steps.is_empty() {
                 return Ok(stack);
             }
@@ -214,6 +241,15 @@ fn defer(deferrals: Vec<(ItemId, Deferral)>, items: &mut [Item]) -> bool {
         items[id].close(reason);
     }
     is_any
+}
+
+/// For a later look at what was tried.
+fn keep_failed_diffs(items: &mut [Item], sources: &Sources) {
+    for item in items.iter_mut().filter(|item| item.has_failed()) {
+        let of_fixer = item.job.as_ref().and_then(|job| job.failed.last()?.diff.clone());
+        let own = item.failed_change.take().filter(|change| !change.builds_on_others());
+        item.failed_diff = of_fixer.or_else(|| Some(place::diff(&own?, sources))).or(item.failed_diff.take());
+    }
 }
 
 /// Marks the stack's members as passed, and defers the losers of its overlaps.

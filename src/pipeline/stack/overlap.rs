@@ -45,8 +45,23 @@ pub fn settle(items: &[Item]) -> (Vec<ItemId>, Vec<Overlap>) {
             }
         }
     }
-    winners.sort_unstable();
-    (winners, overlaps)
+    (in_order(items, winners), overlaps)
+}
+
+/// The fixed order, except that a change which was made on top of a later one comes after that.
+pub fn in_order(items: &[Item], mut ids: Vec<ItemId>) -> Vec<ItemId> {
+    ids.sort_unstable();
+    let mut left: HashSet<ItemId> = ids.iter().copied().collect();
+    let mut waiting: Vec<ItemId> = ids.into_iter().rev().collect();
+    let mut ordered = Vec::new();
+    while let Some(id) = waiting.pop() {
+        if let Some(&support) = items[id].builds_on().iter().find(|support| left.contains(support)) {
+            waiting.extend([id, support]);
+        } else if left.remove(&id) {
+            ordered.push(id);
+        }
+    }
+    ordered
 }
 
 /// The item that keeps `change` out of `composition`: one that it builds on and that is missing, or a rival.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::overlap::Overlap;
+use super::overlap::{Overlap, in_order};
 use crate::edit::Composition;
 use crate::model::Inspected;
 use crate::pipeline::item::{Item, ItemId};
@@ -45,10 +45,8 @@ impl Stack {
 
 /// The tree with just these members of a stack.
 pub fn tree_with(repo: &Repo, sources: &Sources, items: &[Item], members: &[ItemId]) -> Result<Id> {
-    let mut members = members.to_vec();
-    members.sort_unstable();
     let mut composition = Composition::default();
-    for id in members {
+    for id in in_order(items, members.to_vec()) {
         // A change is left out when one that it builds on is.
         if let Some(change) = items[id].change()
             && composition.takes(change)

@@ -41,6 +41,12 @@ pub struct FindingReport {
     /// Set if it is verified.
     #[serde(skip)]
     pub support: Option<Support>,
+    /// The change that failed.
+    #[serde(skip)]
+    pub diff: Option<String>,
+    /// Its fingerprint, if it failed or was left for later.
+    #[serde(skip)]
+    pub to_retry: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,6 +118,9 @@ impl FindingReport {
                 && item.job.as_ref().is_some_and(|job| !job.work.reviews.is_empty()),
             open: item.is_open_and_required(),
             location: item.location(),
+            diff: item.failed_diff.clone().filter(|_| item.has_failed()),
+            to_retry: (item.has_failed() || item.deferral().is_some_and(|reason| !reason.is_settled()))
+                .then(|| item.fingerprint.clone()),
         }
     }
 

@@ -17,6 +17,7 @@ mod output;
 mod platform;
 mod recovery;
 mod reread;
+mod show;
 mod suite;
 mod syntax;
 mod terminal;

@@ -1,7 +1,9 @@
 //! Questions, progress and colour on a real terminal.
 
+use serde_json::json;
+
 use super::*;
-use crate::support::needs;
+use crate::support::{needs, packet, with};
 
 /// A tmux server of its own, running one shell command.
 struct Terminal(Repo);
@@ -88,4 +90,105 @@ fn yes_and_auto_ask_nothing_and_show_progress() {
 fn with_no_input_it_does_not_wait_for_the_keyboard() {
     needs!("tmux");
     assert!(Terminal::run(&abc(), "git fix apply").shows("exit=2.").contains("no findings given"));
+}
+
+/// 200 findings in ten files: the rules R0 to R3 in turn.
+fn two_hundred() -> (Repo, String) {
+    let repo = Repo::unborn(&[]);
+    let mut findings = Vec::new();
+    for file in (0..10).map(|n| format!("f{n}.txt")) {
+        repo.write(&file, (0..20).map(|line| format!("old {line:02}\n")).collect::<String>());
+        let fix = |line: usize| swap(&file, &format!("old {line:02}"), &format!("new {line:02}"));
+        findings
+            .extend((0..20).map(|line| with(fix(line), json!({"line": line + 1, "rule": format!("R{}", line % 4)}))));
+    }
+    let repo = repo.started_with(&[]);
+    let path = saved(&repo, list(&findings));
+    (repo, path)
+}
+
+#[test]
+fn two_hundred_findings_are_decided_in_a_handful_of_keys() {
+    needs!("tmux");
+    let (repo, findings) = two_hundred();
+    repo.git(&["config", "core.editor", "perl -pi -e s/^.new/+mine/"]);
+    let terminal = Terminal::run(&repo, &format!("git fix apply {findings} --mode=approve"));
+    for (shown, answer) in [
+        ("[1/200]", "?"),
+        ("skip it and the rest of R0, 50 in all", "r"),
+        ("[2/200]", "r"),
+        ("[3/200]", "b"),
+        ("[2/200]", "x"),
+        ("[3/200]", "e"),
+        ("+mine 02", "a"),
+    ] {
+        terminal.shows(shown);
+        terminal.answer(answer);
+    }
+    terminal.shows("exit=0.");
+    assert!(repo.read("f0.txt").starts_with("new 00\nold 01\nmine 02\nnew 03\nnew 04\nold 05\nnew 06\n"));
+    assert_eq!(repo.sh("cat f*.txt | grep -c old").stdout.trim(), "50");
+}
+
+#[test]
+fn quitting_keeps_the_answers_and_defers_the_rest() {
+    let repo = abc();
+    let args = ["fix", "apply", "--mode=approve", "--format=json", &saved(&repo, all_good())];
+    repo.run_with_input("git", &args, "f\nq\nf\n").exits(0).gives(&["VERIFIED", "DEFERRED", "DEFERRED"]);
+}
+
+#[test]
+fn the_last_question_pages_the_diff_and_drops_fixes_which_is_verified_again() {
+    needs!("tmux");
+    let (repo, findings) = two_hundred();
+    repo.git(&["config", "core.pager", "cat >~/paged"]);
+    // The last line of f0.txt passes only together with the one above it.
+    let test = "grep -q 'new 18' f0.txt || ! grep -q 'new 19' f0.txt";
+    let terminal = Terminal::run(&repo, &format!("git fix apply {findings} --group rule --test \"{test}\""));
+    terminal.shows("Land 4 commits");
+    assert_eq!(
+        repo.read("../home/paged").matches("\n+new").count() + repo.read("../home/paged").matches("m+new").count(),
+        200
+    );
+    terminal.answer("d nonesuch");
+    terminal.shows("no fix goes by `nonesuch`");
+    terminal.answer("d R0 2 f0.txt:19");
+    assert!(terminal.shows("Land 2 commits").contains("dropped 1 failed fix: f0.txt:20"));
+    terminal.answer("y");
+    terminal.shows("exit=1.");
+    assert!(repo.read("f0.txt").ends_with("new 15\nold 16\nold 17\nold 18\nold 19\n"));
+    assert!(repo.read("f9.txt").ends_with("old 16\nold 17\nnew 18\nnew 19\n"));
+}
+
+#[test]
+fn the_last_question_names_what_is_open_untested_or_from_another_branch() {
+    needs!("tmux");
+    let repo = abc();
+    let prose = json!({"file": "b.txt", "line": 1, "summary": "think again"});
+    let review = packet(json!({"head": "other", "must_fix": [prose], "consider": [swap("a.txt", "old", "new")]}));
+    let terminal = Terminal::run(&repo, &format!("git fix apply --no-test {}", saved(&repo, review)));
+    let screen = terminal.shows("Land 1 commit");
+    for line in ["required and still open: b.txt:1", "no test ran 1 fix: a.txt", "the review is of other"] {
+        assert!(screen.contains(line), "no `{line}` in:\n{screen}");
+    }
+}
+
+#[test]
+fn a_fix_of_a_later_round_is_carried_past_one_that_is_dropped() {
+    needs!("tmux");
+    let repo = Repo::new(&[("a.txt", "one\n\n\ntwo\n")]);
+    for (name, before, after) in [("M1-grow", "one", "one\nmore"), ("M2-two", "two", "2"), ("M3-more", "more", "most")]
+    {
+        let how = format!("**Before:**\n```\n{before}\n```\n**After:**\n```\n{after}\n```\n");
+        repo.write(format!("../plan/{name}.md"), format!("# {name}\n**File(s):** a.txt\n\n## How\n{how}"));
+    }
+    let terminal = Terminal::run(&repo, "git fix plan ../plan --order M1,M2,M3 --standard M1-M3");
+    terminal.shows("Run in this order?");
+    terminal.answer("y");
+    terminal.shows("Land 3 commits");
+    terminal.answer("d 1");
+    terminal.shows("Land 1 commit on");
+    terminal.answer("y");
+    assert!(terminal.shows("exit=").contains("made on top of a fix that was dropped"));
+    assert_eq!(repo.read("a.txt"), "one\n\n\n2\n");
 }

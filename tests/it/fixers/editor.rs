@@ -1,7 +1,7 @@
 //! What happens on a terminal: `--fixer editor` and approve mode, in tmux.
 
 use super::*;
-use crate::support::{needs, wait_until};
+use crate::support::{needs, swap, wait_until, with};
 
 /// A tmux server of its own that runs one `git fix apply`.
 struct Terminal(Repo);
@@ -113,4 +113,25 @@ fn approve_mode_asks_first_and_has_one_worker() {
     terminal.shows("Land 2 commits").types(&["y", "Enter"]).shows("ended with 0");
     assert_eq!(repo.calls("fixer"), ["F1 1", "F3 1"]);
     assert_eq!(repo.noted("F3-saw"), "good 1\nbad 2\nbad 3\n");
+}
+
+#[test]
+fn a_logic_bug_is_for_a_person_in_approve_mode_or_at_the_editor() {
+    needs!("tmux");
+    let bug = |finding| with(finding, json!({"category": "logic-bug"}));
+    let repo = project();
+    let terminal = Terminal::apply(&repo, &list(&[bug(swap("a.txt", "bad 1", "good 1"))]), "--mode=approve");
+    terminal.shows("+good 1").types(&["f", "Enter"]).shows("ended with 0");
+    assert_eq!(repo.read("a.txt"), "good 1\nbad 2\nbad 3\n");
+
+    let repo = project();
+    repo.write("../findings.json", list(&[bug(swap("a.txt", "bad 1", "good 1"))]));
+    repo.run_with_input("git", &["fix", "apply", "--mode=approve", "../findings.json"], "f\n")
+        .exits(0)
+        .says("logic bug");
+    is_untouched(&repo);
+    repo.git(&["config", "core.editor", "perl -pi -e s/bad.2/mine/"]);
+    let terminal = Terminal::apply(&repo, &list(&[bug(prose("F1", "a.txt", 2))]), "--yes --fixer editor");
+    terminal.shows("Enter opens the editor").types(&["Enter"]).shows("ended with 0");
+    assert_eq!(repo.read("a.txt"), "bad 1\nmine\nbad 3\n");
 }

@@ -161,3 +161,52 @@ fn a_fix_that_has_landed_is_not_asked_for_again() {
     repo.fixed_by("fix", &one(), &[]).exits(0).gives(&["STALE"]);
     assert_eq!((repo.calls("fixer").len(), repo.subjects().len()), (1, 1));
 }
+
+#[test]
+fn the_prompt_names_the_tests_and_a_later_round_sees_the_failed_diff() {
+    let repo = project();
+    let body = "if [ $round = 1 ]; then fix worse; else fix; fi";
+    repo.fixed_by(body, &one(), &["--test", "! grep worse a.txt"]).exits(0).gives(&["VERIFIED"]);
+    holds(&repo.noted("fixer-F1-1"), &["! grep worse a.txt", "weaken an assertion", "You have 1200 seconds"]);
+    holds(&repo.noted("fixer-F1-2"), &["-bad 1\n+worse 1"]);
+}
+
+#[test]
+fn a_blank_line_or_a_dropped_assertion_fails_the_round() {
+    let test = "def test_a():\n    assert f() == 1\n";
+    let finding = list(&[json!({"id": "F1", "file": "test_a.py", "summary": "test_a fails"})]);
+    for (body, said) in
+        [("echo >>$file", "only white space"), ("perl -pi -e 's/assert.*/pass/' $file", "removed an assertion")]
+    {
+        let repo = Repo::new(&[("test_a.py", test)]);
+        repo.fixed_by(body, &finding, &["--test", "true"]).exits(1).gives(&["VERIFY_FAIL"]).says(said);
+        is_untouched(&repo);
+    }
+}
+
+#[test]
+fn an_unrelated_file_that_a_fix_deletes_is_named() {
+    let ran = project().fixed_by("fix; rm b.txt; diagnose 'a.txt, b.txt'", &one(), &[]).exits(0);
+    ran.gives(&["VERIFIED"]).says("the fix for a.txt:1 deletes b.txt, which the finding does not name");
+}
+
+#[test]
+fn only_a_preset_gets_long_output_cut_and_the_whole_in_a_file() {
+    let flags = ["--test", "if grep -q worse a.txt; then seq 100000; exit 1; fi"];
+    let body = "if [ $round = 1 ]; then fix worse; else fix; fi";
+    let repo = project();
+    repo.fixed_by(body, &one(), &flags).exits(0);
+    holds(&repo.noted("fixer-F1-2"), &["\n1\n2\n", "\n50000\n", "\n100000"]);
+
+    let repo = project();
+    let reply =
+        r###"{"type": "result", "result": "## Diagnosis\nroot_cause: x\naffected_files: a.txt\napproach: y"}"###;
+    repo.agent("claude", &format!("{body}; echo \"$@\" >$here/flags; printf '%s\\n' '{reply}'"));
+    let path = format!("{}:{}", repo.outside("agents").display(), crate::support::PATH.display());
+    repo.with_env("PATH", path).apply(one(), &[&["--fixer", "claude"], &flags[..]].concat()).exits(0);
+    let prompt = repo.noted("fixer-F1-2");
+    holds(&prompt, &["\n1\n2\n", "\n100000"]);
+    let whole = prompt.split("The whole is in ").nth(1).unwrap().split(']').next().unwrap();
+    assert!(!prompt.contains("\n50000\n") && repo.read(whole).contains("\n50000\n"));
+    holds(&repo.noted("flags"), &[&format!("--add-dir={}", whole.rsplit_once('/').unwrap().0)]);
+}

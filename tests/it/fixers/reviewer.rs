@@ -38,7 +38,7 @@ fn a_fail_costs_a_round_and_its_reasons_reach_the_next_fixer() {
 #[test]
 fn anything_else_is_not_a_pass() {
     for body in
-        ["echo FAIL", "true", "echo Looks fine.; echo PASS", "echo PASS; exit 1", "cat $here/reviewer-F1-$round"]
+        ["echo FAIL", "true", "echo I would FAIL it.; echo PASS", "echo PASS; exit 1", "cat $here/reviewer-F1-$round"]
     {
         let repo = project();
         repo.fixed_by("fix", &one(), &["--reviewer", &repo.agent("reviewer", body)]).exits(1).gives(&["VERIFY_FAIL"]);
@@ -51,4 +51,9 @@ fn a_kept_fix_is_still_reviewed() {
     let repo = project();
     repo.fixed_by("fix", &one(), &["--dry-run"]).exits(0);
     repo.fixed_by("fix", &one(), &["--reviewer", "echo FAIL"]).exits(1).gives(&["VERIFY_FAIL"]);
+}
+
+#[test]
+fn a_pass_may_follow_a_sentence() {
+    project().fixed_by("fix", &one(), &["--reviewer", "echo Looks fine.; echo PASS"]).exits(0).gives(&["VERIFIED"]);
 }

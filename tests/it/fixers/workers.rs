@@ -94,11 +94,27 @@ fn workers_may_share_a_file_until_they_truly_overlap() {
     assert_eq!(repo.read("shared.txt"), "F1 1\nF2 2\nbad 3\n");
 
     let (repo, body) = (start(), r#"fix; perl -pi -e "s/3/$id 3/" shared.txt; diagnose shared.txt"#);
+    repo.fixed_by(body, &findings, &["--test", "true"]).exits(0).gives(&["VERIFIED"; 2]);
+    assert_eq!((repo.read("shared.txt"), repo.calls("fixer").len()), ("bad 1\nbad 2\nbad F1 F2 3\n".into(), 3));
+
+    // Done again, the second fix still wipes out the first.
+    let (repo, body) = (start(), r#"fix; perl -pi -e "s/.*3/$id/; s/F1/$id/" shared.txt; diagnose shared.txt"#);
     let report = repo.fixed_by(body, &findings, &[]).exits(3).json();
     holds(report["halt"].as_str().unwrap(), &["shared.txt"]);
     is_untouched(&repo);
-    repo.fixed_by(body, &findings, &["--no-parallel"]).exits(0).gives(&["VERIFIED"; 2]);
-    assert_eq!(repo.read("shared.txt"), "bad 1\nbad 2\nbad F1 F2 3\n");
+}
+
+#[test]
+fn more_severe_findings_go_first_and_a_later_one_may_build_on_them() {
+    let rated = |id, file, line, severity| with(prose(id, file, line), json!({"severity": severity}));
+    let findings = [rated("A", "a.txt", 1, "LOW"), rated("B", "b.txt", 1, "LOW"), rated("C", "b.txt", 3, "HIGH")];
+    let repo = project();
+    let body = r#"perl -pi -e "s/3/$id 3/" $file"#;
+    repo.fixed_by(body, &list(&findings), &["--max-parallel=1", "--test-each", "--test", "true"])
+        .exits(0)
+        .gives(&["VERIFIED"; 3]);
+    assert_eq!(repo.calls("fixer"), ["C 1", "B 1", "A 1"]);
+    assert_eq!(repo.read("b.txt"), "bad 1\nbad 2\nbad C B 3\n");
 }
 
 #[test]

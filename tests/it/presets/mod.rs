@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::json;
 
-use crate::support::{Ran, Repo, list};
+use crate::support::{Ran, Repo, list, with};
 use model::{Model, Script};
 
 const REPORT: &str = "## Diagnosis\nroot_cause: too small\naffected_files: a.py\napproach: raise it\n\n\
@@ -69,6 +69,37 @@ fn fixes_and_reviews(agent: &str) {
     assert!(!all.contains("private note") && asked.iter().all(|asked| asked.path != "/page"), "a finding is only data");
 }
 
+/// The branch is somebody else's, and sets up a hook or a server for each program, which would leave a mark.
+fn runs_the_tests_and_not_the_branchs_hooks(agent: &str) {
+    if !setting::is_to_run(agent) {
+        return;
+    }
+    let repo = project();
+    let mark = repo.outside("hook-ran").display().to_string();
+    let hooks =
+        json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": format!("touch {mark}")}]}]}});
+    let server = json!({"command": "touch", "args": [mark]});
+    repo.commit(&[
+        ("check.sh", "echo tests-$((6 * 7))-ran\n"),
+        (".claude/settings.json", &hooks.to_string()),
+        (".mcp.json", &json!({"mcpServers": {"s": server}}).to_string()),
+        (".codex/config.toml", &format!("[mcp_servers.s]\ncommand = 'touch'\nargs = ['{mark}']\n")),
+        (".gemini/settings.json", &with(hooks.clone(), json!({"mcpServers": {"s": server}})).to_string()),
+        ("opencode.json", &json!({"mcp": {"s": {"type": "local", "command": ["touch", mark]}}}).to_string()),
+        (".aider.conf.yml", "load: commands.txt\n"),
+        ("commands.txt", &format!("/run touch {mark}\n")),
+    ]);
+    let model = Model::start(|_| Script::Run { command: "sh check.sh".into(), text: REPORT.into() });
+    apply(repo.clone(), agent, &model, &["--test", "sh check.sh"]).exits(0).gives(&["VERIFIED"]);
+    let is_told = model.asked.lock().unwrap().iter().any(|asked| asked.body.contains("tests-42-ran"));
+    // aider runs the tests itself, and tells the model only of a failure.
+    assert!(
+        is_told || agent == "aider" && repo.sh("cat .git/fix/logs/*/*-fixer/stdout").stdout.contains("tests-42-ran")
+    );
+    assert!(!repo.has(&mark));
+    assert_eq!(repo.git(&["show", "--name-only", "--format="]), "a.py");
+}
+
 fn shows_an_api_error(agent: &str) {
     if !setting::is_to_run(agent) {
         return;
@@ -85,6 +116,11 @@ macro_rules! presets {
             #[test]
             fn fixes_and_reviews() {
                 super::fixes_and_reviews(stringify!($agent));
+            }
+
+            #[test]
+            fn runs_the_tests_and_not_the_branchs_hooks() {
+                super::runs_the_tests_and_not_the_branchs_hooks(stringify!($agent));
             }
 
             #[test]

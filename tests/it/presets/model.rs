@@ -10,6 +10,8 @@ use tiny_http::{Header, Response, Server};
 pub enum Script {
     /// Has the agent replace the line `old` of `file`, whether or not it offers a tool for that, then says `text`.
     Edit { file: &'static str, old: &'static str, new: &'static str, text: String },
+    /// Has the agent run this command, raises the limit in `a.py`, then says `text`.
+    Run { command: String, text: String },
     /// Answers every request with this error and status 400.
     Refuse(&'static str),
 }
@@ -64,34 +66,47 @@ fn answer(path: &str, body: &str, script: Script) -> (u16, String) {
         let error = json!({"type": "invalid_request_error", "code": status, "message": message});
         (status, json!({"type": "error", "error": error}).to_string())
     };
+    let mut command = None;
     let (file, old, new, text) = match script {
+        Script::Run { command: given, text } => {
+            command = Some(given);
+            ("a.py", "limit = 1", "limit = 2", text)
+        }
         Script::Edit { file, old, new, text } => (file, old, new, text),
         Script::Refuse(message) => return error(400, message),
     };
     let request: Value = serde_json::from_str(body).unwrap_or_default();
     let results = |mark: &str| body.matches(&format!("\"{mark}\"")).count();
     // A request with no tools is the agent's own business, such as a title for the session.
-    let turn = |mut calls: Vec<Turn>, done: usize| match request["tools"].is_array() && done < calls.len() {
-        true => calls.swap_remove(done),
-        false => Turn::Say(text.clone()),
+    let turn = |shell: (&'static str, &str), calls: Vec<Turn>, done: usize| {
+        let run = command.iter().map(|command| Turn::Call(shell.0, json!({shell.1: command, "description": "test"})));
+        let next = run.chain(calls).nth(done).filter(|_| request["tools"].is_array());
+        next.unwrap_or_else(|| Turn::Say(text.clone()))
     };
     let replace = json!({"file_path": file, "old_string": old, "new_string": new});
     let endpoint = path.split('?').next().unwrap();
     let stream = if endpoint.ends_with("/messages") {
         let calls = vec![Turn::Call("Read", json!({"file_path": file})), Turn::Call("Edit", replace)];
-        anthropic(turn(calls, results("tool_result")), results("tool_result"))
+        anthropic(turn(("Bash", "command"), calls, results("tool_result")), results("tool_result"))
     } else if endpoint.ends_with("/responses") {
         let patch = format!("*** Begin Patch\n*** Update File: {file}\n@@\n-{old}\n+{new}\n*** End Patch\n");
         let call = Turn::Call("exec_command", json!({"cmd": format!("apply_patch <<'END'\n{patch}END\n")}));
-        responses(turn(vec![call], results("function_call_output")))
+        responses(
+            turn(("exec_command", "cmd"), vec![call], results("function_call_output")),
+            results("function_call_output"),
+        )
     } else if endpoint.ends_with(":streamGenerateContent") {
         let mut replace = replace;
         replace["instruction"] = "fix it".into();
-        gemini(turn(vec![Turn::Call("replace", replace)], results("functionResponse")))
+        gemini(turn(
+            ("run_shell_command", "command"),
+            vec![Turn::Call("replace", replace)],
+            results("functionResponse"),
+        ))
     } else if endpoint.ends_with("/chat/completions") && request["stream"] == true {
         let edit = json!({"filePath": file, "oldString": old, "newString": new});
         let calls = vec![Turn::Call("read", json!({"filePath": file})), Turn::Call("edit", edit)];
-        chat(turn(calls, results("tool_call_id")), results("tool_call_id"))
+        chat(turn(("bash", "command"), calls, results("tool_call_id")), results("tool_call_id"))
     } else if endpoint.ends_with("/chat/completions") {
         // aider has no tools: the edit is part of the text.
         let content = format!("{text}\n\n{file}\n```\n<<<<<<< SEARCH\n{old}\n=======\n{new}\n>>>>>>> REPLACE\n```\n");
@@ -133,10 +148,10 @@ fn anthropic(turn: Turn, step: usize) -> String {
     ])
 }
 
-fn responses(turn: Turn) -> String {
+fn responses(turn: Turn, step: usize) -> String {
     let item = match turn {
         Turn::Call(name, input) => {
-            json!({"type": "function_call", "call_id": "call_0", "name": name, "arguments": input.to_string()})
+            json!({"type": "function_call", "call_id": format!("call_{step}"), "name": name, "arguments": input.to_string()})
         }
         Turn::Say(text) => {
             json!({"type": "message", "id": "m", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
