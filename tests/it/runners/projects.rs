@@ -39,6 +39,18 @@ fn a_backend_and_a_frontend_each_run_in_their_directory() {
 }
 
 #[test]
+fn a_makefile_that_needs_a_missing_tox_does_not_hide_the_tests() {
+    needs!("python3");
+    let repo = project(&[("Makefile", "test:\n\t@tox -q\n"), ("a.py", SOURCE), ("tests.py", UNITTEST)]);
+    repo.sh("python3 -m venv --without-pip .venv; mkdir ../bin").exits(0);
+    repo.sh("for name in git git-fix sh make; do ln -s \"$(command -v $name)\" ../bin; done").exits(0);
+    let repo = repo.with_env("PATH", repo.outside("bin"));
+    repo.fix(&["doctor"]).says("python -m unittest").says("found `make test`, but tox is not installed");
+    repo.script(".venv/bin/tox", "true");
+    assert_eq!(repo.fix(&["doctor", "--format", "json"]).json()["test"]["command"], "make test");
+}
+
+#[test]
 fn a_red_base_is_read_with_its_subtests() {
     let Some(environment) = package("python-runners") else { return };
     let tests = "import a\ndef test_a(): assert a.fatal == 1\n\

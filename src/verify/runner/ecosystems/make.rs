@@ -7,6 +7,7 @@ use crate::verify::runner::command::quote;
 use crate::verify::runner::directory::Directory;
 use crate::verify::runner::steps::Role;
 use crate::verify::runner::suite::Suite;
+use crate::verify::sandbox::project_venv;
 
 pub const ECOSYSTEM: Ecosystem = Ecosystem {
     name: "make",
@@ -18,13 +19,29 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
 };
 
 const COMMAND: &str = "make test";
+/// Programs that make environments for the tests. A developer who has one environment often goes without them.
+const ENVIRONMENT_MAKERS: &[&str] = &["tox", "nox", "docker", "docker-compose"];
 
 fn makefile(dir: &Directory) -> Result<String> {
     dir.first_of(ECOSYSTEM.manifests).map_or(Ok(String::new()), |name| dir.read(name))
 }
 
+/// Whether there is a `test` rule that can run here.
 pub fn has_test_rule(dir: &Directory) -> Result<bool> {
-    Ok(makefile(dir)?.lines().any(|line| test_prerequisites(line).is_some()))
+    Ok(makefile(dir)?.lines().any(|line| test_prerequisites(line).is_some()) && missing_program(dir)?.is_none())
+}
+
+/// The maker of environments that the `test` rule starts, if it is not installed.
+fn missing_program(dir: &Directory) -> Result<Option<&'static str>> {
+    let text = makefile(dir)?;
+    let after_rule = text.lines().skip_while(|line| test_prerequisites(line).is_none()).skip(1);
+    let recipe = after_rule.take_while(|line| line.starts_with('\t'));
+    let programs: Vec<&str> =
+        recipe.filter_map(|line| line.trim_start_matches(['\t', '@']).split_whitespace().next()).collect();
+    let venv = project_venv(&dir.on_disk()).map(|venv| dir.on_disk().join(venv).join("bin"));
+    let is_installed =
+        |name: &str| which::which(name).is_ok() || venv.as_ref().is_some_and(|bin| bin.join(name).exists());
+    Ok(ENVIRONMENT_MAKERS.iter().copied().find(|name| programs.contains(name) && !dir.has_setup && !is_installed(name)))
 }
 
 pub fn runs_ctest(dir: &Directory) -> Result<bool> {
@@ -45,6 +62,9 @@ pub fn runs_from_above(dir: &Directory) -> Result<bool> {
 }
 
 fn tests(dir: &Directory) -> Result<Found> {
+    if let Some(program) = missing_program(dir)? {
+        return Ok(Found::CannotRun(format!("found `{COMMAND}`, but {program} is not installed")));
+    }
     if !has_test_rule(dir)? || runs_from_above(dir)? {
         return Ok(Found::Nothing);
     }
