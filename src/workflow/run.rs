@@ -1,10 +1,11 @@
 //! `git fix run`: runs a command that rewrites files in a fork, and lands what passes of its changes.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use super::report::Report;
 use super::rewrite::{self, Baseline, Rewrite, Split};
@@ -57,13 +58,13 @@ fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<F
     if !fork.join(repo.prefix()).is_dir() {
         return Err(CommandHalt::NothingCommitted { dir: repo.prefix().to_owned() }.into());
     }
+    let words = for_fork(&request.words, repo.root(), &fork, repo.prefix())?;
     let baseline = Baseline::of(tester.fork()?, tree)?;
     // A command such as `pre-commit run` asks git what is staged.
     if let Some(snapshot) = options.target.snapshot().filter(|snapshot| snapshot.is_of_index) {
         tester.fork()?.stage_against(snapshot.head)?;
     }
     let (log_path, log) = tester.new_log()?;
-    let words = for_fork(&request.words, repo.root(), &fork, repo.prefix());
     let exit = tester.in_fork(Cmd::shell(IN_DIRECTORY).arg(repo.prefix()).args(words), &log)?;
     let failed = |failure| {
         let output = log::tail(&log::read(&log_path));
@@ -99,13 +100,9 @@ fn run_command(session: &mut Session<'_, '_>, request: &Request) -> Result<Vec<F
 }
 
 /// The command with each path into the user's checkout leading to the fork instead, so that no file of theirs is
-/// rewritten. A program that only the checkout has, such as an uncommitted script, is run from there.
-fn for_fork(words: &[OsString], root: &Path, fork: &Path, dir: &Path) -> Vec<OsString> {
-    let redirected = |path: &Path| {
-        let real = path.canonicalize().ok().filter(|_| path.is_absolute())?;
-        let in_fork = fork.join(path.strip_prefix(root).or_else(|_| real.strip_prefix(root)).ok()?);
-        in_fork.exists().then(|| in_fork.into_os_string())
-    };
+/// written. That goes for a file that the fork lacks too.
+fn for_fork(words: &[OsString], root: &Path, fork: &Path, dir: &Path) -> Result<Vec<OsString>> {
+    let redirected = |path: &Path| Some(fork.join(in_checkout(path, root)?).into_os_string());
     let redirect = |word: &OsString| {
         let in_option = || {
             let (option, value) = word.to_str()?.split_once('=')?;
@@ -115,14 +112,39 @@ fn for_fork(words: &[OsString], root: &Path, fork: &Path, dir: &Path) -> Vec<OsS
         };
         redirected(Path::new(word)).or_else(in_option).unwrap_or_else(|| word.clone())
     };
-    let mut words: Vec<OsString> = words.iter().map(redirect).collect();
-    if let Some(program) = words.first_mut()
-        && program.to_string_lossy().contains('/')
+    let mut redirected: Vec<OsString> = words.iter().map(redirect).collect();
+    if let (Some(given), Some(program)) = (words.first(), redirected.first_mut())
+        && given.to_string_lossy().contains('/')
         && !fork.join(dir).join(&*program).exists()
     {
-        *program = root.join(dir).join(&*program).into_os_string();
+        *program = bring_along(&root.join(dir).join(given), root, fork)?.into_os_string();
     }
-    words
+    Ok(redirected)
+}
+
+/// An absolute path from the checkout's root, if it leads there. Its last parts need not exist.
+fn in_checkout(path: &Path, root: &Path) -> Option<PathBuf> {
+    // A link in the checkout, such as a virtual environment's `python`, is the checkout's wherever it leads.
+    if let Ok(inside) = path.strip_prefix(root)
+        && !inside.components().any(|part| part == Component::ParentDir)
+    {
+        return Some(inside.components().collect());
+    }
+    let existing = path.ancestors().find(|above| above.is_absolute() && above.exists())?;
+    let real = existing.canonicalize().ok()?;
+    let rest = path.strip_prefix(existing).ok()?;
+    Some(real.strip_prefix(root).ok()?.iter().chain(rest).collect())
+}
+
+/// Copies a program that only the checkout has into the fork, since a script may work where it finds itself.
+fn bring_along(program: &Path, root: &Path, fork: &Path) -> Result<PathBuf> {
+    let Some(inside) = in_checkout(program, root).filter(|_| program.is_file()) else { return Ok(program.to_owned()) };
+    let copy = fork.join(inside);
+    if copy.symlink_metadata().is_err() {
+        fs::create_dir_all(copy.parent().unwrap_or(fork))?;
+        fs::copy(program, &copy).with_context(|| format!("cannot copy {} to the fork", program.display()))?;
+    }
+    Ok(copy)
 }
 
 fn finding(Rewrite { path, lines, mut fix }: Rewrite, command: &Arc<CommandLine>, baseline: &Baseline) -> Finding {

@@ -123,10 +123,12 @@ fn a_fix_cannot_change_how_files_are_formatted() {
 
 #[test]
 fn a_fix_that_the_formatter_undoes_is_deferred() {
-    let repo = trimmed(&[("a.txt", "a;\nb;\n")]);
-    let ran = repo.apply(list(&[swap("a.txt", "a;", "a; "), untidy("a.txt", "b")]), &[]).exits(0);
-    ran.says("the formatter undoes it").gives(&["DEFERRED", OK]);
-    assert_eq!((repo.read("a.txt").as_str(), repo.subjects().len()), ("a;\nB;\n", 1));
+    for group in ["finding", "file"] {
+        let repo = trimmed(&[("a.txt", "a;\nb;\n")]);
+        let ran = repo.apply(list(&[swap("a.txt", "a;", "a; "), untidy("a.txt", "b")]), &["--group", group]).exits(0);
+        ran.says("the formatter undoes it").gives(&["DEFERRED", OK]);
+        assert_eq!((repo.read("a.txt").as_str(), repo.subjects().len()), ("a;\nB;\n", 1));
+    }
 }
 
 #[test]
@@ -189,4 +191,22 @@ fn a_hooks_rewrite_is_left_out_if_it_fails_the_tests_or_the_file_was_unformatted
     let ran = repo.apply(list(&[untidy("a.txt", "a")]), &["--test", "! grep -x 'A;' a.txt"]).exits(0);
     ran.says("that fails the checks, and was not committed").gives(&[OK]);
     assert_eq!(repo.read("a.txt") + &repo.read("mess.txt"), "A; \nold \nB; \n");
+}
+
+#[test]
+fn a_fix_that_the_hook_undoes_is_deferred() {
+    let repo = with_trimming_hook(&[("a.txt", "a;\n"), ("b.txt", "b;\n")], "exit 1");
+    let ran = repo.apply(list(&[swap("a.txt", "a;", "a; "), untidy("b.txt", "b")]), &[]).exits(0);
+    ran.says("the pre-commit hook undoes it").gives(&["DEFERRED", OK]);
+    assert_eq!((repo.read("a.txt") + &repo.read("b.txt"), repo.subjects().len()), ("a;\nB;\n".into(), 1));
+}
+
+#[test]
+fn a_hook_that_also_lints_formats_only_what_was_formatted() {
+    for lint in ["! grep -q 'a;' *.txt || exit 1", "sed -i.old 's/a;/A;/' *.txt"] {
+        let repo = Repo::new(&[("a.txt", "a;\n"), ("mess.txt", "old \n-\n-\na;\n")]);
+        repo.script(".git/hooks/pre-commit", &format!("{lint}; set -- *.txt; {TRIM}"));
+        repo.apply(list(&[untidy("a.txt", "a"), untidy("mess.txt", "a")]), &[]).exits(0);
+        assert_eq!(repo.read("a.txt") + &repo.read("mess.txt"), "A;\nold \n-\n-\nA; \n", "{lint}");
+    }
 }

@@ -139,6 +139,11 @@ fn a_signoff_comes_from_the_flag_or_from_prepare_commit_msg() {
         fix(file, flags).exits(0);
         assert_eq!(signer(), "message <hook@example.com>");
     }
+
+    repo.commit(&[("d.txt", "old\n")]);
+    repo.script(".git/hooks/prepare-commit-msg", "exit 1");
+    fix("d.txt", &[]).exits(3).says("prepare-commit-msg hook rejected");
+    fix("d.txt", &["--no-verify"]).exits(0).says("hook failed, and was passed over");
 }
 
 #[test]

@@ -110,6 +110,19 @@ fn the_users_files_are_not_the_commands() {
 }
 
 #[test]
+fn no_path_or_script_leads_the_command_to_the_checkout() {
+    let repo = abc();
+    repo.write("mine.txt", "mine\n");
+    repo.script("tools/codemod", r#"cd "$(dirname "$0")/.."; echo new | tee a.txt "$1" "${2#--out=}""#);
+    let [untracked, absent] = ["mine.txt", "made.txt"].map(|name| repo.dir.join(name).display().to_string());
+    for program in ["tools/codemod".to_owned(), repo.dir.join("tools/codemod").display().to_string()] {
+        let ran = run(&repo, &["--dry-run"], &[&program, &untracked, &format!("--out={absent}")]).exits(0);
+        assert_eq!(ran.gives(&[OK, OK, "DEFERRED"]).column("file"), ["a.txt", "made.txt", "mine.txt"]);
+        assert_eq!((repo.read("a.txt") + &repo.read("mine.txt"), repo.has("made.txt")), ("old\nmine\n".into(), false));
+    }
+}
+
+#[test]
 fn what_the_command_commits_counts_and_what_setup_writes_does_not() {
     let repo = abc();
     repo.git(&["config", "fix.setup", "echo built | tee built b.txt"]);

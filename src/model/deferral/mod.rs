@@ -58,6 +58,7 @@ pub enum Deferral {
     OverlapsEarlier,
     OverlapsLanded,
     UndoneByFormatter,
+    UndoneByHook,
     /// Other findings of its input were applied on this commit, and it is not known which version its line counts in.
     TwoVersions {
         commit: String,
@@ -179,6 +180,7 @@ impl fmt::Display for Deferral {
             Self::UndoneByFormatter => {
                 f.write_str("the formatter undoes it; turn off the rule, or pass --no-formatter")
             }
+            Self::UndoneByHook => f.write_str("the pre-commit hook undoes it; turn off the rule, or pass --no-verify"),
             Self::OverlapsEarlier => f.write_str("overlaps an earlier fix; review again once that has landed"),
             Self::OverlapsLanded => f.write_str("overlaps a fix that has landed; review again"),
             Self::TwoVersions { commit } => write!(

@@ -13,7 +13,7 @@ use crate::model::RepoPath;
 use crate::model::text::list;
 use crate::os::{self, Cmd, Exit};
 use crate::pipeline::context::Context;
-use crate::repo::Id;
+use crate::repo::{Id, remove};
 use crate::verify::{Tester, find_program};
 
 /// Keeps command lines well under the system's limit.
@@ -88,14 +88,11 @@ impl<'a> Invoker<'a> {
         }
         let mut formatted = BTreeMap::new();
         for ((home, command, _), tasks) in calls {
-            let fork = self.prepared(project.tree)?.1.clone();
             let mut waiting: Vec<&[&Task]> = tasks.chunks(FILES_PER_CALL).collect();
             while let Some(tasks) = waiting.pop() {
                 let is_broken = self.failures.get(formatter.name()).is_some_and(|it| it.calls >= MOST_FAILURES);
-                if !is_broken && self.call(formatter, project.tree, (home, &command), tasks)? {
-                    for Task { path, .. } in tasks {
-                        formatted.extend(fs::read(fork.join(path.as_path())).ok().map(|new| (path.clone(), new)));
-                    }
+                if !is_broken && let Some(files) = self.call(formatter, project.tree, (home, &command), tasks)? {
+                    formatted.extend(files);
                 } else if is_broken || tasks.len() == 1 {
                     self.note_failure(formatter, tasks.iter().map(|task| task.path.clone()));
                 } else {
@@ -153,24 +150,33 @@ impl<'a> Invoker<'a> {
         Ok(self.prepared.insert(prepared))
     }
 
-    /// Whether the formatter has done every task.
+    /// The formatted files, if the formatter has done every task. The fork is as it was afterwards.
     fn call(
         &mut self,
         formatter: Formatter<'a>,
         base: Id,
         (home, command): (&Path, &[OsString]),
         tasks: &[&Task],
-    ) -> Result<bool> {
+    ) -> Result<Option<BTreeMap<RepoPath, Vec<u8>>>> {
         let (tester, fork) = self.prepared(base)?;
-        if !tasks.iter().all(|task| put(fork, task).is_ok()) {
-            return Ok(false);
+        let read_all = || -> BTreeMap<RepoPath, Vec<u8>> {
+            let read = |path: &RepoPath| Some((path.clone(), fs::read(fork.join(path.as_path())).ok()?));
+            tasks.iter().filter_map(|task| read(&task.path)).collect()
+        };
+        let originals = read_all();
+        let written = tasks.iter().take_while(|task| put(fork, &task.path, &task.content).is_ok()).count();
+        if written < tasks.len() {
+            put_back(fork, &tasks[..written], &originals)?;
+            return Ok(None);
         }
         let files =
             tasks.iter().filter_map(|task| Some(Path::new(".").join(task.path.as_path().strip_prefix(home).ok()?)));
         let (path, log) = tester.new_log()?;
         let exit = tester.in_fork(Cmd::shell(IN_DIRECTORY).arg(home).args(command).args(files), &log)?;
+        let formatted = read_all();
+        put_back(fork, tasks, &originals)?;
         // Tools that are written as hooks say with status 1 that they have changed a file.
-        let has_changed = |task: &&Task| fs::read(fork.join(task.path.as_path())).is_ok_and(|now| now != task.content);
+        let has_changed = |task: &&Task| formatted.get(&task.path).is_some_and(|now| *now != task.content);
         let is_done = exit.success() || (exit == Exit::Code(1) && tasks.iter().all(has_changed));
         let failures = self.failures.entry(formatter.name()).or_default();
         if !is_done {
@@ -179,12 +185,23 @@ impl<'a> Invoker<'a> {
         if !is_done || failures.calls == 0 {
             failures.log = path;
         }
-        Ok(is_done)
+        Ok(is_done.then_some(formatted))
     }
 }
 
-/// Writes the task's file into the fork, through no link.
-fn put(fork: &Path, Task { path, content, .. }: &Task) -> std::io::Result<()> {
+/// A fixed file that stayed could be read as configuration by later calls.
+fn put_back(fork: &Path, tasks: &[&Task], originals: &BTreeMap<RepoPath, Vec<u8>>) -> Result<()> {
+    for Task { path, .. } in tasks {
+        match originals.get(path) {
+            Some(content) => put(fork, path, content)?,
+            None => remove(&fork.join(path.as_path()))?,
+        }
+    }
+    Ok(())
+}
+
+/// Writes a file into the fork, through no link.
+fn put(fork: &Path, path: &RepoPath, content: &[u8]) -> std::io::Result<()> {
     if path.ancestors().any(|dir| fork.join(dir.as_path()).is_symlink()) {
         return Err(std::io::ErrorKind::NotADirectory.into());
     }

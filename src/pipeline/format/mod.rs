@@ -6,5 +6,7 @@ mod detect;
 mod formatters;
 mod invoke;
 mod trees;
+mod undone;
 
 pub use trees::Formatting;
+pub use undone::undone_fixes;

@@ -2,8 +2,10 @@
 
 mod inspector;
 mod reread;
+mod runs;
 mod trees;
 
 pub use inspector::Inspector;
 pub use reread::{Edits, FileChange};
+pub use runs::changed_runs;
 pub use trees::{ChangeKind, ChangedFile, as_one, changed_files};

@@ -9,8 +9,8 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::commits::PlannedCommit;
-use crate::edit::{changed_lines, lines};
 use crate::model::RepoPath;
+use crate::pipeline::inspect::changed_runs;
 use crate::pipeline::item::Item;
 use crate::repo::{Id, Repo};
 
@@ -73,18 +73,8 @@ fn history(repo: &Repo, trees: &[(usize, (Id, Id))], path: &RepoPath) -> Result<
     Ok(history)
 }
 
-fn hunks(repo: &Repo, (before, after): (Id, Id), path: &RepoPath) -> Result<Hunks> {
-    let blob = |tree| -> Result<Option<Id>> {
-        Ok(repo.objects().entry(tree, path)?.filter(|entry| entry.kind.is_file()).map(|entry| entry.id))
-    };
-    let (old, new) = (blob(before)?, blob(after)?);
-    if old == new {
-        return Ok(Vec::new());
-    }
-    let read = |blob: Option<Id>| blob.map_or(Ok(Vec::new()), |id| repo.objects().read(id));
-    let (old, new) = (read(old)?, read(new)?);
-    let runs = changed_lines(&lines(&old).collect::<Vec<_>>(), &lines(&new).collect::<Vec<_>>());
-    Ok(runs.into_iter().map(|(removed, added)| (removed, added.len())).collect())
+fn hunks(repo: &Repo, trees: (Id, Id), path: &RepoPath) -> Result<Hunks> {
+    Ok(changed_runs(repo, trees, path)?.into_iter().map(|(removed, added)| (removed, added.len())).collect())
 }
 
 /// The place of the newest step that a change on top of `history` cannot be moved past.

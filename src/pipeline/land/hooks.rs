@@ -1,11 +1,13 @@
 //! Runs the user's pre-commit hook, which plumbing would skip.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use crate::model::halt::{Rejection, RunHalt};
 use crate::model::{Observer, RepoPath};
+use crate::pipeline::inspect::changed_runs;
 use crate::repo::{Id, Repo, UserHook};
 use crate::verify::{Tester, log};
 
@@ -45,15 +47,39 @@ pub fn pre_commit(
     // With the change turned round, the hook is shown the same files as they were before it.
     let before = repo.objects().tree_of(parent)?;
     let reversed = run(tester, &hook, repo.commits().scratch_commit(tree, parent)?, before)?;
-    let unsatisfied = repo.trees().changed_paths(before, reversed.tree)?;
-    let (left, taken): (Vec<_>, Vec<_>) =
-        repo.trees().changed_paths(tree, accepted)?.into_iter().partition(|path| unsatisfied.contains(path));
-    let mut entries = Vec::new();
-    for path in taken {
-        let entry = repo.objects().entry(accepted, &path)?;
-        entries.push((path, entry));
+    let (mut entries, mut left) = (Vec::new(), Vec::new());
+    for path in repo.trees().changed_paths(tree, accepted)? {
+        let runs = |old, new| changed_runs(repo, (old, new), &path);
+        let fixed = runs(before, tree)?;
+        let was_satisfied = if reversed.passed || reversed.tree != before {
+            // A hook that also lints makes the very fixes again, which says nothing of the format.
+            let is_fixed =
+                |own: &Range<usize>| fixed.iter().any(|(old, _)| old.start <= own.start && own.end <= old.end);
+            let own_runs = runs(before, reversed.tree)?;
+            own_runs.is_empty()
+                || (own_runs.iter().all(|(own, _)| is_fixed(own))
+                    && letters(repo, reversed.tree, &path)? == letters(repo, tree, &path)?)
+        } else {
+            // It stopped at what the fixes mend, before it came to format. So the place of its changes has to tell.
+            let is_at_fix =
+                |own: &Range<usize>| fixed.iter().any(|(_, new)| own.start <= new.end && new.start <= own.end);
+            runs(tree, accepted)?.iter().all(|(own, _)| is_at_fix(own))
+        };
+        if was_satisfied {
+            let entry = repo.objects().entry(accepted, &path)?;
+            entries.push((path, entry));
+        } else {
+            left.push(path);
+        }
     }
     Ok(Rewrites { tree: repo.objects().edit_tree(tree, &entries)?, left })
+}
+
+/// What formatting leaves alone of a file.
+fn letters(repo: &Repo, tree: Id, path: &RepoPath) -> Result<Vec<u8>> {
+    let mut content = repo.objects().file(tree, &path.to_string())?.unwrap_or_default();
+    content.retain(|byte| !byte.is_ascii_whitespace() && !byte.is_ascii_punctuation());
+    Ok(content)
 }
 
 /// The tree that the hook leaves when it passes.

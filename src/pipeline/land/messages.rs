@@ -21,6 +21,7 @@ pub struct Messages<'a> {
     observer: &'a dyn Observer,
     /// What became of each message that was tried, so that the hooks need not see it again.
     tried: HashMap<String, String>,
+    pub note: Option<String>,
 }
 
 /// What each message goes through.
@@ -32,7 +33,7 @@ struct Steps {
 
 impl<'a> Messages<'a> {
     pub fn new(context: Context<'a>, observer: &'a dyn Observer) -> Self {
-        Self { context, observer, tried: HashMap::new() }
+        Self { context, observer, tried: HashMap::new(), note: None }
     }
 
     /// Halts if a hook rejects a message that `plan` gives. `plan` is called only if there is a hook.
@@ -80,7 +81,7 @@ impl<'a> Messages<'a> {
         Ok(Steps { signer, hooks, is_fork_ready: false })
     }
 
-    fn pass_through(&self, tester: &mut Tester<'_>, steps: &mut Steps, text: &str) -> Result<String> {
+    fn pass_through(&mut self, tester: &mut Tester<'_>, steps: &mut Steps, text: &str) -> Result<String> {
         let repo = self.context.repo;
         let mut text = steps.signer.as_ref().map_or_else(|| text.to_owned(), |who| message::signed_off(text, who));
         for (name, hook) in &steps.hooks {
@@ -94,7 +95,13 @@ impl<'a> Messages<'a> {
             let command = hook.command().arg(draft.path()).args((*name == PREPARE).then_some("message"));
             let accepted = tester.in_fork(command, &log)?.success();
             let edited = String::from_utf8_lossy(&fs::read(draft.path())?).replace('\0', "");
-            if !accepted || edited.trim().is_empty() {
+            let is_rejected = !accepted || edited.trim().is_empty();
+            // Otherwise there would be no way past a hook that cannot work in a fork.
+            if is_rejected && self.context.options.skip_hooks {
+                self.note = Some(format!("the {name} hook failed, and was passed over; see {}", path.display()));
+                continue;
+            }
+            if is_rejected {
                 let subject = Some((*name, message::subject(&text).to_owned()));
                 let output = log::tail(&log::read(&path));
                 return Err(RunHalt::HookRejected(Rejection { subject, output, log: path }).into());

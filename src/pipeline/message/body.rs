@@ -50,7 +50,7 @@ fn of_large_group(items: &[&Item]) -> String {
     one_line(&format!("Addresses {} from {}{rules}{files}.", count(items.len(), "finding"), list(reviewers)))
 }
 
-/// The command in a form that can be pasted into a shell. It is the user's own text, so nothing in it is broken up.
+/// The command in a form that can be pasted into a shell.
 fn of_command(command: &CommandLine) -> String {
     let mut lines = Vec::new();
     let mut line = "$".to_owned();
@@ -60,7 +60,7 @@ fn of_command(command: &CommandLine) -> String {
         if pieces.is_empty() {
             pieces.push(String::new());
         }
-        for (at, piece) in prose::quoted(&pieces).into_iter().enumerate() {
+        for (at, piece) in pieces.iter().map(|piece| prose::quoted_inert(piece)).enumerate() {
             if at > 0 {
                 lines.push(std::mem::take(&mut line) + "\\");
             } else if line.len() > 1 && prose::width(&line) + prose::width(&piece) >= prose::WRAP_WIDTH {
@@ -86,9 +86,11 @@ mod tests {
 
     #[test]
     fn a_wrapped_command_reads_back_as_it_was() {
-        let words = ["sed", "-i", &"s/it's a/b/;".repeat(20), "", "a b.txt", &"c".repeat(70)].map(str::to_owned);
+        let words = ["[skip ci] closes #1", "@a", &"s/it's a/b/;".repeat(20), "", "a b.txt", &"c".repeat(70)]
+            .map(str::to_owned);
         let body = of_command(&CommandLine { words: words.to_vec(), ..CommandLine::default() });
         assert!(body.lines().all(|line| line.len() <= prose::LINE_LIMIT), "{body}");
+        assert!(["[skip ci]", "closes #1", "@a"].iter().all(|active| !body.contains(active)), "{body}");
         assert_eq!(shlex::split(&body.split_once("$ ").unwrap().1.replace("\\\n", "")).unwrap(), words);
     }
 }

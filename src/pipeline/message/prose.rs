@@ -49,6 +49,12 @@ pub fn quoted(words: &[String]) -> Vec<String> {
     words.iter().map(|word| shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into)).collect()
 }
 
+/// A word for a shell, in which empty quotes break up what [`inert`] would.
+pub fn quoted_inert(word: &str) -> String {
+    let parts: Vec<String> = inert(word).split(BREAK).map(str::to_owned).collect();
+    quoted(&parts).join("''")
+}
+
 pub fn without_full_stop(text: &str) -> &str {
     let bare = text.trim_end_matches(['.', ' ']);
     if bare.is_empty() { GAP } else { bare }

@@ -115,5 +115,6 @@ impl Drop for Session<'_, '_> {
         self.run.result.notes.append(&mut self.judge.notes);
         self.run.closing_notes.extend_from_slice(self.judge.testbed.tester.notes());
         self.run.closing_notes.extend(self.formatting.notes());
+        self.run.closing_notes.extend(self.messages.note.take());
     }
 }

@@ -10,7 +10,7 @@ use crate::model::text::list;
 use crate::model::{Deferral, RepoPath};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::land::PlannedCommit;
-use crate::pipeline::{inspect, message};
+use crate::pipeline::{inspect, land, message};
 use crate::repo::{Id, TreeEntry};
 
 /// Each commit that changes a file costs a call of the formatter. With more than this, one closing commit formats.
@@ -99,6 +99,13 @@ impl Session<'_, '_> {
             self.run.note(format!("the pre-commit hook changed {paths}; that fails the checks, and was not committed"));
             return Ok(());
         }
+        let undone = self.undone_by_hook(range.clone(), rewritten, &paths)?;
+        for (path, _) in &undone {
+            let original = [(path.clone(), repo.objects().entry(rewritten, path)?)];
+            for planned in &mut self.plan[range.clone()] {
+                planned.tree = repo.objects().edit_tree(planned.tree, &original)?;
+            }
+        }
         // A file goes into the one commit that writes it. With --test-each, that would make trees that were not tested.
         let mut writers = HashMap::<&RepoPath, BTreeSet<usize>>::new();
         for at in range.clone().filter(|_| !self.context.options.tests.each_commit) {
@@ -130,8 +137,39 @@ impl Session<'_, '_> {
         if range.end == self.plan.len() && self.planned_tree()? != rewritten {
             self.close_with(rewritten, "the pre-commit hook")?;
         }
+        for (path, fixes) in undone {
+            let plan = std::mem::take(&mut self.plan);
+            self.plan = land::without_fixes(self.context, self.start, self.run.items(), plan, &fixes, &path)?;
+            for id in fixes {
+                self.run.item_mut(id).close(Deferral::UndoneByHook);
+            }
+        }
         self.run.note(format!("took in what the pre-commit hook changed in {}", list(paths)));
         self.move_tip()
+    }
+
+    /// The files that the hook has put back as they were, each with its fixes, if those write no other file.
+    fn undone_by_hook(
+        &self,
+        range: Range<usize>,
+        rewritten: Id,
+        paths: &[&RepoPath],
+    ) -> Result<Vec<(RepoPath, Vec<ItemId>)>> {
+        let (objects, before) = (self.context.repo.objects(), self.tree_before(range.start)?);
+        // With --test-each, taking a file out of several commits would make trees that were not tested.
+        let may_change_commits = range.len() == 1 || !self.context.options.tests.each_commit;
+        let mut undone = Vec::new();
+        for &path in paths {
+            if !may_change_commits || objects.entry(before, path)? != objects.entry(rewritten, path)? {
+                continue;
+            }
+            let fixes = self.plan[range.clone()].iter().flat_map(|planned| self.fixes_of(planned));
+            let fixes: Vec<&Item> = fixes.filter(|fix| fix.written_paths().any(|written| written == path)).collect();
+            if !fixes.is_empty() && fixes.iter().flat_map(|fix| fix.written_paths()).all(|written| written == path) {
+                undone.push((path.clone(), fixes.iter().map(|fix| fix.id).collect()));
+            }
+        }
+        Ok(undone)
     }
 
     fn breaks_tests(&mut self, before: Id, after: Id) -> Result<bool> {

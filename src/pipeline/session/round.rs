@@ -16,7 +16,7 @@ use crate::pipeline::place::{self, Blame, Replay};
 use crate::pipeline::sources::Sources;
 use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
 use crate::pipeline::test::{self, Trial};
-use crate::pipeline::{evidence, gates, land, uncommitted};
+use crate::pipeline::{evidence, format, gates, land, uncommitted};
 
 impl<'a> Session<'_, 'a> {
     /// Leaves each item that is new since the last round passed or closed, and returns them.
@@ -179,6 +179,11 @@ impl<'a> Session<'_, 'a> {
             }
 
             self.formatting.watch(items)?;
+            let undone =
+                format::undone_fixes(repo, &mut self.formatting, (self.run.tree()?, &*sources), items, &stack)?;
+            if defer(undone.into_iter().map(|id| (id, Deferral::UndoneByFormatter)).collect(), items) {
+                continue;
+            }
             let formatted = self.formatted_stack(&stack, items)?;
             if options.target.snapshot().is_some() && self.defer_collisions(items, sources, &formatted)? {
                 continue;
