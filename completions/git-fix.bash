@@ -5,14 +5,14 @@
 __git_fix_command() {
     case $1 in
     'fix')
-        commands='apply lint run plan review drive verify hooks undo recover log fork commit pick audit setup completions doctor'
+        commands='apply lint run plan review drive verify hooks undo recover log show fork commit pick audit setup completions doctor'
         operands=''
         options='--color -h --help -V --version'
         ;;
     'fix apply')
         commands=''
         operands=''
-        options='--findings --findings-inline --input-format --at --root --pr --worktree --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
+        options='--findings --findings-inline --input-format --at --root --pr --worktree --retry --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix lint')
         commands=''
@@ -79,6 +79,11 @@ __git_fix_command() {
         operands=''
         options='-n --max-count --retries --format --color -h --help'
         ;;
+    'fix show')
+        commands=''
+        operands=''
+        options='--format -v --verbose --color -h --help'
+        ;;
     'fix fork')
         commands=''
         operands=''
@@ -127,6 +132,7 @@ __git_fix_option() {
     'fix apply --root') values='' ;;
     'fix apply --pr') values='' ;;
     'fix apply --worktree') values='' ;;
+    'fix apply --retry') values='' ;;
     'fix apply --only') values='' ;;
     'fix apply --skip') values='' ;;
     'fix apply --path') values='' ;;
@@ -232,6 +238,8 @@ __git_fix_option() {
     'fix log -n' | 'fix log --max-count') values='' ;;
     'fix log --format') values='text json' ;;
     'fix log --color') values='auto always never' ;;
+    'fix show --format') values='text yaml json markdown' ;;
+    'fix show --color') values='auto always never' ;;
     'fix fork --from') values='' ;;
     'fix fork --remove') values='' ;;
     'fix fork --format') values='text json' ;;

@@ -40,6 +40,7 @@ complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "hooks" -d 'Install,
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "undo" -d 'Take back the last run on this branch'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "recover" -d 'Settle what a killed run has left'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "log" -d 'Show the audit log'
+complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "show" -d 'Print the report of an earlier run'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "fork" -d 'Make, list and remove forks to work in'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "commit" -d 'Check your own fix for one finding, and commit it'
 complete -c git-fix -n "__fish_git_fix_needs_command" -f -a "pick" -d 'Land commits that were made in forks'
@@ -69,6 +70,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l at -d 'The com
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l root -d 'Where the repository was when the findings were made, as in CI' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l pr -d 'The pull request that the findings belong to' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l worktree -d 'Run one round of a fix cycle in place, in a build\'s linked worktree' -r -f -a "(__fish_complete_directories)"
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l retry -d 'Take up the findings that failed or were deferred in an earlier run [default: the last]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l skip -d 'Leave out findings with these rules or ids; * matches anything' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l path -d 'Take only findings in files that match this pathspec' -r -F
@@ -399,6 +401,15 @@ always\t''
 never\t''"
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -l retries -d 'Print each retry of a fixer as one line of JSON'
 complete -c git-fix -n "__fish_git_fix_using_subcommand log" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c git-fix -n "__fish_git_fix_using_subcommand show" -l format -d 'The report\'s format' -r -f -a "text\t''
+yaml\t''
+json\t''
+markdown\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand show" -l color -d 'When to colour the output' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c git-fix -n "__fish_git_fix_using_subcommand show" -s v -l verbose -d 'Show each log whole, not only its end'
+complete -c git-fix -n "__fish_git_fix_using_subcommand show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand fork" -l from -d 'The commit to start from [default: HEAD]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand fork" -l remove -d 'Remove this fork' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand fork" -l format -d 'The output\'s format' -r -f -a "text\t''
