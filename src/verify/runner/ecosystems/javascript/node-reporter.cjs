@@ -4,6 +4,7 @@
 const fs = require('fs');
 const path = require('path');
 
+// eslint-disable-next-line require-yield -- node takes only a generator or a stream for a reporter.
 module.exports = async function* (events) {
   const tests = [];
   // For each file, the titles of the groups that the current test is in.
