@@ -115,13 +115,14 @@ fn attributes_of(node: Node<'_>) -> Vec<Node<'_>> {
     earlier.filter(|node| !node.is_extra()).collect()
 }
 
-/// Whether a token among a macro's arguments starts a block, a closure or an arm.
+/// Whether a token among a macro's arguments starts a block, a closure, an arm, or a line of alternatives.
 fn opens_branch(token: Node<'_>, text: &[u8]) -> bool {
     match token.kind() {
         "{" | "=>" => true,
-        "|" | "||" => {
-            token.prev_sibling().is_some_and(|earlier| !earlier.is_named() || &text[earlier.byte_range()] == b"move")
-        }
+        "|" | "||" => token.prev_sibling().is_some_and(|earlier| {
+            let starts_closure = !earlier.is_named() || &text[earlier.byte_range()] == b"move";
+            starts_closure || earlier.end_position().row < token.start_position().row
+        }),
         _ => false,
     }
 }
