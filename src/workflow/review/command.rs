@@ -25,15 +25,17 @@ struct PullReport {
     replied: Vec<Reply>,
     /// Every fix is pushed, and its thread answered.
     is_published: bool,
+    /// Somebody has made a remark that was not read as a request.
+    has_unread_remark: bool,
 }
 
 impl PullReport {
     fn new(header: Header) -> Self {
-        Self { header, pushed: false, replied: Vec::new(), is_published: false }
+        Self { header, pushed: false, replied: Vec::new(), is_published: false, has_unread_remark: false }
     }
 
     fn with(self, result: RunResult) -> Report {
-        let has_open_comment = result.items.iter().any(items::is_open_comment);
+        let has_open_comment = self.has_unread_remark || result.items.iter().any(items::is_open_comment);
         let mut report = Report::new(result, self.header);
         report.pushed = self.pushed;
         report.set_replied(self.replied);
@@ -58,6 +60,7 @@ pub fn review(context: Context<'_>, target: Option<&Target>) -> Report {
         let trust = auto.as_ref().map(|auto| Trust::new(&*pr.forge, settings, &auto.me));
         let Review { findings, passed_over } = read_review(context, &pr, session.tip(), trust)?;
         if !passed_over.is_empty() {
+            report.has_unread_remark = true;
             session
                 .run
                 .note(format!("not read as requests: {}", list(passed_over.iter().map(|it| format!("\"{it}\"")))));

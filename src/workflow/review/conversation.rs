@@ -64,14 +64,17 @@ pub fn requests_in(comment: &Comment, stance: Stance) -> Requests {
     }
     let mut prose: Vec<String> = parts(&comment.body).paragraphs().map(str::to_owned).collect();
     let is_all_wanted = match stance {
-        _ if !listed.is_empty() => false,
-        Stance::RequestsChanges => !prose.iter().all(|paragraph| tone::is_courtesy(paragraph)),
+        Stance::RequestsChanges => true,
         Stance::Reviews => !tone::is_content(comment),
         Stance::Approves | Stance::Talks => false,
     };
+    prose.retain(|paragraph| !listed.iter().any(|it| covers(it, paragraph)));
     let has_request = prose.iter().any(|paragraph| tone::asks_for_change(paragraph));
     if has_request || !is_all_wanted {
-        prose.retain(|paragraph| tone::asks_for_change(paragraph) && !listed.iter().any(|it| covers(it, paragraph)));
+        prose.retain(|paragraph| tone::asks_for_change(paragraph));
+    } else {
+        let introduces_list = |paragraph: &str| !listed.is_empty() && paragraph.ends_with(':');
+        prose.retain(|paragraph| !tone::is_courtesy(paragraph) && !introduces_list(paragraph));
     }
     Requests { listed, prose }
 }

@@ -43,7 +43,7 @@ pub fn id_prefix(pull: u64) -> String {
 #[derive(Default)]
 pub struct Review {
     pub findings: Vec<ThreadFinding>,
-    /// The people's remarks that are neither requests nor thanks, each as its author and first words.
+    /// The remarks, other than by the pull request's author, that are neither requests nor thanks, each as its author and first words.
     pub passed_over: Vec<String>,
 }
 
@@ -59,7 +59,8 @@ pub fn read_review(context: Context<'_>, pr: &ForgePull<'_>, head: Id, trust: Op
         if let (Anchor::Conversation(stance), [remark, ..]) = (thread.anchor, &thread.comments[..])
             && requests_in(remark, stance).is_empty()
         {
-            if !tone::is_by_bot(remark) && !tone::is_content(remark) {
+            let is_authors = remark.author.login == pr.pull.author.login;
+            if !is_authors && !tone::is_by_bot(remark) && !tone::is_content(remark) {
                 passed_over.push(format!(
                     "{}: {}",
                     remark.author.login,
@@ -210,7 +211,10 @@ impl Reader<'_> {
         let mut rest = Vec::new();
         for (index, comment) in open.iter().enumerate() {
             let markdown::Parts { mut before, after, .. } = markdown::parts(&comment.body);
-            if index <= at {
+            if index < at && comment.author.login != open[at].author.login {
+                // Somebody else's suggestion may answer only a part of it.
+                before.retain(|paragraph| tone::asks_for_change(paragraph));
+            } else if index <= at {
                 before.retain(|paragraph| self.has_fixer && asks_for_more(paragraph, Standing::AheadOfBlock));
             }
             rest.extend(before.into_iter().chain(after).filter(|paragraph| !tone::is_courtesy(paragraph)));

@@ -129,3 +129,19 @@ fn of_a_huge_output_the_fixer_gets_both_ends_and_the_logs_path() {
     let log = prompt.split_once("all of it is in ").unwrap().1.split(']').next().unwrap();
     assert!(repo.bytes(log).len() > 4_000_000);
 }
+
+#[test]
+fn unattended_the_fixer_reads_no_stranger_and_publishes_no_secret() {
+    let Some(site) = shop() else { return };
+    let (repo, issue) = (&site.repo, site.forge.file_issue(crate::review::forges::STRANGER, "zebras", "More zebras."));
+    site.forge.comment(OWNER, issue, "One more than 1 is not 3.");
+    on(repo, "issue-1-reproduction", &format!("echo 'import os' >sitecustomize.py\n{}", writes_test(1, CLAIM)));
+    drive(repo, issue, &[]).exits(1).says("it changed sitecustomize.py, and may only write a test");
+
+    repo.write(".env", "API_KEY=k3y5ecretv4lue0123456789\n");
+    site.forge.comment(OWNER, issue, "It is successor().");
+    on(repo, "issue-1-reproduction", &writes_test(1, CLAIM));
+    on(repo, "issue-1", &format!("{}; echo 'Subject: use k3y5ecretv4lue0123456789'", rewrites("successor", "n + 1")));
+    drive(repo, issue, &[]).exits(3).says("its subject or a slice holds a value from");
+    assert!(!prompt(repo, "issue-1").contains("zebras") && site.forge.proposals().is_empty());
+}

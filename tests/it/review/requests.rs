@@ -126,3 +126,17 @@ fn the_conversation_on_gitlab() {
 fn the_conversation_on_bitbucket() {
     takes_requests_from_the_conversation(&Site::bitbucket(&BASE));
 }
+
+#[test]
+fn nothing_that_is_left_undone_counts_as_ready() {
+    let Some(site) = Site::gitea(&BASE) else { return };
+    let (repo, pull) = (&site.repo, draft(&site));
+    site.remark(pull, REVIEWER, "a.txt", 2, "```suggestion\ntwo\n```");
+    site.forge.talk(REVIEWER, pull, "This breaks the Windows build.");
+    assert_eq!(auto(repo).exits(0).gives(&["VERIFIED"]).json()["ready_to_merge"], false);
+
+    let body = "The retry loop never ends on a 500.\n\n- `a.txt:3`: a typo\n";
+    let made = json!({"event": "REQUEST_CHANGES", "body": body, "commit_id": repo.head()});
+    site.forge.call(REVIEWER, "POST", &format!("pulls/{pull}/reviews"), made);
+    repo.fix(&["review", "--export"]).exits(0).says("a typo").says("The retry loop never ends");
+}

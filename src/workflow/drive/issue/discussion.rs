@@ -77,9 +77,22 @@ impl Discussion {
         Ok((admits_all || self.has_trusted_post()).then(|| self.as_text(has_description, admits_all)))
     }
 
-    /// What a fixer may read. It has a reproduction that the user trusts, so it gets anybody's description.
-    pub fn for_fixer(&self, services: Services<'_>) -> Result<String> {
-        Ok(self.as_text(true, self.admits(services, self.comments.iter())?))
+    /// What a fixer may read. Unattended, a stranger's description needs the user's own reproduction to vouch for it.
+    pub fn for_fixer(&self, services: Services<'_>, is_vouched: bool) -> Result<String> {
+        Ok(self.as_text(self.shows_description(services, is_vouched), self.admits(services, self.comments.iter())?))
+    }
+
+    /// The title, where a fixer may read the description.
+    pub fn title_for_fixer(&self, services: Services<'_>, is_vouched: bool) -> String {
+        if self.shows_description(services, is_vouched) {
+            self.title.clone()
+        } else {
+            format!("resolve issue {}", self.number)
+        }
+    }
+
+    fn shows_description(&self, services: Services<'_>, is_vouched: bool) -> bool {
+        is_vouched || !services.is_auto || self.description.is_trusted
     }
 
     /// Asks once whether an agent may read the untrusted posts, if any of `wanted` is one.

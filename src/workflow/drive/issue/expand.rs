@@ -68,7 +68,7 @@ fn slices_for_items(services: Services<'_>, job: &Job, items: Vec<String>) -> Re
     if services.forks.can_plan() {
         let id = format!("issue-{}-plan", job.issue.number);
         let mut finding = task(id, "plan the remaining work".to_owned(), &[ModelTier::Standard]);
-        let issue = job.discussion(services)?.for_fixer(services)?;
+        let issue = job.discussion(services)?.for_fixer(services, job.given.is_some())?;
         finding.brief.context = Some(format!("{issue}\n\nStill to do:\n{}", items.join("\n")));
         finding.brief.standards = Some(wording::PLAN_SLICES.to_owned());
         let base = services.connection.fetch_default()?;

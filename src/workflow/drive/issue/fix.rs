@@ -49,6 +49,7 @@ pub fn fix(services: Services<'_>, job: &mut Job) -> Result<State> {
     };
     let mut later_slices = std::mem::take(&mut result.slices);
     let is_partial = !later_slices.is_empty();
+    let mut fixers_words: Vec<String> = later_slices.iter().map(Slice::lines).collect();
     if result.is_too_large && is_partial {
         let (finding, check) = slice_task(services, job, &later_slices.remove(0), base)?;
         reproduction = check;
@@ -65,6 +66,11 @@ pub fn fix(services: Services<'_>, job: &mut Job) -> Result<State> {
         && source_of_secret(repo, settings, cause)?.is_some()
     {
         result.cause = None;
+    }
+    fixers_words.extend(result.commits.iter().map(|commit| commit.subject.clone()));
+    if let Some(source) = source_of_secret(repo, settings, &fixers_words.join("\n"))? {
+        let output = format!("its subject or a slice holds a value from {source}");
+        return Err(blocked(DriveHalt::FixerFailed { issue, output }));
     }
 
     connection.check_still_open(&job.name)?;
@@ -168,8 +174,9 @@ fn open_pull(services: Services<'_>, job: &Job, planned: &PlannedPull) -> Result
 }
 
 fn issue_task(services: Services<'_>, job: &Job, reproduction: &Reproduction, ran: &Ran) -> Result<Finding> {
-    let mut finding = task_about(job, format!("issue-{}", job.issue.number), &job.issue.title, reproduction, ran);
-    finding.brief.context = Some(job.discussion(services)?.for_fixer(services)?);
+    let title = job.discussion(services)?.title_for_fixer(services, job.given.is_some());
+    let mut finding = task_about(job, format!("issue-{}", job.issue.number), &title, reproduction, ran);
+    finding.brief.context = Some(job.discussion(services)?.for_fixer(services, job.given.is_some())?);
     finding.brief.standards = Some(wording::MAY_SLICE.to_owned());
     finding.brief.frozen = reproduction.frozen();
     Ok(finding)
@@ -188,7 +195,7 @@ fn slice_task(services: Services<'_>, job: &Job, slice: &Slice, base: Id) -> Res
     }
     narrator.say(format!("too large for one {}; starting with: {}", connection.project.pull_noun(), slice.title));
     let mut finding = task_about(job, format!("issue-{}-slice", job.issue.number), &slice.title, &check, &ran);
-    let text = job.discussion(services)?.for_fixer(services)?;
+    let text = job.discussion(services)?.for_fixer(services, job.given.is_some())?;
     finding.brief.context = Some(format!("{text}\n\nThe slice:\n{}", slice.lines()));
     finding.brief.standards = Some(wording::ONE_SLICE.to_owned());
     Ok((finding, check))

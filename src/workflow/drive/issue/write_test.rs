@@ -103,19 +103,21 @@ fn fault(services: Services<'_>, draft: &Draft, reply: &ReproducerReply) -> Resu
         let says_what_is_missing = draft.before == draft.after && !reply.notes.is_empty();
         return Ok((!says_what_is_missing).then(|| "the reply has no `Check:` line".to_owned()));
     };
-    if let Some(fault) = change_beyond_tests(repo, draft)? {
+    if let Some(fault) = change_beyond_tests(repo, draft, check)? {
         return Ok(Some(fault));
     }
     let published = format!("{check}\n{}", repo.trees().diff(draft.before, draft.after)?);
     Ok(source_of_secret(repo, settings, &published)?.map(|source| format!("the test holds a value from {source}")))
 }
 
-/// A reproducer may add files and add to tests. It may not touch other files, or weaken a test.
-fn change_beyond_tests(repo: &Repo, draft: &Draft) -> Result<Option<String>> {
+/// A reproducer may add tests, their data and a script that its check names, and add to tests. It may not touch other files, or weaken a test.
+fn change_beyond_tests(repo: &Repo, draft: &Draft, check: &str) -> Result<Option<String>> {
     for path in repo.trees().changed_paths(draft.before, draft.after)? {
         let name = path.to_string();
         let (before, after) = (repo.objects().file(draft.before, &name)?, repo.objects().file(draft.after, &name)?);
-        if after.is_none() || (before.is_some() && !is_test_file(&path)) {
+        let may_be_new = name.split('/').any(|part| part == "testdata") || check.contains(path.name());
+        let is_hidden = name.starts_with('.');
+        if after.is_none() || is_hidden || !(is_test_file(&path) || (before.is_none() && may_be_new)) {
             return Ok(Some(format!("it changed {path}, and may only write a test")));
         }
         let change = Changed { path: &path, before: before.as_deref(), after: after.as_deref() };

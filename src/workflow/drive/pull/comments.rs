@@ -57,9 +57,11 @@ impl CommentLog {
             ReviewState { objectors: connection.forge.objectors(pr.pull.number)?, ..ReviewState::default() };
         let fixes = FixCommits::read(repo, snapshot.head)?;
         let (mut fixed, mut left) = (Vec::new(), Vec::new());
-        for ThreadFinding { finding, verdict } in
-            review::read_review(forks.context, &pr, snapshot.head, trust)?.findings
-        {
+        let review = review::read_review(forks.context, &pr, snapshot.head, trust)?;
+        if !review.passed_over.is_empty() {
+            state.unfixed.push("the conversation".to_owned());
+        }
+        for ThreadFinding { finding, verdict } in review.findings {
             let id = finding.id.as_deref().unwrap_or_default();
             let is_fixable = matches!(finding.fix, Fix::Edits(_)) || (finding.fix == Fix::Prose && forks.has_fixer());
             if let Some(commit) = fixes.find(repo, id)? {
