@@ -64,7 +64,7 @@ pub fn no_unfinished_operation(repo: &Repo) -> Result<()> {
 
 /// Like [`no_unfinished_operation`], but a rebase may be waiting between two commits.
 pub fn nothing_halfway(repo: &Repo) -> Result<()> {
-    if repo.worktree().is_rebase_paused() { no_conflicts(repo) } else { no_unfinished_operation(repo) }
+    if repo.worktree().is_rebase_paused()? { no_conflicts(repo) } else { no_unfinished_operation(repo) }
 }
 
 fn no_conflicts(repo: &Repo) -> Result<()> {

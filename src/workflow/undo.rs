@@ -75,15 +75,14 @@ fn undo_rewrite(
     back: &BranchMove,
 ) -> Result<Undone> {
     repo.rewriter().load(&run)?;
-    match reversed(repo, &run, &rewrite) {
-        Ok(reversed) => repo.landing().rewrite(lock, back, &reversed)?,
-        // Its record would keep the earlier runs from ever being undone.
-        Err(_) if is_discarded(repo, &rewrite)? => {
-            repo.journal().forget(&run)?;
-            return Ok(Undone::Forgotten { run });
-        }
-        Err(error) => return Err(error),
+    let reversed = reversed(repo, &run, &rewrite);
+    let is_as_left = reversed.as_ref().is_ok_and(|reversed| reversed.files.old == rewrite.files.new);
+    // Undoing it would bring discarded work back, and its record would keep the earlier runs from being undone.
+    if !is_as_left && is_discarded(repo, &rewrite)? {
+        repo.journal().forget(&run)?;
+        return Ok(Undone::Forgotten { run });
     }
+    repo.landing().rewrite(lock, back, &reversed?)?;
     let head = rewrite.head.clone().unwrap_or_default();
     observer.observe(&Event::Undone { of_run: run.clone(), branch: back.branch.clone(), old: head.clone(), new: head });
     Ok(Undone::Rewrite { run, rewrite })

@@ -83,8 +83,15 @@ impl Changes {
 /// The user's files without and with the change within `trees`, and those among them that have other edits too.
 pub fn rewrite_for(repo: &Repo, trees: TreePair) -> Result<(TreePair, Vec<RepoPath>)> {
     let (mut changes, mut edited) = (Changes::default(), Vec::new());
-    for path in repo.rewriter().changed(trees)? {
-        let merged = with_change(repo, &path, trees.old, trees.new)?;
+    let changed = repo.rewriter().changed(trees)?;
+    for path in changed.iter().cloned() {
+        let mut merged = with_change(repo, &path, trees.old, trees.new)?;
+        // Where the disk ignores case, the new name of a file that is renamed so is the old one, which is to go.
+        let is_alias =
+            |other: &RepoPath| *other != path && other.to_string().to_lowercase() == path.to_string().to_lowercase();
+        if merged.as_ref().is_some_and(|merged| merged.is_edited) && changed.iter().any(is_alias) {
+            merged = None;
+        }
         if merged.as_ref().is_some_and(|merged| merged.is_edited) {
             edited.push(path.clone());
         }

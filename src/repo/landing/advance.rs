@@ -94,7 +94,7 @@ impl<'a> Landing<'a> {
         };
         if refs.current_branch()? != *starts_on
             || refs.commit_named("HEAD")? != Some(step.old)
-            || (worktree.unfinished_operation()?.is_some() && !worktree.is_rebase_paused())
+            || (worktree.unfinished_operation()?.is_some() && !worktree.is_rebase_paused()?)
         {
             return Err(RepoHalt::HeadMoved.into());
         }

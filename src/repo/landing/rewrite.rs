@@ -15,6 +15,7 @@ use super::index::{IndexDraft, IndexLock};
 use super::journal::{BranchMove, Journal, JournalRecord, Rewrite, TreePair};
 use crate::model::RepoPath;
 use crate::model::halt::{RepoHalt, UncommittedHalt};
+use crate::os;
 use crate::repo::files::{paths_in, remove, write_atomically};
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::history::{Commits, Trees};
@@ -55,6 +56,10 @@ impl<'a> Rewriter<'a> {
         let trees: Vec<Id> =
             rewrite.index.iter().chain([&rewrite.files]).flat_map(|pair| [pair.old, pair.new]).collect();
         let objects = &self.repo.objects;
+        // The pack has the bytes on disk, also of files that are private or that git stores encrypted.
+        let dir = self.packs_dir();
+        fs::create_dir_all(dir.parent().unwrap_or(&dir))?;
+        os::create_private_dirs(&dir)?;
         write_atomically(&self.pack_path(run), &objects.export(&trees, objects.empty_tree())?)
     }
 
@@ -187,7 +192,17 @@ impl<'a> Rewriter<'a> {
         {
             return Ok(Settled::Completed);
         }
+        // An undo was killed after it had dropped the record of its run, which is its last step but one.
+        if record.step.undoes.as_ref().is_some_and(|undone| !Journal::new(self.repo).has_landing(undone)) {
+            return Ok(Settled::Completed);
+        }
         if !self.is_at_head(&record.step, rewrite)? {
+            // The files are the user's business now, but one that was removed may have no other copy than the pack's.
+            for path in &changed {
+                if disk.in_tree(rewrite.files.new, path)? == OnDisk::Absent {
+                    self.replace(path, rewrite.files.reversed(), run, &record.modes)?;
+                }
+            }
             return Ok(Settled::Abandoned);
         }
         let mut kept = Vec::new();

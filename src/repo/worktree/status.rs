@@ -58,14 +58,17 @@ impl<'a> Worktree<'a> {
 
     /// The git command that is halfway done in this worktree, if any.
     pub fn unfinished_operation(&self) -> Result<Option<&'static str>> {
-        let by_file = [
-            ("rebase-merge", "rebase"),
-            ("rebase-apply/applying", "am"),
-            ("rebase-apply", "rebase"),
-            ("MERGE_HEAD", "merge"),
-        ];
+        let by_file = [("rebase-merge", "rebase"), ("rebase-apply/applying", "am"), ("rebase-apply", "rebase")];
         if let Some((_, name)) = by_file.iter().find(|(file, _)| self.repo.git_dir.join(file).exists()) {
             return Ok(Some(name));
+        }
+        self.unfinished_commit()
+    }
+
+    /// The command that waits for its commit to be made, which may be inside a rebase.
+    fn unfinished_commit(&self) -> Result<Option<&'static str>> {
+        if self.repo.git_dir.join("MERGE_HEAD").exists() {
+            return Ok(Some("merge"));
         }
         // Git is asked for these two, since with reftable they have no file.
         let found = self
@@ -77,7 +80,11 @@ impl<'a> Worktree<'a> {
     }
 
     /// Whether a rebase is between two commits, at an `exec`, `break` or `edit`, where HEAD may be amended.
-    pub fn is_rebase_paused(&self) -> bool {
+    pub fn is_rebase_paused(&self) -> Result<bool> {
+        Ok(self.is_rebase_between_commits() && self.unfinished_commit()?.is_none())
+    }
+
+    fn is_rebase_between_commits(&self) -> bool {
         let dir = self.repo.git_dir.join("rebase-merge");
         let done = std::fs::read(dir.join("done")).unwrap_or_default();
         let done = String::from_utf8_lossy(&done);

@@ -55,6 +55,8 @@ fn it_refuses_a_merge_a_commit_of_the_base_and_a_rebase_that_is_halfway_through_
     refuses("it is a merge");
     repo.sh("git reset -q --hard HEAD^; ! git rebase main; echo both >b.txt; git add b.txt").exits(0);
     refuses("rebase in progress");
+    repo.sh("git rebase --abort; GIT_SEQUENCE_EDITOR='echo break >' git rebase -qi HEAD; git merge -q --no-commit -s ours main").exits(0);
+    refuses("rebase in progress");
 }
 
 #[test]

@@ -45,6 +45,22 @@ fn work_that_was_thrown_away_does_not_block_the_undo_of_an_earlier_run() {
 }
 
 #[test]
+fn undo_does_not_bring_back_work_that_was_thrown_away() {
+    let repo = partly_staged(LINES, &format!("mine\n{LINES}more\n"));
+    replace(&repo, &[("mine\n", "")], &["--no-commit"]).exits(0);
+    repo.sh("git reset -q --hard; git fix undo").exits(0).says("is gone, so nothing changed");
+    assert_eq!(repo.status(), "");
+}
+
+#[test]
+fn a_file_that_a_killed_run_removed_comes_back_even_on_another_branch() {
+    let repo = partly_staged(LINES, "mine\n");
+    repo.fix(&["run", "--no-commit", "--", "rm", "a.txt"]).exits(0);
+    repo.sh("mv .git/fix/runs/*.json .git/fix/pending/main.json; git switch -qc other; git fix recover").exits(0);
+    assert_eq!(repo.read("a.txt"), "mine\n");
+}
+
+#[test]
 fn only_the_journal_of_a_rewrite_has_the_new_version() {
     let repo = partly_staged(LINES, LINES);
     repo.apply(list(&[swap("b.txt", "b", "B")]), &[]).exits(0);
