@@ -30,7 +30,10 @@ pub fn may_be_advice(text: &str) -> bool {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
     let Some(first) = lines.next() else { return false };
     let is_closing_remark = |line: &str| line.starts_with(char::is_uppercase) && line.ends_with('.');
-    is_sentence(first) || lines.next_back().is_some_and(|last| is_closing_remark(last) && is_sentence(last))
+    // An explanation under the code need not be a proper sentence. Indented text may be a docstring's.
+    let has_glue = |line: &str| words(&without_strings_and_comments(line)).iter().any(|word| is_among(word, GLUE));
+    let explains = |line: &str| line.starts_with(char::is_lowercase) && has_glue(line);
+    is_sentence(first) || lines.next_back().is_some_and(|last| (is_closing_remark(last) || explains(last)) && is_sentence(last))
 }
 
 /// Whether `new` is `old` in other words, and no remark that merely quotes it.
@@ -73,7 +76,9 @@ fn is_sentence(line: &str) -> bool {
         word.as_ref().is_some_and(|word| is_among(word, GLUE)) && is_beside_word && !tokens[at].ends_with(';')
     });
     let is_statement = bare.trim_end().ends_with([';', '{', '}']);
-    if has_glue || !is_statement && said.windows(3).any(|run| run.iter().all(is_free_word)) {
+    // Names between commas are a list, as in an import or a call.
+    let is_phrase = |at: usize| said[at..at + 3].iter().all(is_free_word) && !tokens[at..at + 2].iter().all(|token| token.ends_with(','));
+    if has_glue || !is_statement && (0..said.len().saturating_sub(2)).any(is_phrase) {
         return true;
     }
     let ends_sentence = bare.trim_end().ends_with(['.', '?', '!']) && !bare.trim_end().ends_with("..");
@@ -151,6 +156,7 @@ mod tests {
             "Bitte Argument prüfen",
             "x = 1\nThis avoids the crash.",
             "N/A",
+            "timeout=30\nthis keeps the job from hanging",
         ] {
             assert!(may_be_advice(advice), "{advice}");
         }
@@ -163,6 +169,7 @@ mod tests {
             "# Quote the argument.",
             "use std::io;",
             "from os import path",
+            "from typing import Any, Dict, List",
             "for item in items:",
             "if a and not b:",
             "String name = user.name();",

@@ -99,6 +99,7 @@ impl<'a> Reader<'a> {
         let label = self.label.take();
         let is_quotation = matches!(label, Some(Meaning::Evidence | Meaning::Before));
         match (language, label, self.before.take()) {
+            ("suggestion", _, Some(before)) => self.read_pair(before, code, true),
             ("suggestion" | "suggestion:-0+0", ..) => {
                 self.push(Op::Lines { lines: self.target.line?, new: code.to_owned() })
             }

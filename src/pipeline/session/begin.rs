@@ -34,6 +34,7 @@ pub struct Session<'r, 'a> {
     pub(super) plan: Vec<PlannedCommit>,
     /// Kept only if the user will be asked before landing.
     pub(super) rounds: Vec<PastRound>,
+    pub(super) asks_before_landing: bool,
 }
 
 /// What it takes to verify a round again without some of its fixes.
@@ -92,6 +93,7 @@ impl<'r, 'a> Session<'r, 'a> {
             gatherer: Gatherer::new(context, &run.goal.purpose),
             plan: Vec::new(),
             rounds: Vec::new(),
+            asks_before_landing: false,
             run,
         })
     }

@@ -227,8 +227,9 @@ impl Session<'_, '_> {
     fn confirm(&mut self, branch: Option<&str>, commits: &[Id], tree: Id) -> Result<bool> {
         let Context { options, ui, .. } = self.context;
         let has_agents_work = self.planned_items().any(|item| item.job.is_some());
-        let must_ask = options.confirm || (options.fixing.confirm && has_agents_work);
-        let decision = if must_ask { ui.confirm(&self.preview(branch, commits, tree)?)? } else { Decision::Land };
+        // Whoever has dropped a fix has not yet said yes to the rest.
+        self.asks_before_landing |= options.confirm || (options.fixing.confirm && has_agents_work);
+        let decision = if self.asks_before_landing { ui.confirm(&self.preview(branch, commits, tree)?)? } else { Decision::Land };
         match decision {
             Decision::Land => Ok(true),
             Decision::Decline => Err(RunHalt::Declined.into()),

@@ -157,7 +157,7 @@ fn copy_and_setup_give_the_fork_what_it_lacks() {
     let repo = Repo::new(&[(".gitignore", ".cache\n"), ("a.txt", VALUES)]);
     repo.write(".cache/model", "");
     repo.sh("git config fix.copy .cache; git config fix.setup 'cp a.txt built'").exits(0);
-    catches(&repo, "a.txt", &["--test", "test -f .cache/model && grep 'fatal = 1' built"]);
+    catches(&repo, "a.txt", &["--test", "test -f .cache/model && cmp a.txt built && grep 'fatal = 1' built"]);
 }
 
 #[test]

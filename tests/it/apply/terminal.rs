@@ -79,9 +79,9 @@ fn yes_and_auto_ask_nothing_and_show_progress() {
         repo.script("../home/slow", HOLD);
         let command = format!("{prefix} git fix apply {} {flags} --test '~/slow'", saved(&repo, all_good()));
         let terminal = Terminal::run(&repo, &command);
-        terminal.shows("all fixes");
+        terminal.shows("without the fixes");
         release(&repo);
-        assert!(!terminal.shows("exit=0.").contains("all fixes"));
+        assert!(!terminal.shows("exit=0.").contains("without the fixes"));
         assert_eq!(terminal.tmux(&["capture-pane", "-pe"]).stdout.contains("\u{1b}[3"), prefix.is_empty());
     }
 }
