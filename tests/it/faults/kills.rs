@@ -105,6 +105,8 @@ impl Scene {
         repo.script("../bin/git", &format!("{STEP}\nexec '{}' \"$@\"", which::which("git").unwrap().display()));
         repo.git(&["config", "filter.step.smudge", "~/step; cat"]);
         repo.git(&["config", "fix.test", SUITE]);
+        // `git repack` and `git prune` leave the commits that they drop in the graph, which fails `git fsck`.
+        repo.git(&["config", "gc.writeCommitGraph", "false"]);
         let undo = "git fix undo".to_owned();
         let (command, back) = match name.strip_prefix("undo of ").unwrap_or(name) {
             "apply" => (apply, undo),
