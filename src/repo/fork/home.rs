@@ -36,7 +36,9 @@ impl<'a> ForkHome<'a> {
             return self.usable_dir_in(&base).ok_or(RepoHalt::UnusableForkDir { dir: base }.into());
         }
         let usable = |base: PathBuf| self.usable_dir_in(&base).filter(|_| os::is_owned_by_user(&base));
-        default_bases().find_map(usable).context("no directory for forks can be written; set fix.forkDir")
+        default_bases()
+            .find_map(usable)
+            .context("no directory for forks can be written; set XDG_CACHE_HOME or fix.forkDir")
     }
 
     fn chosen_base(&self) -> Option<PathBuf> {
