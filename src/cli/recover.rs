@@ -9,7 +9,7 @@ use crate::workflow::recover;
 /// Settle what a killed run has left
 ///
 /// Leaves the branch wholly old or wholly new, keeps any file that you have edited since, and gives
-/// back the changes that a plan had stashed. Every other command does this first, too. In the worktree
+/// back the changes that a plan had stashed. Other commands do this first, if it is safe. In the worktree
 /// of a fix cycle that was killed, it also stashes what the fixer left.
 #[derive(clap::Args)]
 #[command(after_long_help = "Examples:

@@ -33,7 +33,8 @@ pub fn may_be_advice(text: &str) -> bool {
     // An explanation under the code need not be a proper sentence. Indented text may be a docstring's.
     let has_glue = |line: &str| words(&without_strings_and_comments(line)).iter().any(|word| is_among(word, GLUE));
     let explains = |line: &str| line.starts_with(char::is_lowercase) && has_glue(line);
-    is_sentence(first) || lines.next_back().is_some_and(|last| (is_closing_remark(last) || explains(last)) && is_sentence(last))
+    is_sentence(first)
+        || lines.next_back().is_some_and(|last| (is_closing_remark(last) || explains(last)) && is_sentence(last))
 }
 
 /// Whether `new` is `old` in other words, and no remark that merely quotes it.
@@ -77,7 +78,9 @@ fn is_sentence(line: &str) -> bool {
     });
     let is_statement = bare.trim_end().ends_with([';', '{', '}']);
     // Names between commas are a list, as in an import or a call.
-    let is_phrase = |at: usize| said[at..at + 3].iter().all(is_free_word) && !tokens[at..at + 2].iter().all(|token| token.ends_with(','));
+    let is_phrase = |at: usize| {
+        said[at..at + 3].iter().all(is_free_word) && !tokens[at..at + 2].iter().all(|token| token.ends_with(','))
+    };
     if has_glue || !is_statement && (0..said.len().saturating_sub(2)).any(is_phrase) {
         return true;
     }

@@ -229,7 +229,8 @@ impl Session<'_, '_> {
         let has_agents_work = self.planned_items().any(|item| item.job.is_some());
         // Whoever has dropped a fix has not yet said yes to the rest.
         self.asks_before_landing |= options.confirm || (options.fixing.confirm && has_agents_work);
-        let decision = if self.asks_before_landing { ui.confirm(&self.preview(branch, commits, tree)?)? } else { Decision::Land };
+        let decision =
+            if self.asks_before_landing { ui.confirm(&self.preview(branch, commits, tree)?)? } else { Decision::Land };
         match decision {
             Decision::Land => Ok(true),
             Decision::Decline => Err(RunHalt::Declined.into()),

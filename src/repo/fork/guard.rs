@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::in_place::keep_discarded;
-use crate::model::text::{list, short};
+use crate::model::text::{digest, list, short};
 use crate::repo::files::{paths_in, remove, try_lock, write_atomically};
 use crate::repo::plumbing::Plumbing;
 use crate::repo::worktree::{Stash, StashList};
@@ -75,7 +75,7 @@ impl Guard {
         }
         notes.extend(settle_refs(repo, &record.refs)?);
         if config(repo) != record.config {
-            let copy = records_dir(repo).join("config.before");
+            let copy = records_dir(repo).join(format!("config.before-{}", short(&digest([&record.config]))));
             write_atomically(&copy, record.config.as_bytes())?;
             notes.push(format!("git's configuration changed during the run; the earlier one is {}", copy.display()));
         }
@@ -94,8 +94,12 @@ fn settle_refs(repo: &Plumbing, before: &BTreeMap<String, String>) -> Result<Vec
                 notes.push(format!("the tag {tag} went missing during the run, and is put back"));
             }
             (Some(tag), _) => notes.push(format!("the tag {tag} changed during the run; it was {was}")),
-            // A branch that moves has its reflog.
-            (None, true) => {}
+            // A branch that has only gained commits has lost nothing.
+            (None, true) if repo.git(["merge-base", "--is-ancestor", id, name]).answer()?.is_some() => {}
+            (None, true) => {
+                let branch = name.trim_start_matches("refs/heads/");
+                notes.push(format!("the branch {branch} was rewritten during the run; it was {was}"));
+            }
             (None, false) => {
                 let branch = name.trim_start_matches("refs/heads/");
                 // This fails if `git gc` has taken the commit since.

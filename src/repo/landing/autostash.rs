@@ -26,6 +26,8 @@ use crate::repo::worktree::{FileModes, Staging, Stash, StatusLine, Worktree, sto
 struct Record {
     /// The stash's message.
     name: String,
+    /// The commits that the move goes from and to.
+    heads: Vec<String>,
     /// The index as a tree.
     index: String,
     /// The files to stage again from that tree.
@@ -77,6 +79,7 @@ impl<'a> Autostash<'a> {
         Commits::new(self.repo).publish_tree(index, step.old)?;
         let record = Record {
             name: format!("git fix plan {}", step.run),
+            heads: vec![step.old.to_string(), step.new.to_string()],
             index: index.to_string(),
             staged: staged.iter().map(stored_name).collect(),
             intended: intended.iter().map(stored_name).collect(),
@@ -114,14 +117,16 @@ impl<'a> Autostash<'a> {
     /// Gives back the work that a killed run had stashed, and says whether there was any.
     /// The caller holds the worktree's lock, and has settled the landing.
     pub fn recover(&self, _: &Lock) -> Result<bool> {
-        let (path, record) = if let Ok(bytes) = fs::read(self.record_path()) {
-            let damaged = || format!("cannot read {}; remove it if it is damaged", self.record_path().display());
-            (self.record_path(), serde_json::from_slice(&bytes).with_context(damaged)?)
-        } else if let Ok(name) = fs::read_to_string(self.released_record_path()) {
-            (self.released_record_path(), Record { name, ..Record::default() })
-        } else {
-            return Ok(false);
-        };
+        let Some((path, mut record)) = self.read_record()? else { return Ok(false) };
+        // What the user has staged or committed since is newer than the record's index.
+        let staged_since: Vec<String> = Worktree::new(self.repo)
+            .status()?
+            .iter()
+            .filter(|file| file.is_staged())
+            .map(|file| stored_name(&file.path))
+            .collect();
+        let is_at_head = self.is_at_head(&record)?;
+        record.staged.retain(|path| is_at_head && !staged_since.contains(path));
         let lock = self.lock()?;
         without_interruption(|| {
             self.remove_debris(&path)?;
@@ -131,6 +136,30 @@ impl<'a> Autostash<'a> {
             self.restore(&lock, &record)
         })?;
         Ok(true)
+    }
+
+    /// Whether the user has gone on working since the kill, so that only they can say when the stash is to come back.
+    /// A locked index may be that of a `git commit` whose editor is open.
+    pub fn has_user_moved_on(&self) -> Result<bool> {
+        let Some((_, record)) = self.read_record()? else { return Ok(false) };
+        Ok(!self.is_at_head(&record)?
+            || self.repo.git_dir.join("index.lock").exists()
+            || Worktree::new(self.repo).unfinished_operation()?.is_some())
+    }
+
+    /// A record of version 1 does not say where HEAD was.
+    fn is_at_head(&self, record: &Record) -> Result<bool> {
+        let head = Refs::new(self.repo).commit_named("HEAD")?.map(|head| head.to_string());
+        Ok(record.heads.is_empty() || head.is_some_and(|head| record.heads.contains(&head)))
+    }
+
+    fn read_record(&self) -> Result<Option<(PathBuf, Record)>> {
+        if let Ok(bytes) = fs::read(self.record_path()) {
+            let damaged = || format!("cannot read {}; remove it if it is damaged", self.record_path().display());
+            return Ok(Some((self.record_path(), serde_json::from_slice(&bytes).with_context(damaged)?)));
+        }
+        let name = fs::read_to_string(self.released_record_path()).ok();
+        Ok(name.map(|name| (self.released_record_path(), Record { name, ..Record::default() })))
     }
 
     /// `git stash` holds this too, since it can outlive a run that is killed.

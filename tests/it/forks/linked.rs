@@ -68,6 +68,10 @@ fn recover_gives_back_what_a_killed_plan_had_stashed() {
         let kill = format!("case \"$*\" in *'stash push'*) $git \"$@\"; {then}; kill -9 $PPID; exit; esac");
         with_git_wrapper(&repo, &kill).run("git-fix", &["plan", "--dirty=stash"]).exits(-1);
         assert_eq!(unsettled(&repo), ["stash"]);
+        if repo.has(".git/index.lock") {
+            repo.fix(&["log"]).says("`git fix recover` puts them back");
+            assert!(repo.has(".git/index.lock"));
+        }
         repo.sh("git repack -adq; git prune").exits(0);
         repo.fix(&["recover"]).exits(0).says("restored the changes");
         assert_eq!((work(), unsettled(&repo)), (before, vec![]));
