@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 
@@ -23,7 +24,7 @@ def changed_parts(old, new):
     old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
     old_at, new_at = ([0, *itertools.accumulate(map(len, lines))] for lines in (old_lines, new_lines))
     for kind, old_first, old_last, new_first, new_last in difflib.SequenceMatcher(
-        None, old_lines, new_lines
+        None, old_lines, new_lines, autojunk=False
     ).get_opcodes():
         if kind == "equal":
             continue
@@ -50,13 +51,9 @@ def carried(offset, parts):
 
 
 def marks(text, start, end, is_of_lines):
-    """The offsets that stand for `text[start:end]`: the first character on each line, or else its neighbours."""
+    """The offsets that stand for `text[start:end]`: the start of each of its tokens, or else its neighbours."""
     previous, following = len(text[:start].rstrip()) - 1, len(text) - len(text[end:].lstrip())
-    found = []
-    for line in text[start:end].splitlines(keepends=True):
-        if line.strip():
-            found.append([start + len(line) - len(line.lstrip())])
-        start += len(line)
+    found = [[start + token.start()] for token in re.finditer(r"\w+|\S", text[start:end])]
     if found:
         return found
     if is_of_lines:
