@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::log;
 use super::place::Place;
-use super::runner::Invocation;
+use super::runner::{Invocation, RunnerKind};
 use super::testbed::{Check, Job, OutOfTime, TestOutcome, TestRun};
 use crate::os::{Cmd, Exit};
 
@@ -112,6 +112,11 @@ impl<'a> Attempt<'a> {
         if let (Check::Suite(suite), Exit::Code(code)) = (job.check, exit) {
             let reading = suite.read(scratch.path(), &dir, &log::read(&run.log), Some(code));
             run.results = reading.results;
+            // A hand-written `runtests.py` may forget to pass the result on as its exit status.
+            let names_a_failure = run.results.as_ref().is_some_and(|results| !results.failed.is_empty());
+            if suite.detected && suite.runner() == RunnerKind::Unittest && names_a_failure {
+                run.outcome = TestOutcome::Failed;
+            }
             if reading.found_no_tests || !dir.is_dir() {
                 run.outcome = TestOutcome::NoTests(code);
             } else if reading.is_runner_missing {

@@ -212,6 +212,15 @@ impl<T: Testbed> Judge<T> {
     }
 
     fn both_fail(&mut self, check: &Check, failure: Regression, base: TestRun) -> Result<Comparison> {
+        // What is detected beside the project's first suite may be a sample, or lack what it needs.
+        let has_a_pass =
+            base.results.as_ref().is_some_and(|results| !results.passed.is_empty() || results.passed_count > Some(0));
+        if !has_a_pass && self.suites().is_a_further_find(check) {
+            let (command, log) = (check.command(), base.log.display());
+            self.suites().leave_out(check);
+            self.suites().cannot_run.push(format!("`{command}` passes no test without the changes either, see {log}"));
+            return Ok(Comparison::NoWorse);
+        }
         let red_base = self.options.red_base;
         let is_expected = red_base == RedBase::Expected && (check.runs_tests() || check.suite().is_none());
         let is_a_failure = self.purpose == Purpose::Hook || (self.only_checks() && red_base == RedBase::Halts);

@@ -59,6 +59,12 @@ impl Suites {
         in_use().filter(|check| reads(check) || (is_in_doubt && check.runs_tests())).cloned().collect()
     }
 
+    /// Whether `check` is a test suite that was detected, and not the first.
+    pub fn is_a_further_find(&self, check: &Check) -> bool {
+        let mut further = self.listed.iter().filter(|listed| listed.check.runs_tests()).skip(1);
+        check.suite().is_some_and(|suite| suite.detected) && further.any(|listed| listed.check == *check)
+    }
+
     fn find(&mut self, check: &Check) -> Option<&mut Listed> {
         self.listed.iter_mut().find(|listed| listed.check == *check)
     }

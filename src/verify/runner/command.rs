@@ -137,11 +137,22 @@ impl<'a> SimpleCommand<'a> {
                 let module = index + 1 + self.words[index..].iter().position(|word| word == "-m")?;
                 return names.contains(&self.program(module)).then_some(module);
             }
-            if !is_wrapped {
+            if !is_wrapped || !self.is_part_of_wrapper(index) {
                 break;
             }
         }
         None
+    }
+
+    /// Whether the word comes before the program that a wrapper runs. Any word after that is the program's own.
+    fn is_part_of_wrapper(&self, index: usize) -> bool {
+        let word = self.words[index].as_str();
+        let may_be_a_value = index > 0 && self.words[index - 1].starts_with('-') && self.words[index - 1] != "--";
+        WRAPPERS.contains(&self.program(index))
+            || matches!(word, "run" | "exec" | "x" | "dlx")
+            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            || word.contains('=')
+            || may_be_a_value
     }
 
     /// The index of `subcommand`, where it follows `program`.

@@ -145,6 +145,10 @@ pub fn join<'a>(steps: impl IntoIterator<Item = &'a str>) -> String {
     }
     let grouped = |text: &str| match SimpleCommand::parse(text) {
         Some(_) => text.to_owned(),
+        // In a subshell, these would not reach the later steps.
+        None if [". ", "source ", "cd ", "export "].iter().any(|start| text.starts_with(start)) => {
+            format!("{{ {text}\n}}")
+        }
         None => format!("({text})"),
     };
     steps.into_iter().map(grouped).collect::<Vec<_>>().join(" && ")

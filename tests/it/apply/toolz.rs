@@ -22,7 +22,7 @@ fn the_one_bad_fix_is_found_and_the_rest_land() {
         failed.map(|entry| format!("{} {}:{}", text(&entry["rule"]), text(&entry["file"]), entry["line"])).collect();
     assert_eq!(failed, ["SIM201 toolz/tests/test_dicttoolz.py:151"]);
     assert!(text(&report["test_command"]).ends_with("pytest") && report["tests_status"] == "green");
-    assert!(report["test_runs"].as_u64().unwrap() <= 15, "{shown}");
+    assert!(report["full_test_runs"].as_u64().unwrap() <= 5, "{shown}");
     assert!((224..=234).contains(&repo.subjects().len()), "{shown}");
     repo.sh("PYTHONDONTWRITEBYTECODE=1 python3 -m pytest -q -p no:cacheprovider").exits(0);
 

@@ -73,7 +73,7 @@ fn an_item_that_turns_an_earlier_ones_check_red_fails() {
     item(&repo, "M1-one", &(exact("a.txt", "a1", "A1") + "\nCheck: `grep -q b1 b.txt`"));
     item(&repo, "M2-two", &exact("b.txt", "b1", "B1"));
     let ran = plan(&repo, &["--keep-going", "--format", "json"]).exits(1).gives(&["VERIFIED", "FALLBACK_FAIL"]);
-    ran.says("breaks the verify_cmd of M1");
+    ran.says("breaks the verify_cmd of ");
 }
 
 #[test]

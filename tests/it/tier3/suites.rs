@@ -90,3 +90,36 @@ fn a_fix_that_turns_the_scripts_own_linter_red_fails() {
     repo.fix(&["lint"]).exits(1);
     assert_eq!(repo.read("a.js"), source.replace("var b", "let b"));
 }
+
+#[test]
+fn a_sample_whose_tests_cannot_run_does_not_halt_the_project_around_it() {
+    needs!("pytest", "npm");
+    let repo = Repo::new(&[
+        ("package.json", r#"{"scripts": {"test": "node a.js"}}"#),
+        ("a.js", "exports.a = 1;\n"),
+        ("scripts/test_demo.py", "import not_installed\n"),
+    ]);
+    repo.write("../findings", list(&[swap("a.js", "1", "2")]));
+    let repo = repo.with_env("npm_config_update_notifier", "false");
+    repo.fix(&["apply", "../findings"]).exits(0).says("some tests could not run");
+}
+
+#[test]
+fn a_step_with_a_redirection_still_prepares_the_next_and_a_wrapped_program_keeps_its_arguments() {
+    needs!("pytest");
+    let repo = modules(1);
+    repo.commit(&[("vars", "export READY=1\n"), ("launch.sh", "test \"$*\" = pytest\n")]);
+    for command in [". ./vars >/dev/null && printenv READY && pytest", "env sh launch.sh pytest"] {
+        apply(&repo, &[harmless(0)], &["-n", "--test", command]).exits(0);
+    }
+}
+
+#[test]
+fn a_runtests_script_that_forgets_its_exit_status_still_fails_a_fix() {
+    needs!("python3");
+    let test =
+        "import unittest\nVALUE = 1\nclass T(unittest.TestCase):\n    def test_it(self):\n        assert VALUE < 2\n";
+    let script = "import unittest\nunittest.TextTestRunner().run(unittest.TestLoader().discover('tests'))\n";
+    let repo = Repo::new(&[("tests/test_a.py", test), ("runtests.py", script)]);
+    apply(&repo, &[swap("tests/test_a.py", "VALUE = 1", "VALUE = 2")], &[]).exits(1).gives(&[FAIL]);
+}
