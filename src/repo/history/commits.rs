@@ -39,8 +39,13 @@ impl<'a> Commits<'a> {
     /// Whether the user is the author of every commit in `base..tip`.
     pub fn are_all_own(&self, base: Id, tip: Id) -> Result<bool> {
         let own = String::from_utf8_lossy(&self.identity("GIT_AUTHOR_IDENT").unwrap_or_default()).to_lowercase();
-        let authors =
-            self.repo.git(["rev-list", "--no-commit-header", "--format=<%ae>", &format!("{base}..{tip}"), "--"]);
+        let authors = self.repo.git_reading_trials([
+            "rev-list",
+            "--no-commit-header",
+            "--format=<%ae>",
+            &format!("{base}..{tip}"),
+            "--",
+        ])?;
         Ok(authors.text()?.to_lowercase().lines().all(|address| own.contains(address)))
     }
 

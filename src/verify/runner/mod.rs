@@ -16,6 +16,7 @@ mod suite;
 mod tests;
 
 pub use detect::{Checks, detect};
+pub use interface::RunnerKind;
 pub use results::Results;
 pub use steps::checkers;
 pub use suite::{Invocation, Suite, SuiteKind};

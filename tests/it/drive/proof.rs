@@ -13,7 +13,7 @@ fn a_test_counts_only_if_it_runs_and_fails_for_the_reported_reason() {
     for (script, said) in [
         (writes_test(1, "price({}) =="), "could not run on main at"),
         (writes_test(1, "price() == 0"), "ends in another way than the reported one"),
-        (writes_test(1, "True"), "the fixer's test passes on main"),
+        (writes_test(1, "successor(1) > 1"), "the fixer's test passes on main"),
         ("echo 'Check: no-such-runner test.py'".to_owned(), "a command is missing"),
         ("echo 'Check: python3 -m unittest -k nothing; false'".to_owned(), "no test was collected"),
         (also_fixes, "it changed shop.py, and may only write a test"),
