@@ -15,7 +15,7 @@ use crate::pipeline::options::{Mode, OnFailure};
 use crate::pipeline::place::{self, Blame, Replay};
 use crate::pipeline::sources::Sources;
 use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
-use crate::pipeline::test::{self, Trial};
+use crate::pipeline::test::{self, UnderTest};
 use crate::pipeline::{evidence, format, gates, land, uncommitted};
 
 impl<'a> Session<'_, 'a> {
@@ -194,7 +194,7 @@ impl<'a> Session<'_, 'a> {
             let (grouping, named_rules) = (options.grouping, &options.selection.only);
             let stacker = RefCell::new(Stacker { repo, sources, inspector: &mut self.inspector, observer });
             let inseparable = || stacker.borrow_mut().inseparable(items, &stack, grouping);
-            let trial = Trial {
+            let under_test = UnderTest {
                 items,
                 stack: &formatted,
                 grouping,
@@ -202,7 +202,7 @@ impl<'a> Session<'_, 'a> {
                 tree_with: &tree_with,
                 inseparable: &inseparable,
             };
-            let verdicts = test::find_failures(&mut self.judge, &trial)?;
+            let verdicts = test::find_failures(&mut self.judge, &under_test)?;
             if verdicts.is_empty() {
                 let Self { gatherer, judge, .. } = self;
                 if !defer(evidence::untested(options, gatherer, judge, items, &steps, formatted.tree)?, items) {

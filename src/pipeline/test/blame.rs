@@ -9,7 +9,7 @@ use super::hunt::{Culprit, Flake, Hunt, Quest, SEARCHING};
 use super::judge::{Comparison, Judge};
 use super::own::breaks_check_of;
 use super::question::{Question, Regression};
-use super::trial::{Group, Trial};
+use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, Failure, Tier, Verdict};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::stack::Step;
@@ -21,13 +21,16 @@ const MOST_TO_LEAVE_OUT: usize = 6;
 const MOST_FLAKES: usize = 8;
 
 /// The verdicts of the fixes that fall to the first check that any fails. The caller stacks the others again.
-pub fn find_failures<T: Testbed>(judge: &mut Judge<T>, trial: &Trial<'_>) -> Result<BTreeMap<ItemId, Verdict>> {
+pub fn find_failures<T: Testbed>(
+    judge: &mut Judge<T>,
+    under_test: &UnderTest<'_>,
+) -> Result<BTreeMap<ItemId, Verdict>> {
     if judge.options.skip {
         return Ok(BTreeMap::new());
     }
     // What a search has left must be confirmed before it can land, even if the time is over.
     judge.deadline = judge.options.deadline.filter(|_| !judge.history.follows_search);
-    let mut blamer = Blamer { hunt: Hunt::new(judge, trial), groups: trial.groups(), check: None };
+    let mut blamer = Blamer { hunt: Hunt::new(judge, under_test), groups: under_test.groups(), check: None };
     let outcome = blamer.run_checks();
     blamer.hunt.judge.deadline = None;
     match outcome {
@@ -36,7 +39,7 @@ pub fn find_failures<T: Testbed>(judge: &mut Judge<T>, trial: &Trial<'_>) -> Res
     }
     let verdicts = blamer.verdicts();
     if verdicts.is_empty() {
-        for item in trial.stack.members().into_iter().map(|id| &trial.items[id]) {
+        for item in under_test.stack.members().into_iter().map(|id| &under_test.items[id]) {
             let own = item.finding.verify_cmd.iter().map(|command| (command.clone(), item.finding_id.clone()));
             judge.history.standing_checks.extend(own);
         }
@@ -58,9 +61,9 @@ impl<T: Testbed> Blamer<'_, T> {
     }
 
     fn run_checks(&mut self) -> Result<()> {
-        let (trial, history) = (self.hunt.trial, &self.hunt.judge.history);
+        let (under_test, history) = (self.hunt.under_test, &self.hunt.judge.history);
         let is_of_bad_rule =
-            |group: &&Group| trial.rule_of(group).is_some_and(|it| history.rules_set_aside.contains(it));
+            |group: &&Group| under_test.rule_of(group).is_some_and(|it| history.rules_set_aside.contains(it));
         self.hunt.set_aside = self.groups.iter().filter(is_of_bad_rule).flatten().copied().collect();
         if self.has_verdicts() {
             return Ok(());
@@ -74,8 +77,8 @@ impl<T: Testbed> Blamer<'_, T> {
         if self.has_verdicts() {
             return Ok(());
         }
-        let fixes: Vec<&Item> = self.groups.iter().flatten().map(|&id| &trial.items[id]).collect();
-        for check in self.hunt.judge.checks(&fixes, trial.tree(&[])?, trial.stack.tree)? {
+        let fixes: Vec<&Item> = self.groups.iter().flatten().map(|&id| &under_test.items[id]).collect();
+        for check in self.hunt.judge.checks(&fixes, under_test.tree(&[])?, under_test.stack.tree)? {
             let check = self.without_red_linters(check, &fixes)?;
             self.run_check(&check)?;
             if self.has_verdicts() {
@@ -102,7 +105,7 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// A test script that lints is red on the base of a linter's fixes. Then its other steps judge them.
     fn without_red_linters(&mut self, mut check: Check, fixes: &[&Item]) -> Result<Check> {
-        let (judge, base) = (&mut *self.hunt.judge, self.hunt.trial.tree(&[])?);
+        let (judge, base) = (&mut *self.hunt.judge, self.hunt.under_test.tree(&[])?);
         let are_linters = judge.options.lints_last || fixes.iter().all(|item| item.finding.from_linter);
         while are_linters
             && let Some(part) = check.suite().and_then(|suite| suite.without_linters().or_else(|| suite.tests_alone()))
@@ -118,7 +121,7 @@ impl<T: Testbed> Blamer<'_, T> {
     fn run_check(&mut self, check: &Check) -> Result<()> {
         self.check = Some(check.clone());
         self.hunt.cleared.clear();
-        let question = Question::whole(check, self.hunt.trial.tree(&[])?);
+        let question = Question::whole(check, self.hunt.under_test.tree(&[])?);
         let mut flakes = 0;
         loop {
             let is_each = self.hunt.judge.options.each_commit && check.suite().is_some();
@@ -140,10 +143,10 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// Takes the culprits back that may land with tests lost. True if there were any.
     fn excuse_lost_tests(&mut self, question: &Question) -> bool {
-        let Hunt { judge, trial, culprits, set_aside, .. } = &mut self.hunt;
+        let Hunt { judge, under_test, culprits, set_aside, .. } = &mut self.hunt;
         let before = culprits.len();
         culprits.retain(|Culprit { group, failure, .. }| {
-            let paths = group.iter().flat_map(|&id| trial.items[id].written_paths());
+            let paths = group.iter().flat_map(|&id| under_test.items[id].written_paths());
             !judge.excuses(&question.check, question.base, failure, group, paths)
         });
         if culprits.len() == before {
@@ -183,11 +186,11 @@ impl<T: Testbed> Blamer<'_, T> {
 
     fn whole_stack(&mut self, question: &Question) -> Result<Option<Flake>> {
         let Question { check, base, .. } = question;
-        match self.hunt.judge.compare(check, *base, self.hunt.trial.stack.tree, "all fixes")? {
+        match self.hunt.judge.compare(check, *base, self.hunt.under_test.stack.tree, "all fixes")? {
             Comparison::NoWorse => Ok(None),
             Comparison::BothFail { failure, .. } => self.on_red_base(check, &failure).map(|()| None),
             Comparison::Worse(failure) => {
-                self.groups = self.hunt.trial.groups_to_search()?;
+                self.groups = self.hunt.under_test.groups_to_search()?;
                 self.hunt.searching(|hunt| {
                     let flake = hunt.search_by_test(question, &self.groups, &failure)?;
                     if flake.is_some() || !hunt.culprits.is_empty() || !hunt.set_aside.is_empty() {
@@ -201,18 +204,18 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// The fixes were to mend a red base, and `whole` shows that together they do not.
     fn on_red_base(&mut self, check: &Check, whole: &Regression) -> Result<()> {
-        let trial = self.hunt.trial;
+        let under_test = self.hunt.under_test;
         if (2..=MOST_TO_LEAVE_OUT).contains(&self.groups.len()) {
             for suspect in self.groups.iter().rev() {
                 let others: Vec<ItemId> = self.groups.iter().filter(|it| *it != suspect).flatten().copied().collect();
-                if self.hunt.judge.failure(check, trial.tree(&others)?, SEARCHING)?.is_none() {
+                if self.hunt.judge.failure(check, under_test.tree(&others)?, SEARCHING)?.is_none() {
                     self.hunt.blame([suspect.clone()], whole);
                     return Ok(());
                 }
             }
         }
         // No fix can be singled out. Those that may try again do; if none may, all fail.
-        let may_retry = |id: &ItemId| trial.items[*id].job.as_ref().is_some_and(|job| job.has_another_try());
+        let may_retry = |id: &ItemId| under_test.items[*id].job.as_ref().is_some_and(|job| job.has_another_try());
         let retrying: Vec<ItemId> = self.groups.concat().into_iter().filter(may_retry).collect();
         self.hunt.blame([if retrying.is_empty() { self.groups.concat() } else { retrying }], whole);
         Ok(())
@@ -220,8 +223,8 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// Blames the step that turns the first red commit red.
     fn each_commit(&mut self, question: &Question) -> Result<Option<Flake>> {
-        let Hunt { judge, trial, cleared, .. } = &mut self.hunt;
-        let commits: Vec<&[Step]> = trial.stack.commits(trial.items, trial.grouping).collect();
+        let Hunt { judge, under_test, cleared, .. } = &mut self.hunt;
+        let commits: Vec<&[Step]> = under_test.stack.commits(under_test.items, under_test.grouping).collect();
         let items_of = |steps: &[Step]| steps.iter().flat_map(|step| step.items.clone()).collect::<Vec<ItemId>>();
         cleared.clear();
         for (number, steps) in commits.iter().copied().enumerate() {
@@ -235,14 +238,14 @@ impl<T: Testbed> Blamer<'_, T> {
                 continue;
             };
             let in_commit: HashSet<ItemId> = items_of(steps).into_iter().collect();
-            let mut groups = (trial.inseparable)()?;
+            let mut groups = (under_test.inseparable)()?;
             for group in &mut groups {
                 group.retain(|id| in_commit.contains(id));
             }
             groups.retain(|group| !group.is_empty());
             while groups.len() > 1 {
                 let later = groups.split_off(groups.len() / 2);
-                let tree = trial.tree(&[cleared.clone(), groups.concat()].concat())?;
+                let tree = under_test.tree(&[cleared.clone(), groups.concat()].concat())?;
                 if let Some(sooner) = failure_of(tree)? {
                     (failure, red_tree) = (sooner, tree);
                 } else {
@@ -274,14 +277,14 @@ impl<T: Testbed> Blamer<'_, T> {
     }
 
     fn verdicts(self) -> BTreeMap<ItemId, Verdict> {
-        let Hunt { judge, trial, culprits, set_aside, deferred, .. } = self.hunt;
+        let Hunt { judge, under_test, culprits, set_aside, deferred, .. } = self.hunt;
         let mut verdicts: BTreeMap<ItemId, Verdict> = deferred.into_iter().map(|(id, it)| (id, it.into())).collect();
         for id in set_aside {
-            let rule = trial.items[id].finding.rule.clone().unwrap_or_default();
+            let rule = under_test.items[id].finding.rule.clone().unwrap_or_default();
             judge.history.rules_set_aside.insert(rule.clone());
             verdicts.insert(id, Deferral::RuleSetAside(rule).into());
         }
-        let steps = trial.stack.steps.iter();
+        let steps = under_test.stack.steps.iter();
         let tiers: BTreeMap<ItemId, Tier> =
             steps.flat_map(|step| step.items.iter().map(|&id| (id, step.inspected.tier()))).collect();
         // The next stack is tested whatever the time, if it is what a search has left of this one.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::hunt::{Flake, Hunt, Quest};
 use super::question::{Question, Regression};
 use super::search::MANY_CULPRITS;
-use super::trial::Group;
+use super::under_test::Group;
 use crate::pipeline::item::ItemId;
 use crate::verify::{Testbed, Trust};
 
@@ -102,14 +102,14 @@ impl<T: Testbed> Hunt<'_, T> {
     /// A fix that passes one test may still fail another, so only the culprits have been judged. To tell a rule that
     /// mostly fails, each test of `pending` that passes without the rule is counted as one more of its culprits.
     fn set_aside_bad_rules(&mut self, pending: &Question, left: &mut Vec<Group>) -> Result<()> {
-        let (trial, tests) = (self.trial, pending.only.as_deref().unwrap_or_default());
+        let (under_test, tests) = (self.under_test, pending.only.as_deref().unwrap_or_default());
         let mut culprits_of = BTreeMap::<&String, usize>::new();
-        for rule in self.culprits.iter().filter_map(|culprit| trial.rule_of(&culprit.group)) {
+        for rule in self.culprits.iter().filter_map(|culprit| under_test.rule_of(&culprit.group)) {
             *culprits_of.entry(rule).or_default() += 1;
         }
         for (rule, culprits) in culprits_of.into_iter().filter(|&(_, culprits)| culprits >= MANY_CULPRITS) {
             let (of_rule, others): (Vec<Group>, Vec<Group>) =
-                left.iter().cloned().partition(|group| trial.rule_of(group) == Some(rule));
+                left.iter().cloned().partition(|group| under_test.rule_of(group) == Some(rule));
             let is_half = |failures: usize| failures > 0 && 2 * (culprits + failures) >= culprits + of_rule.len();
             if of_rule.is_empty() || !is_half(tests.len()) {
                 continue;

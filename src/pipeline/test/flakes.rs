@@ -46,7 +46,7 @@ impl<T: Testbed> Hunt<'_, T> {
         let Flake { question, members, failure } = flake;
         self.judge.testbed.announce(SearchNews::Flake);
         self.judge.note_flaky(&question.check, &failure.failed_tests);
-        let (tree, started) = (self.trial.tree(members)?, Instant::now());
+        let (tree, started) = (self.under_test.tree(members)?, Instant::now());
         let mut questions = vec![Question::whole(&question.check, question.base)];
         if self.judge.can_choose(&question.check, &failure.failed_tests) {
             questions.insert(0, question.about(&failure.failed_tests));

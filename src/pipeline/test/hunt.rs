@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::judge::Judge;
 use super::question::{Question, Regression};
 use super::search::{MANY_CULPRITS, Red, Search, Unit};
-use super::trial::{Group, Trial};
+use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, FoundCulprit, SearchNews, TestsStatus};
 use crate::pipeline::item::ItemId;
 use crate::repo::Id;
@@ -25,7 +25,7 @@ const REPRIEVE_CHECKS: usize = 4;
 
 pub struct Hunt<'a, T> {
     pub judge: &'a mut Judge<T>,
-    pub trial: &'a Trial<'a>,
+    pub under_test: &'a UnderTest<'a>,
     pub culprits: Vec<Culprit>,
     /// Not tried, since their rule fails too often.
     pub set_aside: Vec<ItemId>,
@@ -87,10 +87,10 @@ struct Notebook {
 }
 
 impl<'a, T: Testbed> Hunt<'a, T> {
-    pub fn new(judge: &'a mut Judge<T>, trial: &'a Trial<'a>) -> Self {
+    pub fn new(judge: &'a mut Judge<T>, under_test: &'a UnderTest<'a>) -> Self {
         Self {
             judge,
-            trial,
+            under_test,
             culprits: Vec::new(),
             set_aside: Vec::new(),
             deferred: Vec::new(),
@@ -119,26 +119,29 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         let outcome = work(self);
         let found = self.culprits.iter().map(|culprit| self.as_found(&culprit.group, &culprit.failure));
         let found = found.chain(self.unconfirmed.iter().cloned()).collect();
-        let (cleared, total) = (self.cleared.len(), self.trial.stack.members().len());
+        let (cleared, total) = (self.cleared.len(), self.under_test.stack.members().len());
         self.judge.testbed.end_search(SearchNews::Interrupted { found, cleared, total });
         self.judge.deadline = deadline;
         outcome
     }
 
     fn as_found(&self, group: &[ItemId], failure: &Regression) -> FoundCulprit {
-        FoundCulprit { location: self.trial.items[group[0]].location(), failed_tests: failure.failed_tests.clone() }
+        FoundCulprit {
+            location: self.under_test.items[group[0]].location(),
+            failed_tests: failure.failed_tests.clone(),
+        }
     }
 
     /// One trial outside a search.
     pub fn ask(&mut self, question: &Question, members: &[ItemId], trust: Trust) -> Result<Option<Regression>> {
-        let job = question.job(self.trial.tree(members)?, SEARCHING);
+        let job = question.job(self.under_test.tree(members)?, SEARCHING);
         self.judge.ask(question, Job { trust, ..job })
     }
 
     /// Adds the culprits among the suspects, which together fail with `failure`. Stops if a tree gives two results.
     /// After an error too, the culprits and the cleared fixes are those that were known by then.
     pub fn search(&mut self, quest: &Quest<'_>, failure: Regression) -> Result<Option<Flake>> {
-        self.search_units(quest, self.trial.units(quest.suspects), failure)
+        self.search_units(quest, self.under_test.units(quest.suspects), failure)
     }
 
     fn search_units(&mut self, quest: &Quest<'_>, units: Vec<Unit>, failure: Regression) -> Result<Option<Flake>> {
@@ -184,7 +187,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         let mut counts = Vec::<(&String, usize)>::new();
         for group in groups {
             self.set_aside.extend(group);
-            let Some(rule) = self.trial.rule_of(group) else { continue };
+            let Some(rule) = self.under_test.rule_of(group) else { continue };
             match counts.iter_mut().find(|(counted, _)| *counted == rule) {
                 Some((_, fixes)) => *fixes += 1,
                 None => counts.push((rule, 1)),
@@ -233,7 +236,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         if width == 1 || quest.passes > 1 {
             return Ok(());
         }
-        let job_for = |set: &[usize]| anyhow::Ok(question.job(self.trial.tree(&quest.members(set))?, SEARCHING));
+        let job_for = |set: &[usize]| anyhow::Ok(question.job(self.under_test.tree(&quest.members(set))?, SEARCHING));
         if self.judge.testbed.has_result(&job_for(set)?)? {
             return Ok(());
         }
@@ -273,7 +276,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
                 break;
             }
             if set.is_empty() {
-                notebook.results.insert(self.trial.tree(quest.kept)?, None);
+                notebook.results.insert(self.under_test.tree(quest.kept)?, None);
             }
             self.run(quest, notebook, set, Trust::Nothing, Limit::Usual)?;
         }
@@ -288,7 +291,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         trust: Trust,
         limit: Limit,
     ) -> Result<Option<Red>> {
-        let job = Job { trust, limit, ..quest.question.job(self.trial.tree(&quest.members(&set))?, SEARCHING) };
+        let job = Job { trust, limit, ..quest.question.job(self.under_test.tree(&quest.members(&set))?, SEARCHING) };
         let mut failure = self.judge.ask(quest.question, job)?;
         for _ in 1..quest.passes {
             if failure.is_none() {
@@ -310,13 +313,14 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         // The next try may be given more time, so a pass would not contradict this.
         let has_timed_out = failure.as_ref().is_some_and(|failure| failure.run.timed_out());
         let red = failure.map(|failure| {
-            let red = Red { number: notebook.failures.len(), leads: self.trial.leads(quest.suspects, &failure.run) };
+            let red =
+                Red { number: notebook.failures.len(), leads: self.under_test.leads(quest.suspects, &failure.run) };
             notebook.failures.push((set, failure));
             red
         });
         if quest.watches_flakes() && !has_timed_out {
             let now = red.as_ref().map(|red| red.number);
-            let first = *notebook.results.entry(self.trial.tree(&members)?).or_insert(now);
+            let first = *notebook.results.entry(self.under_test.tree(&members)?).or_insert(now);
             if let Some(number) = first.xor(now) {
                 let failure = notebook.failures[number].1.clone();
                 notebook.flake = Some(Flake { question: quest.question.clone(), members, failure });

@@ -16,8 +16,8 @@ mod search;
 mod suites;
 #[cfg(test)]
 mod tests;
-mod trial;
+mod under_test;
 
 pub use blame::find_failures;
 pub use judge::{Comparison, Judge};
-pub use trial::Trial;
+pub use under_test::UnderTest;

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::hunt::{Hunt, Quest};
 use super::question::{Question, Regression};
-use super::trial::Group;
+use super::under_test::Group;
 use crate::pipeline::item::ItemId;
 use crate::verify::{Check, Job, Testbed, Trust};
 
@@ -16,10 +16,10 @@ const MOST_TO_TRY_BLINDLY: usize = 16;
 impl<T: Testbed> Hunt<'_, T> {
     /// Runs each distinct `verify_cmd` once, and adds the culprits of those that fail.
     pub fn run_own_checks(&mut self) -> Result<()> {
-        let members = self.trial.groups().concat();
+        let members = self.under_test.groups().concat();
         let mut owners_of = BTreeMap::<&str, Vec<ItemId>>::new();
         for &id in &members {
-            if let Some(command) = &self.trial.items[id].finding.verify_cmd {
+            if let Some(command) = &self.under_test.items[id].finding.verify_cmd {
                 owners_of.entry(command).or_default().push(id);
             }
         }
@@ -30,7 +30,7 @@ impl<T: Testbed> Hunt<'_, T> {
                 continue;
             }
             let check = Check::Own(command.to_owned());
-            if let Some(whole) = self.judge.failure(&check, self.trial.stack.tree, "verify_cmd")? {
+            if let Some(whole) = self.judge.failure(&check, self.under_test.stack.tree, "verify_cmd")? {
                 self.searching(|hunt| hunt.blame_for_own(&check, &owners, whole))?;
             }
         }
@@ -39,15 +39,18 @@ impl<T: Testbed> Hunt<'_, T> {
 
     fn blame_for_own(&mut self, check: &Check, owners: &[ItemId], whole: Regression) -> Result<()> {
         let first = self.culprits.len();
-        let question = Question::whole(check, self.trial.tree(&[])?);
-        let (own, others): (Vec<Group>, Vec<Group>) =
-            self.trial.groups_to_search()?.into_iter().partition(|group| group.iter().any(|id| owners.contains(id)));
+        let question = Question::whole(check, self.under_test.tree(&[])?);
+        let (own, others): (Vec<Group>, Vec<Group>) = self
+            .under_test
+            .groups_to_search()?
+            .into_iter()
+            .partition(|group| group.iter().any(|id| owners.contains(id)));
         let kept = own.concat();
         let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, &kept)? };
         let heading = match on_their_own {
             None => {
                 self.search(&Quest { kept: &kept, ..Quest::new(&question, &others) }, whole)?;
-                breaks_check_of(&self.trial.items[owners[0]].finding_id, check)
+                breaks_check_of(&self.under_test.items[owners[0]].finding_id, check)
             }
             Some(failure) => {
                 let is_hopeless =
@@ -63,7 +66,7 @@ impl<T: Testbed> Hunt<'_, T> {
         // The search met no failure that came back, so the check gives two results on one tree.
         if self.culprits.len() == first {
             self.judge.note_flaky(check, &[]);
-            let again = Job { trust: Trust::Nothing, ..question.job(self.trial.stack.tree, "verify_cmd") };
+            let again = Job { trust: Trust::Nothing, ..question.job(self.under_test.stack.tree, "verify_cmd") };
             match self.judge.ask(&question, again)? {
                 Some(failure) => self.blame([owners.to_vec()], &failure),
                 None => self.defer_unexplained(owners, check),
@@ -74,7 +77,7 @@ impl<T: Testbed> Hunt<'_, T> {
     }
 
     fn own_failure(&mut self, check: &Check, members: &[ItemId]) -> Result<Option<Regression>> {
-        self.judge.failure(check, self.trial.tree(members)?, "verify_cmd")
+        self.judge.failure(check, self.under_test.tree(members)?, "verify_cmd")
     }
 }
 

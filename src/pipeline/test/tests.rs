@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Judge, Trial, find_failures};
+use super::{Judge, UnderTest, find_failures};
 use crate::config::Settings;
 use crate::model::halt::RunHalt;
 use crate::model::{Deferral, Halt, Inspected, RepoPath, RunCounts, SearchNews, Severity, Verdict};
@@ -176,7 +176,7 @@ fn verdicts(judge: &mut Judge<Project>, items: &[Item]) -> Result<BTreeMap<usize
         let stack = Stack { steps: left.iter().map(step).collect(), tree: up_to(usize::MAX), overlaps: Vec::new() };
         let tree_with = |members: &[ItemId]| Ok(tree(members.iter().map(|id| id.0)));
         let inseparable = || Ok(left.iter().map(|&at| vec![ItemId(at)]).collect());
-        let trial = Trial {
+        let under_test = UnderTest {
             items,
             stack: &stack,
             grouping: Grouping::Finding,
@@ -184,7 +184,7 @@ fn verdicts(judge: &mut Judge<Project>, items: &[Item]) -> Result<BTreeMap<usize
             tree_with: &tree_with,
             inseparable: &inseparable,
         };
-        let more = if left.is_empty() { BTreeMap::new() } else { find_failures(judge, &trial)? };
+        let more = if left.is_empty() { BTreeMap::new() } else { find_failures(judge, &under_test)? };
         if more.is_empty() {
             return Ok(verdicts);
         }

@@ -15,7 +15,7 @@ use crate::verify::{Mentions, TestRun, log};
 /// Items that are tried as one, since they make one change.
 pub type Group = Vec<ItemId>;
 
-pub struct Trial<'a> {
+pub struct UnderTest<'a> {
     pub items: &'a [Item],
     pub stack: &'a Stack,
     pub grouping: Grouping,
@@ -27,7 +27,7 @@ pub struct Trial<'a> {
     pub inseparable: &'a dyn Fn() -> Result<Vec<Group>>,
 }
 
-impl Trial<'_> {
+impl UnderTest<'_> {
     pub(super) fn tree(&self, members: &[ItemId]) -> Result<Id> {
         (self.tree_with)(members)
     }
