@@ -115,7 +115,7 @@ fn configuration_that_the_fork_lacks_is_named() {
     repo.write("ruff.toml", "lint.select = ['D']\n");
     lint(&repo, &[]).exits(0).says("linted without the uncommitted changes to ruff.toml").gives(&[]);
     repo.git(&["config", "fix.copy", "ruff.toml"]);
-    assert!(!lint(&repo, &[]).exits(0).says("D100").stdout.contains("linted without"));
+    assert!(!lint(&repo, &[]).exits(0).says("D100").stdout.contains("changes to ruff.toml"));
 }
 
 #[test]
