@@ -171,5 +171,5 @@ fn it_finds_the_one_bad_file_of_a_real_codemod() {
     let statuses = ran.column("status");
     assert_eq!(statuses.iter().filter(|status| *status != OK).count(), 1, "{ran:?}");
     assert!(statuses.len() > 3, "{ran:?}");
-    repo.sh("pytest -q").exits(0);
+    repo.sh("python3 -m pytest -q").exits(0);
 }
