@@ -133,6 +133,19 @@ new file mode 100644
 2.47.0
 "#;
 
+const GO_VET: &str = r#"# m
+{"m": {"assign": [{"posn": "a.go:4:2", "message": "self-assignment",
+ "suggested_fixes": [{"message": "remove it", "edits": [{"filename": "a.go", "start": 30, "end": 35, "new": ""}]}]}]}}
+"#;
+
+const AST_GREP: &str = r#"[{"file": "a.js", "text": "var", "lines": "var a", "language": "JavaScript", "ruleId": "no-var",
+ "range": {"byteOffset": {"start": 0, "end": 3}, "start": {"line": 0, "column": 0}, "end": {"line": 0, "column": 3}},
+ "replacement": "let", "replacementOffsets": {"start": 0, "end": 3}}]"#;
+
+const TYPOS: &str = r#"{"type": "typo", "path": "a.md", "line_num": 1, "byte_offset": 4, "typo": "teh", "corrections": ["the"]}
+{"type": "binary_file", "path": "a.png"}
+"#;
+
 const LINES: &str =
     "a.py:1:5: E501 too long\n\x1b[1m./b c.py\x1b[0m:2: error: no name  [name-defined]\nFound 2 errors.\n";
 
@@ -165,6 +178,9 @@ fn samples() -> impl Iterator<Item = (Format, &'static str)> {
             "clang-tidy" => &[CLANG_TIDY],
             "semgrep" => &[SEMGREP],
             "ruff" => &[RUFF],
+            "go-vet" => &[GO_VET],
+            "ast-grep" => &[AST_GREP],
+            "typos" => &[TYPOS],
             "diff" => &[DIFF],
             "lines" => &[LINES],
             other => panic!("add a sample of {other}"),

@@ -48,8 +48,9 @@ fn a_suite_that_ends_keeps_its_daemon_and_loses_its_background_jobs() {
     needs!("setsid");
     let (repo, findings) = one_fix();
     repo.git(&["config", "fix.canary", "false"]);
-    let suite =
-        "sleep 600 & setsid sh -c 'echo $$ >~/started; exec sleep 600' & until [ -s ~/started ]; do sleep 0.01; done";
+    // The base runs too, and must not start a second daemon.
+    let suite = "grep -q old a.txt && exit
+        sleep 600 & setsid sh -c 'echo $$ >~/started; exec sleep 600' & until [ -s ~/started ]; do sleep 0.01; done";
     repo.fix(&["apply", &findings, "--test", suite]).exits(0);
     let daemon = Pid::from_raw(repo.read("../home/started").trim().parse().unwrap()).unwrap();
     wait_until("only the daemon is left", || processes(&repo) == [daemon]);

@@ -42,7 +42,8 @@ fn a_suite_that_prints_gigabytes_fills_neither_memory_nor_disk() {
     let (disk, memory) = (number("../home/disk") / 2048, number("../home/memory") / 1024);
     tell(&format!("2 GiB of output: {disk} MiB of disk at its end, {memory} MiB of memory"));
     assert!(disk < 1024 && memory < 200);
-    let log = repo.sh("cat .git/fix/logs/*/1.log").exits(0).stdout;
+    // The first log is the base's.
+    let log = repo.sh("cat .git/fix/logs/*/2.log").exits(0).stdout;
     assert!(log.len() < 9 << 20 && log.starts_with("first words\n") && log.ends_with("FAIL: last words\n"));
     assert!(log.contains("git fix: output left out here") && !log.contains('\0'));
 }
