@@ -5,7 +5,7 @@ use std::panic::resume_unwind;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::attempt::{Attempt, Ended, Instrument, Timeout};
 use super::memory::Memory;
@@ -163,9 +163,8 @@ impl Testbed for LocalTestbed<'_> {
         self.show(job);
         let ended = self.stage(*job, None)?.run()?;
         let run = self.record(job, ended);
-        let memory = self.memory()?;
-        memory.put(job, run);
-        memory.take_latest(job).context("a test result went missing")
+        self.memory()?.put(job, &run);
+        Ok(run)
     }
 
     fn width(&self) -> usize {
@@ -205,7 +204,7 @@ impl Testbed for LocalTestbed<'_> {
             } else if is_cold {
                 continue;
             }
-            self.memory()?.put(job, run);
+            self.memory()?.put_ahead(job, run);
         }
         error.map_or(Ok(()), Err)
     }

@@ -10,6 +10,7 @@ use crate::config::{KEYS, Settings};
 use crate::model::RepoPath;
 use crate::os;
 use crate::repo::{ConfigEntry, Repo, user_config};
+use crate::verify::Check;
 use crate::verify::runner::{self, Suite, SuiteKind};
 use crate::verify::syntax::{Checkers, SyntaxResult};
 
@@ -137,8 +138,8 @@ pub fn project_checks(repo: &Repo, settings: &Settings) -> Result<ProjectChecks>
         None if head.is_none() => "no commit to look in".to_owned(),
         None => checks.why_none(),
     };
-    let commands: Vec<String> = tests.iter().map(|suite| suite.command_from_root()).collect();
-    let test = Test { command: (!commands.is_empty()).then(|| commands.join(" && ")), detail };
+    let all: Vec<Check> = checks.suites.iter().cloned().map(Check::from).collect();
+    let test = Test { command: Check::test_command(&all), detail };
     Ok(ProjectChecks {
         test,
         suites: checks.suites.iter().map(FoundSuite::of).collect(),

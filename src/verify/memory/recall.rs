@@ -107,25 +107,29 @@ impl Memory {
         }
     }
 
-    /// Keeps a result for the next [`Self::take`] of its job.
-    pub fn put(&mut self, job: &Job<'_>, run: TestRun) {
+    /// Remembers the result of a job that was asked for.
+    pub fn put(&mut self, job: &Job<'_>, run: &TestRun) {
+        let key = self.note(job, run);
+        self.cache(&key, run);
+        self.learn(key, run);
+    }
+
+    /// Keeps the result of a job that was run ahead, for the next [`Self::take`] of it.
+    pub fn put_ahead(&mut self, job: &Job<'_>, run: TestRun) {
+        let key = self.note(job, &run);
+        self.ahead.insert(key, run);
+    }
+
+    /// Writes a run's time and its result down, and returns the job's key.
+    fn note(&mut self, job: &Job<'_>, run: &TestRun) -> String {
         let key = self.key(job);
         if job.limit == Limit::Base && !run.timed_out() && self.slowest(job.check) < Some(run.took) {
             self.times.put(&digest([job.check.key()]), &run.took);
         }
         if let Some(journal) = &mut self.journal {
-            journal.record(&key, &run);
+            journal.record(&key, run);
         }
-        self.ahead.insert(key, run);
-    }
-
-    /// Takes back what [`Self::put`] kept, whatever it is.
-    pub fn take_latest(&mut self, job: &Job<'_>) -> Option<TestRun> {
-        let key = self.key(job);
-        let run = self.ahead.remove(&key)?;
-        self.cache(&key, &run);
-        self.learn(key, &run);
-        Some(run)
+        key
     }
 
     fn cache(&self, key: &str, run: &TestRun) {
