@@ -119,9 +119,13 @@ pub struct LandingArgs {
     #[arg(long, conflicts_with = "no_test")]
     test_each: bool,
 
-    /// Search for the bad fixes in this many forks at once, if the suite can run beside itself
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
-    jobs: u8,
+    /// Test on the project's CI, by pushing temporary branches to its forge; asks first
+    #[arg(long, conflicts_with_all = ["no_test", "test"])]
+    test_on_ci: bool,
+
+    /// Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: Option<u8>,
 
     /// Stop searching after this time, such as 90s or 20m, and land what is proven
     #[arg(long, value_name = "TIME", value_parser = time)]
@@ -151,7 +155,8 @@ impl LandingArgs {
             branch: new_branch(repo, self.branch.as_deref())?,
             skip_hooks: self.no_verify,
             tests: TestOptions {
-                jobs: self.jobs.into(),
+                on_ci: self.test_on_ci,
+                jobs: self.jobs.unwrap_or(if self.test_on_ci { 8 } else { 1 }).into(),
                 deadline: self.max_time.and_then(|time| Instant::now().checked_add(time)),
                 ..self.tests.resolve(self.test_each)
             },
@@ -180,7 +185,7 @@ pub struct ControlArgs {
     allow_unsafe: bool,
 
     /// Take an unsafe fix only if the tests execute it, and none that changes a test
-    #[arg(long, conflicts_with = "allow_unsafe")]
+    #[arg(long, conflicts_with_all = ["allow_unsafe", "test_on_ci"])]
     unsafe_if_tested: bool,
 
     /// Take only findings with these rules or ids; * matches anything

@@ -267,14 +267,14 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.checksTimeout",
         default: "60m",
-        about: "How long git fix drive waits for a pull request's checks.",
+        about: "How long git fix drive and --test-on-ci wait for a commit's checks.",
         allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.checks_timeout = value),
     },
     Key {
         name: "fix.checksGrace",
         default: "30s",
-        about: "How long git fix drive gives checks to appear on a new head.",
+        about: "How long git fix drive and --test-on-ci give checks to appear on a commit.",
         allowed_in_gitfix: true,
         set: |s, _, value| duration(value).map(|value| s.checks_grace = value),
     },

@@ -8,6 +8,7 @@
 
 mod agents;
 mod branch;
+mod ci;
 mod context;
 pub mod evidence;
 mod format;
@@ -31,6 +32,7 @@ mod uncommitted;
 
 pub use agents::{Draft, Reproducer};
 pub use branch::{base_branch, fork_point};
+pub use ci::{SessionTestbed, delete_left_behind};
 pub use context::{Context, Destination, Goal, Purpose, Rework};
 pub use gates::{auto_mode_allowed, no_unfinished_operation, nothing_halfway, ready_to_land};
 pub use item::{FailedRound, Item, ItemId, State};

@@ -111,6 +111,8 @@ pub struct TestOptions {
     pub skip: bool,
     pub required: bool,
     pub each_commit: bool,
+    /// The project's CI stands in for its suites.
+    pub on_ci: bool,
     pub skip_cache: bool,
     pub red_base: RedBase,
     /// Further commands that must pass, such as a type check.

@@ -32,6 +32,11 @@ pub trait Testbed {
     /// Runs the first jobs that have no result, as many at once as it can, and keeps each result for [`Self::run`].
     fn run_ahead(&mut self, jobs: &[Job<'_>]) -> Result<()>;
 
+    /// Says that these jobs come next. Where a result is long in coming, they can then be waited for together.
+    fn expect(&mut self, _jobs: &[Job<'_>]) -> Result<()> {
+        Ok(())
+    }
+
     /// From now on, an interrupted command leaves its results for the same command to go on from.
     fn begin_search(&mut self);
 

@@ -10,7 +10,7 @@ use crate::model::{Event, Failure, Finding, Halt, Header, Inspected, Observer, T
 use crate::pipeline::evidence::{self, Gatherer};
 use crate::pipeline::inspect::{self, ChangeKind, ChangedFile, Inspector};
 use crate::pipeline::test::{Comparison, Judge};
-use crate::pipeline::{Context, Item, ItemId, Purpose, RunResult, State, message};
+use crate::pipeline::{Context, Item, ItemId, Purpose, RunResult, SessionTestbed, State, message};
 use crate::repo::Id;
 use crate::verify::evidence::Step;
 use crate::verify::{Check, LocalOptions, LocalTestbed, Mark, Tester, log};
@@ -61,7 +61,8 @@ pub fn verify(context: Context<'_>, caller: Caller, subject: &Subject) -> Report
         context,
         caller,
         subject,
-        judge: Judge::new(testbed, settings, &options.tests, &purpose, subject.before).detecting_in(subject.after),
+        judge: Judge::new(testbed.into(), settings, &options.tests, &purpose, subject.before)
+            .detecting_in(subject.after),
         gatherer: Gatherer::new(context, &purpose),
         inspector: Inspector::new(repo, settings),
         result: RunResult::new(recorder.run(), options),
@@ -89,7 +90,7 @@ struct Verifier<'a> {
     context: Context<'a>,
     caller: Caller,
     subject: &'a Subject,
-    judge: Judge<LocalTestbed<'a>>,
+    judge: Judge<SessionTestbed<'a>>,
     gatherer: Gatherer<'a>,
     inspector: Inspector,
     /// Has an item for each file, or for each commit.
@@ -237,7 +238,7 @@ impl Verifier<'_> {
             result.items.retain(Item::has_failed);
         }
         result.notes.extend_from_slice(&judge.notes);
-        result.notes.extend_from_slice(judge.testbed.tester.notes());
+        result.notes.extend_from_slice(judge.testbed.local.tester.notes());
         RunResult { tests: judge.summary(), halt, ..result }
     }
 }

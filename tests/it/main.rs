@@ -13,6 +13,7 @@ mod install;
 mod lint;
 mod manual;
 mod messages;
+mod on_ci;
 mod plan;
 mod plumbing;
 mod presets;

@@ -2,6 +2,7 @@
 //!
 //! The rest of the code builds and matches variants. It never reads or edits the words.
 
+mod ci;
 mod command;
 mod cycle;
 mod drive;
@@ -20,6 +21,7 @@ mod wording;
 
 use std::fmt;
 
+pub use ci::CiHalt;
 pub use command::{CommandFailure, CommandHalt};
 pub use cycle::CycleHalt;
 pub use drive::{Awaited, DriveHalt, ForeignCommand, Leftover, PullProblem};
@@ -40,6 +42,7 @@ pub use wording::Wording;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Halt {
     Command(Box<CommandHalt>),
+    Ci(Box<CiHalt>),
     Cycle(Box<CycleHalt>),
     Drive(Box<DriveHalt>),
     Fixer(Box<FixerHalt>),
@@ -59,6 +62,7 @@ impl Halt {
     pub fn wording(&self) -> Wording {
         match self {
             Self::Command(halt) => halt.wording(),
+            Self::Ci(halt) => halt.wording(),
             Self::Cycle(halt) => halt.wording(),
             Self::Drive(halt) => halt.wording(),
             Self::Fixer(halt) => halt.wording(),
@@ -112,6 +116,7 @@ macro_rules! conversions {
 
 conversions!(
     Command(CommandHalt),
+    Ci(CiHalt),
     Cycle(CycleHalt),
     Drive(DriveHalt),
     Fixer(FixerHalt),

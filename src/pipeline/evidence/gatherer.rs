@@ -6,12 +6,13 @@ use anyhow::Result;
 
 use super::changed_tests::ChangedTests;
 use crate::model::{Doubt, Evidence, Support};
+use crate::pipeline::ci::SessionTestbed;
 use crate::pipeline::context::{Context, Purpose};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::test::Judge;
 use crate::repo::Id;
+use crate::verify::Check;
 use crate::verify::evidence::{PassedSuite, Step, Tracer};
-use crate::verify::{Check, LocalTestbed};
 
 /// Fixes in the order in which they were made. Two findings with the same edit have the same step.
 pub type Fixes = [(ItemId, Step)];
@@ -27,7 +28,8 @@ pub struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     pub fn new(context: Context<'a>, purpose: &Purpose) -> Self {
         let Context { repo, settings, options, .. } = context;
-        let is_wanted = (settings.canary || options.unsafe_if_tested) && *purpose != Purpose::Hook;
+        let is_wanted =
+            (settings.canary || options.unsafe_if_tested) && *purpose != Purpose::Hook && !options.tests.on_ci;
         Self { context, tracer: is_wanted.then(|| Tracer::new(repo, settings)), accepted: Vec::new() }
     }
 
@@ -47,7 +49,12 @@ impl<'a> Gatherer<'a> {
     }
 
     /// What speaks for each of `items`, once `tree` is known to be the last.
-    pub fn conclude(&mut self, judge: &mut Judge<LocalTestbed<'_>>, items: &[&Item], tree: Id) -> Result<Vec<Support>> {
+    pub fn conclude(
+        &mut self,
+        judge: &mut Judge<SessionTestbed<'_>>,
+        items: &[&Item],
+        tree: Id,
+    ) -> Result<Vec<Support>> {
         let suites = judge.passing_suites(tree, items)?;
         let found = self.gather(judge, &suites, items, &[], tree)?;
         let mut supports = Vec::new();
@@ -64,7 +71,7 @@ impl<'a> Gatherer<'a> {
     /// The evidence for `items`, which are accepted or `pending`. All are in `tree`, on which `suites` have passed.
     pub(super) fn gather(
         &mut self,
-        judge: &mut Judge<LocalTestbed<'_>>,
+        judge: &mut Judge<SessionTestbed<'_>>,
         suites: &[Check],
         items: &[&Item],
         pending: &Fixes,
@@ -99,7 +106,7 @@ impl<'a> Gatherer<'a> {
     /// Whether the tests that a fixer wrote fail without the rest of its change. `None` if there is no such pair.
     fn try_changed_tests(
         &self,
-        judge: &mut Judge<LocalTestbed<'_>>,
+        judge: &mut Judge<SessionTestbed<'_>>,
         suites: &[Check],
         item: &Item,
         tree: Id,
@@ -131,7 +138,7 @@ impl<'a> Gatherer<'a> {
 fn trace(
     context: Context<'_>,
     tracer: &mut Tracer<'_>,
-    judge: &mut Judge<LocalTestbed<'_>>,
+    judge: &mut Judge<SessionTestbed<'_>>,
     suites: &[Check],
     steps: &[&Step],
     tree: Id,
@@ -140,7 +147,7 @@ fn trace(
         .iter()
         .filter_map(|check| Some(PassedSuite { suite: check.suite()?, red_base: judge.failed_before(check, tree) }))
         .collect();
-    let trace = tracer.trace(&mut judge.testbed, &passed, steps, tree)?;
+    let trace = tracer.trace(&mut judge.testbed.local, &passed, steps, tree)?;
     if !trace.loads_any_file {
         let doubt = trace.doubt.as_ref().or_else(|| trace.evidence.iter().find_map(Evidence::doubt));
         let none_loaded = || "the suite passes, but loads none of the changed files".to_owned();

@@ -6,12 +6,12 @@ use super::changed_tests::ChangedTests;
 use super::gatherer::{Fixes, Gatherer};
 use crate::model::halt::RunHalt;
 use crate::model::{Deferral, Evidence, Fix, Halt, Support, TestSummary};
+use crate::pipeline::ci::SessionTestbed;
 use crate::pipeline::context::Context;
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::{OnFailure, Options};
 use crate::pipeline::test::Judge;
 use crate::repo::Id;
-use crate::verify::LocalTestbed;
 
 fn must_be_executed(options: &Options, item: &Item) -> bool {
     options.unsafe_if_tested && matches!(item.finding.fix, Fix::Unsafe(_))
@@ -34,7 +34,7 @@ pub fn unsafe_in_tests(context: Context<'_>, items: &[Item], fixes: &Fixes) -> R
 pub fn untested(
     options: &Options,
     gatherer: &mut Gatherer<'_>,
-    judge: &mut Judge<LocalTestbed<'_>>,
+    judge: &mut Judge<SessionTestbed<'_>>,
     items: &[Item],
     fixes: &Fixes,
     tree: Id,

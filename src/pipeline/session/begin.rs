@@ -5,6 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 
 use crate::edit::Change;
+use crate::pipeline::ci::{SessionTestbed, Trials};
 use crate::pipeline::context::Context;
 use crate::pipeline::evidence::Gatherer;
 use crate::pipeline::format::Formatting;
@@ -26,7 +27,7 @@ pub struct Session<'r, 'a> {
     pub(super) start: Id,
     pub(super) stated_base: Option<String>,
     pub(super) inspector: Inspector,
-    pub(super) judge: Judge<LocalTestbed<'a>>,
+    pub(super) judge: Judge<SessionTestbed<'a>>,
     pub(super) formatting: Formatting<'a>,
     pub(super) messages: Messages<'a>,
     pub(super) gatherer: Gatherer<'a>,
@@ -78,10 +79,15 @@ impl<'r, 'a> Session<'r, 'a> {
         let (recorder, id, base) = (run.recorder, run.id(), repo.objects().tree_of(start)?);
         let new_tester = move || Tester::new(repo, settings, recorder, start, id);
         let tests = &options.tests;
-        let testbed = LocalTestbed::new(
-            new_tester(),
-            LocalOptions { uses_cache: !tests.skip_cache, resumes: true, jobs: tests.jobs },
-        );
+        let mut ci = None;
+        if tests.on_ci {
+            ci = Some(Trials::open(context, run.recorder, run.goal.destination, start, run.id())?);
+        }
+        // On CI, --jobs says nothing of what this machine can run side by side.
+        let jobs = if tests.on_ci { 1 } else { tests.jobs };
+        let local =
+            LocalTestbed::new(new_tester(), LocalOptions { uses_cache: !tests.skip_cache, resumes: true, jobs });
+        let testbed = SessionTestbed { local, ci };
         Ok(Self {
             context,
             start,
@@ -105,7 +111,7 @@ impl<'r, 'a> Session<'r, 'a> {
 
     /// For running a workflow's own commands in the fork.
     pub fn tester(&mut self) -> &mut Tester<'a> {
-        &mut self.judge.testbed.tester
+        &mut self.judge.testbed.local.tester
     }
 }
 
@@ -115,7 +121,8 @@ impl Drop for Session<'_, '_> {
         self.run.result.tests = self.judge.summary();
         self.run.result.notes.extend(self.inspector.note());
         self.run.result.notes.append(&mut self.judge.notes);
-        self.run.closing_notes.extend_from_slice(self.judge.testbed.tester.notes());
+        self.run.closing_notes.extend(self.judge.testbed.ci.as_ref().and_then(Trials::note));
+        self.run.closing_notes.extend_from_slice(self.judge.testbed.local.tester.notes());
         self.run.closing_notes.extend(self.formatting.notes());
         self.run.closing_notes.extend(self.messages.note.take());
     }

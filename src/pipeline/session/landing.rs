@@ -64,7 +64,8 @@ impl Session<'_, '_> {
         let later = self.plan.len() - range.end;
         if !options.skip_hooks {
             let tree = self.plan[range.end - 1].tree;
-            let rewrites = land::pre_commit(repo, &mut self.judge.testbed.tester, self.run.recorder, parent, tree)?;
+            let rewrites =
+                land::pre_commit(repo, &mut self.judge.testbed.local.tester, self.run.recorder, parent, tree)?;
             if !rewrites.left.is_empty() {
                 let left = list(rewrites.left);
                 self.run
@@ -77,7 +78,7 @@ impl Session<'_, '_> {
         // The hook's changes may have added a commit.
         let end = self.plan.len() - later;
         if self.writes_messages() {
-            self.messages.finish(&mut self.judge.testbed.tester, &mut self.plan[range.start..end])?;
+            self.messages.finish(&mut self.judge.testbed.local.tester, &mut self.plan[range.start..end])?;
         }
         for planned in &mut self.plan[range.start..end] {
             planned.passed_hooks = true;

@@ -174,8 +174,9 @@ impl<'a> Session<'_, 'a> {
             // A rejected message is better known before the tests. Later rounds go by the same convention.
             // Tasks have titles of their own, and those ahead of a rejected one still land.
             if self.writes_messages() && self.plan.is_empty() && !matches!(self.run.goal.purpose, Purpose::Tasks) {
-                self.messages
-                    .try_out(&mut self.judge.testbed.tester, || land::plan_commits(self.context, &stack, items))?;
+                self.messages.try_out(&mut self.judge.testbed.local.tester, || {
+                    land::plan_commits(self.context, &stack, items)
+                })?;
             }
 
             self.formatting.watch(items)?;

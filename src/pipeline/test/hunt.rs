@@ -271,6 +271,12 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         for set in search.reprieved().iter().filter_map(set_of).take(MOST_CONFIRMED) {
             sets.extend(std::iter::repeat_n(set, REPRIEVE_CHECKS));
         }
+        let mut jobs = Vec::new();
+        for set in &sets {
+            let job = quest.question.job(self.trial.tree(&quest.members(set))?, SEARCHING);
+            jobs.push(self.judge.with_limits(quest.question, Job { trust: Trust::Nothing, ..job }));
+        }
+        self.judge.testbed.expect(&jobs)?;
         for set in sets {
             if notebook.flake.is_some() {
                 break;

@@ -179,6 +179,12 @@ impl<T: Testbed> Judge<T> {
         let question = Question::whole(check, base);
         // The base says how long a trial may take, and which tests must go on passing.
         if check.runs_tests() && !self.only_checks() && self.options.red_base != RedBase::Expected {
+            if !self.record(check).bases.contains_key(&base) {
+                let jobs = [(base, "without the fixes"), (tree, purpose)];
+                self.testbed.expect(
+                    &jobs.map(|(tree, purpose)| Job { deadline: self.deadline, ..question.job(tree, purpose) }),
+                )?;
+            }
             self.run_base(&question, Trust::Cache)?;
         }
         let job = question.job(tree, purpose);

@@ -51,8 +51,17 @@ impl<'a> History<'a> {
 
     /// Id and subject of each commit in `base..tip`, newest first.
     pub fn subjects(&self, base: Id, tip: Id) -> Result<Vec<(Id, String)>> {
-        let format = ["rev-list", "--topo-order", "--no-merges", "--no-commit-header", "--format=%H %s"];
-        let log = self.repo.git_reading_trials(format)?.args([&format!("{base}..{tip}"), "--"]).text()?;
+        self.subjects_of(&["--no-merges", &format!("{base}..{tip}")])
+    }
+
+    /// Id and subject of each commit up to `tip` that none of the remote's tracking branches has, newest first.
+    pub fn not_on_remote(&self, tip: Id, remote: &str) -> Result<Vec<(Id, String)>> {
+        self.subjects_of(&[&tip.to_string(), "--not", &format!("--remotes={remote}")])
+    }
+
+    fn subjects_of(&self, selection: &[&str]) -> Result<Vec<(Id, String)>> {
+        let format = ["rev-list", "--topo-order", "--no-commit-header", "--format=%H %s"];
+        let log = self.repo.git_reading_trials(format)?.args(selection).args(["--"]).text()?;
         log.lines().filter_map(|line| line.split_once(' ')).map(|(id, text)| Ok((parse_id(id)?, text.into()))).collect()
     }
 

@@ -84,12 +84,28 @@ impl<'a> Remotes<'a> {
 
     /// Fails unless the remote would accept our login for a push. Nothing is pushed.
     pub fn check_push(&self, remote: &Remote, commit: Id, branch: &str) -> Result<()> {
-        self.push_with(&["--dry-run"], remote, commit, branch)
+        self.push_with(&["--dry-run"], &remote.name, [(Some(commit), branch)])
     }
 
     /// Moves the remote's branch forward to `commit`, or fails.
     pub fn push(&self, remote: &Remote, commit: Id, branch: &str) -> Result<()> {
-        self.push_with(&[], remote, commit, branch)
+        self.push_with(&[], &remote.name, [(Some(commit), branch)])
+    }
+
+    /// Creates each branch at its commit, in one push.
+    pub fn push_new_branches(&self, remote: &str, branches: &[(String, Id)]) -> Result<()> {
+        self.push_with(&[], remote, branches.iter().map(|(name, commit)| (Some(*commit), name.as_str())))
+    }
+
+    /// Deletes those of the branches that the remote has, and returns how many that is.
+    pub fn delete_branches(&self, remote: &str, branches: &[String]) -> Result<usize> {
+        let listing = self.repo.git(["ls-remote", "--heads", "--", remote]).args(branches).text()?;
+        let is_there = |name: &&String| listing.lines().any(|line| line.ends_with(&format!("\trefs/heads/{name}")));
+        let doomed: Vec<&String> = branches.iter().filter(is_there).collect();
+        if !doomed.is_empty() {
+            self.push_with(&[], remote, doomed.iter().map(|name| (None, name.as_str())))?;
+        }
+        Ok(doomed.len())
     }
 
     /// Runs the user's pre-push hook apart from `git push`, so that it and the tests that it starts get no forge token.
@@ -123,13 +139,21 @@ impl<'a> Remotes<'a> {
             .run()
     }
 
-    fn push_with(&self, flags: &[&str], remote: &Remote, commit: Id, branch: &str) -> Result<()> {
-        // A push also moves the remote-tracking branch.
-        self.repo.objects.publish(commit)?;
-        self.repo
-            .git(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"])
-            .args(flags)
-            .args(["--", &remote.name, &format!("{commit}:refs/heads/{branch}")])
-            .run()
+    /// Each move is a commit and a branch. With no commit, the branch is deleted.
+    fn push_with<'b>(
+        &self,
+        flags: &[&str],
+        remote: &str,
+        moves: impl IntoIterator<Item = (Option<Id>, &'b str)>,
+    ) -> Result<()> {
+        let mut refspecs = Vec::new();
+        for (commit, branch) in moves {
+            // A push also moves the remote-tracking branch.
+            commit.map(|commit| self.repo.objects.publish(commit)).transpose()?;
+            let source = commit.map(|commit| commit.to_string()).unwrap_or_default();
+            refspecs.push(format!("{source}:refs/heads/{branch}"));
+        }
+        let push = self.repo.git(["push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"]);
+        push.args(flags).args(["--", remote]).args(refspecs).run()
     }
 }

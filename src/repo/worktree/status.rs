@@ -126,6 +126,12 @@ impl<'a> Worktree<'a> {
         Ok(fields(&status).filter_map(|line| listed_path(line.get(3..)?)).collect())
     }
 
+    /// Staged and modified paths.
+    pub fn changed_tracked_paths(&self) -> Result<Vec<RepoPath>> {
+        let status = self.repo.git(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"]).bytes()?;
+        Ok(fields(&status).filter_map(|line| listed_path(line.get(3..)?)).collect())
+    }
+
     /// The files marked assume-unchanged, whose edits `git status` does not see.
     pub fn assumed_unchanged(&self) -> Result<Vec<RepoPath>> {
         let listing = self.repo.git(["ls-files", "-v", "-z"]).bytes()?;

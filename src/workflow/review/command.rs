@@ -57,7 +57,12 @@ pub fn review(context: Context<'_>, target: Option<&Target>) -> Report {
         let (mut session, auto) = pass_gates(run, &pr, &mut report.header)?;
 
         session.run.progress(&format!("reading the comments on {}", pr.name()), None);
-        let trust = auto.as_ref().map(|auto| Trust::new(&*pr.forge, settings, &auto.me));
+        let me = match &auto {
+            Some(auto) => Some(auto.me.clone()),
+            None if options.tests.on_ci => Some(pr.forge.me()?),
+            None => None,
+        };
+        let trust = me.as_ref().map(|me| Trust::new(&*pr.forge, settings, me));
         let Review { findings, passed_over } = read_review(context, &pr, session.tip(), trust)?;
         if !passed_over.is_empty() {
             report.has_unread_remark = true;
@@ -96,7 +101,7 @@ pub fn apply(context: Context<'_>, target: Option<&Target>, mut batches: Vec<Bat
                 let (mut session, auto) = pass_gates(run, &pr, &mut report.header)?;
                 fix_and_publish(&mut session, &pr, auto, &mut report)
             }
-            Err(LookupError::Unreachable(cause)) if options.mode != Mode::Auto => {
+            Err(LookupError::Unreachable(cause)) if options.mode != Mode::Auto && !options.tests.on_ci => {
                 run.note(format!("pull request not checked: {cause}"));
                 pipeline::fix_and_land(run, report.header.base.as_deref())
             }
@@ -127,6 +132,9 @@ fn pass_gates<'r, 'a>(
     header.pr = Some(pr.pull.number);
     header.url = Some(pr.pull.url.clone());
     gates::check_open(pr, &pr.pull)?;
+    if options.tests.on_ci {
+        gates::check_authors_for_ci(settings, pr, run.items().iter().map(|item| &item.finding))?;
+    }
     let session = Session::begin(run, Some(&pr.pull.base))?;
     gates::check_checked_out(repo, settings, pr, session.run.branch())?;
 

@@ -2,11 +2,15 @@
 
 use anyhow::{Context as _, Result};
 
+use super::conversation::all_threads;
+use super::items::location_of;
 use super::pull::{ForgePull, is_checked_out, source_remote};
+use super::trust::Trust;
 use crate::audit::auto_mode;
 use crate::config::Settings;
-use crate::forge::{Pull, PullState, User, if_allowed};
-use crate::model::halt::ReviewHalt;
+use crate::forge::{Comment, Pull, PullState, User, if_allowed};
+use crate::model::Finding;
+use crate::model::halt::{CiHalt, ReviewHalt};
 use crate::pipeline::message;
 use crate::repo::{Id, Remote, Repo};
 
@@ -98,6 +102,30 @@ pub fn check_auto_mode(
         return Err(ReviewHalt::CannotPush { remote: remote.name, output: format!("{error:#}") }.into());
     }
     Ok(AutoMode { me, remote, remote_tip, log: auto_mode::Log::open(repo)? })
+}
+
+/// Fails if the pull request, or a comment that one of `findings` came from, is by somebody who is not trusted.
+pub fn check_authors_for_ci<'f>(
+    settings: &Settings,
+    pr: &ForgePull<'_>,
+    findings: impl Iterator<Item = &'f Finding>,
+) -> Result<()> {
+    let me = pr.forge.me()?;
+    let trust = Trust::new(&*pr.forge, settings, &me);
+    let check = |author: &User, code: String| -> Result<()> {
+        match trust.distrust(author)? {
+            Some(distrust) if author.login != me.login => Err(CiHalt::Untrusted { code, distrust }.into()),
+            _ => Ok(()),
+        }
+    };
+    check(&pr.pull.author, format!("the code of {}", pr.name()))?;
+    let comments: Vec<Comment> = all_threads(pr)?.into_iter().flat_map(|thread| thread.comments).collect();
+    for finding in findings {
+        if let Some(comment) = comments.iter().find(|comment| finding.comment_id.as_ref() == Some(&comment.id)) {
+            check(&comment.author, format!("the edit of {}", location_of(finding)))?;
+        }
+    }
+    Ok(())
 }
 
 /// What must hold on the forge at the start of auto mode, and again before its push.

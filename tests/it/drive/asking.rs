@@ -55,16 +55,20 @@ fn a_ledger_that_came_with_a_commit_is_not_believed() {
 }
 
 /// A tmux server of its own.
-struct Terminal(Repo);
+pub struct Terminal(pub Repo);
 
 impl Terminal {
     fn tmux(&self, args: &[&str]) -> Ran {
         self.0.run("tmux", &[&["-f", "/dev/null", "-S", self.0.outside("tmux").to_str().unwrap()], args].concat())
     }
 
-    /// Drives the issue, and gives each answer once its question is the last line. Returns the screen.
     fn converse(&self, session: &str, answers: &[(&str, &str)]) -> String {
-        let script = "git fix drive 1; echo exit $?; read _";
+        self.run(session, "git fix drive 1", answers)
+    }
+
+    /// Runs the command, and gives each answer once its question is the last line. Returns the screen.
+    pub fn run(&self, session: &str, command: &str, answers: &[(&str, &str)]) -> String {
+        let script = &format!("{command}; echo exit $?; read _");
         self.tmux(&["new-session", "-d", "-s", session, "-x", "200", "-y", "200", script]).exits(0);
         let screen = || self.tmux(&["capture-pane", "-p", "-t", session]).stdout.trim_end().to_owned();
         let shows = |text: &str| {

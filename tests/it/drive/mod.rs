@@ -14,6 +14,7 @@ mod slices;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
+pub use asking::Terminal;
 use serde_json::{Value, json};
 
 use crate::review::forges::{Gitea, OWNER, Server, Site};
