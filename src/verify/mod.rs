@@ -19,6 +19,7 @@ mod tool_variables;
 pub use installed::find_program;
 pub use local::{LocalOptions, LocalTestbed};
 pub use mark::Mark;
+pub use memory::Journal;
 pub use mentions::Mentions;
 pub use testbed::{Check, Job, Limit, OutOfTime, TestOutcome, TestRun, Testbed, Trust};
 pub use tester::Tester;

@@ -199,7 +199,7 @@ impl Verifier<'_> {
         }
         // A commit from before the first test was written does not share in the last commit's pass.
         for suite in self.checks()?.iter().filter(|check| check.runs_tests()) {
-            if self.judge.failure(suite, tree, purpose)?.is_some() {
+            if self.judge.run_check(suite, tree, purpose)?.is_some() {
                 return Ok(State::Closed(Verdict::untested(inspected)));
             }
         }
@@ -225,7 +225,7 @@ impl Verifier<'_> {
                     failure
                 }
             };
-            let evidence = log::first_lines(&self.judge.condemn(&check, &failure));
+            let evidence = log::first_lines(&self.judge.record_failure(&check, &failure));
             return Ok(Some(Failure::tests(Tier::Reread, evidence, failure.run.log, failure.failed_tests)));
         }
         Ok(None)

@@ -126,6 +126,31 @@ fn a_green_ci_is_one_round_and_a_check_that_no_longer_runs_is_no_pass() {
 }
 
 #[test]
+fn an_interrupted_search_does_not_push_its_finished_trials_again() {
+    let Some(site) = Site::gitea(&PROJECT) else { return };
+    let repo = &site.repo;
+    let input = repo.outside("fixes.json");
+    let fixes = [swap("a.txt", "one", "uno"), swap("a.txt", "three", "broken"), swap("b.txt", "four", "cuatro")];
+    repo.write(&input, list(&fixes));
+    let arguments = [&["apply", input.to_str().unwrap(), "--jobs=1"], &ON_CI[..]].concat();
+    with_runner(&site, || {
+        let mut child = repo.command(BINARY, &arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        wait_until("the search has begun", || {
+            repo.has(".claude/auto-mode.log") && repo.read(".claude/auto-mode.log").matches("  trial  ").count() > 2
+        });
+        repo.run("kill", &["-s", "INT", &child.id().to_string()]).exits(0);
+        assert!(!child.wait().unwrap().success());
+    });
+    let base = repo.git(&["rev-parse", "HEAD^{tree}"]);
+    let rounds = with_runner(&site, || drop(repo.fix(&arguments).exits(1).says("FALLBACK_FAIL")));
+    let clone = repo.at(repo.outside("runner"));
+    let pushed: Vec<String> =
+        rounds.concat().iter().map(|commit| clone.git(&["rev-parse", &format!("{commit}^{{tree}}")])).collect();
+    assert!(!pushed.is_empty() && !pushed.contains(&base), "{pushed:?}");
+    assert_eq!((repo.read("a.txt"), repo.read("b.txt")), ("uno\ntwo\nthree\n".into(), "cuatro\n".into()));
+}
+
+#[test]
 fn a_red_base_halts_unless_its_failures_are_allowed() {
     let Some(site) = Site::gitea(&PROJECT) else { return };
     let repo = &site.repo;

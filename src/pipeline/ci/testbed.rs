@@ -79,6 +79,9 @@ impl Testbed for SessionTestbed<'_> {
 
     fn begin_search(&mut self) {
         self.local.begin_search();
+        if let Some(ci) = &mut self.ci {
+            ci.begin_search();
+        }
     }
 
     fn announce(&self, news: SearchNews) {

@@ -13,7 +13,7 @@ use super::standing::{Expected, Standing, standing};
 use crate::audit::auto_mode;
 use crate::forge::{Check, CheckState, Forge, Project, Target};
 use crate::model::halt::CiHalt;
-use crate::model::text::{count, list};
+use crate::model::text::{count, digest, list};
 use crate::model::{Event, Observer, RunCounts};
 use crate::os::{self, PostponedSignals};
 use crate::pipeline::context::{Context, Destination};
@@ -21,7 +21,7 @@ use crate::pipeline::gates;
 use crate::pipeline::options::Mode;
 use crate::repo::Id;
 use crate::verify::runner::{Results, Suite};
-use crate::verify::{Job, OutOfTime, TestOutcome, TestRun, Tester, Trust};
+use crate::verify::{Job, Journal, OutOfTime, TestOutcome, TestRun, Tester, Trust};
 
 const SUITE: &str = "ci";
 /// A check of the base's may take this many times the base's time to appear on another trial.
@@ -46,6 +46,8 @@ pub struct Trials<'a> {
     passes: HashMap<Id, TestRun>,
     /// By tree, the results that nobody has asked for yet.
     unread: HashMap<Id, VecDeque<TestRun>>,
+    /// Each result by its tree, for the same command after an interruption.
+    journal: Journal,
     rounds: usize,
     /// A run for each trial that was pushed.
     pub counts: RunCounts,
@@ -79,7 +81,7 @@ impl<'a> Trials<'a> {
         let auto_log = if options.mode == Mode::Auto { Some(auto_mode::Log::open(repo)?) } else { None };
         let remote = project.remote.name;
         let branches = Branches::new(repo, &remote, run)?;
-        let (passes, unread) = Default::default();
+        let journal = Journal::open(repo, digest([SUITE, &remote, &start.to_string()]), !options.tests.skip_cache);
         Ok(Self {
             context,
             observer,
@@ -90,8 +92,9 @@ impl<'a> Trials<'a> {
             run,
             start,
             base: None,
-            passes,
-            unread,
+            passes: HashMap::new(),
+            unread: HashMap::new(),
+            journal,
             rounds: 0,
             counts: RunCounts::default(),
         })
@@ -115,7 +118,31 @@ impl<'a> Trials<'a> {
     }
 
     pub fn has_result(&self, job: &Job<'_>) -> bool {
-        self.results_for(job) > 0
+        self.results_for(job) > 0 || self.journal.has(&job.tree.to_string())
+    }
+
+    pub fn begin_search(&mut self) {
+        self.journal.begin_search();
+    }
+
+    /// Takes up the results that an interrupted command had for `tree`.
+    fn recall(&mut self, tree: Id) {
+        while let Some(run) = self.journal.take(&tree.to_string()) {
+            self.keep(tree, run);
+        }
+    }
+
+    /// The first result is the base's.
+    fn keep(&mut self, tree: Id, run: TestRun) {
+        if self.base.is_none() {
+            self.base = run.results.as_ref().map(|results| (results.passed.clone(), run.took));
+        }
+        if run.passed() {
+            self.passes.insert(tree, run.clone());
+        } else {
+            self.passes.remove(&tree);
+        }
+        self.unread.entry(tree).or_default().push_back(run);
     }
 
     /// How often the job could be answered without a push.
@@ -134,15 +161,19 @@ impl<'a> Trials<'a> {
 
     /// One round, of the first jobs that have no result. A tree is pushed twice only for jobs that trust no pass.
     pub fn run_ahead(&mut self, jobs: &[Job<'_>], logs: &mut Tester<'_>) -> Result<()> {
+        let base = self.context.repo.objects().tree_of(self.start)?;
+        self.recall(base);
         let mut wanted = Vec::new();
         for (at, job) in jobs.iter().enumerate() {
+            if self.base.is_some() {
+                self.recall(job.tree);
+            }
             let repeats = jobs[..at].iter().filter(|earlier| earlier.tree == job.tree).count();
             if repeats >= self.results_for(job) && (repeats == 0 || job.trust == Trust::Nothing) {
                 wanted.push((job.tree, job.purpose));
             }
         }
         wanted.truncate(self.width());
-        let base = self.context.repo.objects().tree_of(self.start)?;
         match wanted.first() {
             None => return Ok(()),
             Some(&(first, _)) if self.base.is_none() && first != base => wanted.insert(0, (base, "without the fixes")),
@@ -191,12 +222,8 @@ impl<'a> Trials<'a> {
                 return Err(CiHalt::NoChecks { branches: format!("{PREFIX}/**") }.into());
             }
             let run = self.record(trial, &checks, results, pushed_at.elapsed(), logs)?;
-            if run.passed() {
-                self.passes.insert(trial.tree, run.clone());
-            } else {
-                self.passes.remove(&trial.tree);
-            }
-            self.unread.entry(trial.tree).or_default().push_back(run);
+            self.journal.record(&trial.tree.to_string(), &run);
+            self.keep(trial.tree, run);
         }
         Ok(())
     }
@@ -230,7 +257,7 @@ impl<'a> Trials<'a> {
 
     /// Writes the trial's log, which the search reads for leads, and its line in the audit log.
     fn record(
-        &mut self,
+        &self,
         trial: &Trial<'_>,
         checks: &[Check],
         results: Results,
@@ -249,7 +276,6 @@ impl<'a> Trials<'a> {
                 None => writeln!(file, "FAILED {name}: it passed without the fixes, and did not run with them")?,
             }
         }
-        self.base.get_or_insert_with(|| (results.passed.clone(), took));
         let outcome = if results.failed.is_empty() { TestOutcome::Passed } else { TestOutcome::Failed };
         let run = TestRun { outcome, log, results: Some(results), took };
         self.observer.observe(&Event::TestRun {

@@ -60,7 +60,7 @@ impl Session<'_, '_> {
             if let Some(failure) = self.judge.compare(&check, base, tree, purpose)?.failure()
                 && !self.judge.excuses(&check, base, &failure, &fixes, paths.iter())
             {
-                let output = log::first_lines(&self.judge.condemn(&check, &failure));
+                let output = log::first_lines(&self.judge.record_failure(&check, &failure));
                 return Err(
                     RunHalt::FixFailed { fault: FixFault::Tests { output, log: failure.run.log }, way_on }.into()
                 );

@@ -14,7 +14,7 @@ use crate::pipeline::item::{Item, ItemId, Passed, State};
 use crate::pipeline::options::{Mode, OnFailure};
 use crate::pipeline::place::{self, Blame, Replay};
 use crate::pipeline::sources::Sources;
-use crate::pipeline::stack::{self, Overlap, Stack, Stacker};
+use crate::pipeline::stack::{self, Overlap, Stack, StackBuilder};
 use crate::pipeline::test::{self, UnderTest};
 use crate::pipeline::{evidence, format, gates, land, uncommitted};
 
@@ -140,8 +140,8 @@ impl<'a> Session<'_, 'a> {
             if let Some(blame) = &mut fixups {
                 blame.aim_fixups(items, sources)?;
             }
-            let mut stacker = Stacker { repo, sources, inspector: &mut self.inspector, observer };
-            let (stack, failed) = stacker.build(items, options.grouping)?;
+            let mut builder = StackBuilder { repo, sources, inspector: &mut self.inspector, observer };
+            let (stack, failed) = builder.build(items, options.grouping)?;
             for id in failed {
                 send_back(items, id);
             }
@@ -193,8 +193,8 @@ impl<'a> Session<'_, 'a> {
             let tree_with =
                 |members: &[ItemId]| formatting.borrow_mut().tree(stack::tree_with(repo, sources, items, members)?);
             let (grouping, named_rules) = (options.grouping, &options.selection.only);
-            let stacker = RefCell::new(Stacker { repo, sources, inspector: &mut self.inspector, observer });
-            let inseparable = || stacker.borrow_mut().inseparable(items, &stack, grouping);
+            let builder = RefCell::new(StackBuilder { repo, sources, inspector: &mut self.inspector, observer });
+            let inseparable = || builder.borrow_mut().inseparable(items, &stack, grouping);
             let under_test = UnderTest {
                 items,
                 stack: &formatted,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::overlap;
-use super::pile::{Pile, Piled};
+use super::pass::{StackPass, Stacked};
 use super::steps::Stack;
 use crate::model::{Inspected, Observer, RepoPath};
 use crate::pipeline::inspect::Inspector;
@@ -18,14 +18,14 @@ use crate::repo::Repo;
 const MOST_VERSIONS: usize = 10;
 const MOST_BYTES: usize = 4 << 20;
 
-pub struct Stacker<'a> {
+pub struct StackBuilder<'a> {
     pub repo: &'a Repo,
     pub sources: &'a Sources,
     pub inspector: &'a mut Inspector,
     pub observer: &'a dyn Observer,
 }
 
-impl Stacker<'_> {
+impl StackBuilder<'_> {
     /// Stacks every placed item. Those that fail tier 1 or 2 are closed, and returned beside the stack.
     pub fn build(&mut self, items: &mut [Item], grouping: Grouping) -> Result<(Stack, Vec<ItemId>)> {
         let mut failed = Vec::new();
@@ -39,7 +39,7 @@ impl Stacker<'_> {
             let commits: Vec<&[ItemId]> =
                 winners.chunk_by(|&a, &b| items[a].shares_commit(&items[b], grouping)).collect();
             let large = self.large_files(items, &commits);
-            let Piled { mut stack, verdicts, .. } = self.pile_with_large_files(items, &commits, &large)?;
+            let Stacked { mut stack, verdicts, .. } = self.pass_with_large_files(items, &commits, &large)?;
             // The last version of a large file is another one now.
             let must_parse_again = !large.is_empty() && !verdicts.is_empty();
             for (id, verdict) in verdicts {
@@ -66,7 +66,7 @@ impl Stacker<'_> {
             return Ok(steps.into_iter().map(<[ItemId]>::to_vec).collect());
         }
         let large = self.large_files(items, &steps).into_iter().map(|path| (path, Inspected::Parses)).collect();
-        let Piled { stack, verdicts, .. } = self.pile(items, &steps, &large)?;
+        let Stacked { stack, verdicts, .. } = self.pass(items, &steps, &large)?;
         let others = verdicts.into_keys().chain(stack.overlaps.iter().map(|overlap| overlap.loser));
         Ok(stack.steps.into_iter().map(|step| step.items).chain(others.map(|id| vec![id])).collect())
     }
@@ -88,11 +88,11 @@ impl Stacker<'_> {
     }
 
     /// Piles all the changes up as one commit first, which judges the `large` files. If any fails, that is the result.
-    fn pile_with_large_files(&mut self, items: &[Item], commits: &[&[ItemId]], large: &[RepoPath]) -> Result<Piled> {
+    fn pass_with_large_files(&mut self, items: &[Item], commits: &[&[ItemId]], large: &[RepoPath]) -> Result<Stacked> {
         if large.is_empty() {
-            return self.pile(items, commits, &HashMap::new());
+            return self.pass(items, commits, &HashMap::new());
         }
-        let mut as_one = self.pile(items, &[&commits.concat()], &HashMap::new())?;
+        let mut as_one = self.pass(items, &[&commits.concat()], &HashMap::new())?;
         if !as_one.verdicts.is_empty() {
             return Ok(as_one);
         }
@@ -100,17 +100,23 @@ impl Stacker<'_> {
         for (path, _) in as_one.files.iter().filter(|(_, inspected)| **inspected == Inspected::Parses) {
             self.inspector.note_parsed_last_only(path);
         }
-        self.pile(items, commits, &as_one.files)
+        self.pass(items, commits, &as_one.files)
     }
 
     /// The files in `judged` are not parsed again.
-    fn pile(&mut self, items: &[Item], commits: &[&[ItemId]], judged: &HashMap<RepoPath, Inspected>) -> Result<Piled> {
+    fn pass(
+        &mut self,
+        items: &[Item],
+        commits: &[&[ItemId]],
+        judged: &HashMap<RepoPath, Inspected>,
+    ) -> Result<Stacked> {
         // Most stacks have no bad step, and are built fastest without waiting for each checker's answer.
         self.inspector.start_presuming();
-        let piled = Pile::new(self.repo, self.sources, self.inspector, items, judged).run(commits, self.observer);
-        if self.inspector.confirm() || piled.is_err() {
-            return piled;
+        let stacked =
+            StackPass::new(self.repo, self.sources, self.inspector, items, judged).run(commits, self.observer);
+        if self.inspector.confirm() || stacked.is_err() {
+            return stacked;
         }
-        Pile::new(self.repo, self.sources, self.inspector, items, judged).run(commits, self.observer)
+        StackPass::new(self.repo, self.sources, self.inspector, items, judged).run(commits, self.observer)
     }
 }

@@ -2,11 +2,11 @@
 
 mod build;
 mod overlap;
-mod pile;
+mod pass;
 mod single_steps;
 mod steps;
 
-pub use build::Stacker;
+pub use build::StackBuilder;
 pub use overlap::Overlap;
 pub use single_steps::single_steps;
 pub use steps::{Stack, Step, tree_with};

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
+use super::finder::{Culprit, CulpritFinder, Flake, SEARCHING, SearchScope};
 use super::flakes::Cause;
-use super::hunt::{Culprit, Flake, Hunt, Quest, SEARCHING};
 use super::judge::{Comparison, Judge};
 use super::own::breaks_check_of;
-use super::question::{Question, Regression};
+use super::query::{Query, Regression};
 use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, Failure, Tier, Verdict};
 use crate::pipeline::item::{Item, ItemId};
@@ -30,14 +30,15 @@ pub fn find_failures<T: Testbed>(
     }
     // What a search has left must be confirmed before it can land, even if the time is over.
     judge.deadline = judge.options.deadline.filter(|_| !judge.history.follows_search);
-    let mut blamer = Blamer { hunt: Hunt::new(judge, under_test), groups: under_test.groups(), check: None };
-    let outcome = blamer.run_checks();
-    blamer.hunt.judge.deadline = None;
+    let mut stack_check =
+        StackCheck { finder: CulpritFinder::new(judge, under_test), groups: under_test.groups(), check: None };
+    let outcome = stack_check.run_checks();
+    stack_check.finder.judge.deadline = None;
     match outcome {
-        Err(error) if error.is::<OutOfTime>() => blamer.defer_the_unproven(),
+        Err(error) if error.is::<OutOfTime>() => stack_check.defer_the_unproven(),
         other => other?,
     }
-    let verdicts = blamer.verdicts();
+    let verdicts = stack_check.verdicts();
     if verdicts.is_empty() {
         for item in under_test.stack.members().into_iter().map(|id| &under_test.items[id]) {
             let own = item.finding.verify_cmd.iter().map(|command| (command.clone(), item.finding_id.clone()));
@@ -48,28 +49,28 @@ pub fn find_failures<T: Testbed>(
     Ok(verdicts)
 }
 
-struct Blamer<'a, T> {
-    hunt: Hunt<'a, T>,
+struct StackCheck<'a, T> {
+    finder: CulpritFinder<'a, T>,
     groups: Vec<Group>,
     /// The check that ran last, unless that was a finding's own.
     check: Option<Check>,
 }
 
-impl<T: Testbed> Blamer<'_, T> {
+impl<T: Testbed> StackCheck<'_, T> {
     fn has_verdicts(&self) -> bool {
-        !(self.hunt.culprits.is_empty() && self.hunt.set_aside.is_empty() && self.hunt.deferred.is_empty())
+        !(self.finder.culprits.is_empty() && self.finder.set_aside.is_empty() && self.finder.deferred.is_empty())
     }
 
     fn run_checks(&mut self) -> Result<()> {
-        let (under_test, history) = (self.hunt.under_test, &self.hunt.judge.history);
+        let (under_test, history) = (self.finder.under_test, &self.finder.judge.history);
         let is_of_bad_rule =
             |group: &&Group| under_test.rule_of(group).is_some_and(|it| history.rules_set_aside.contains(it));
-        self.hunt.set_aside = self.groups.iter().filter(is_of_bad_rule).flatten().copied().collect();
+        self.finder.set_aside = self.groups.iter().filter(is_of_bad_rule).flatten().copied().collect();
         if self.has_verdicts() {
             return Ok(());
         }
-        self.hunt.run_own_checks()?;
-        let standing = self.hunt.judge.history.standing_checks.clone();
+        self.finder.run_own_checks()?;
+        let standing = self.finder.judge.history.standing_checks.clone();
         for (command, owner) in standing {
             let check = Check::Own(command);
             self.run_further(&check, &breaks_check_of(&owner, &check))?;
@@ -78,16 +79,16 @@ impl<T: Testbed> Blamer<'_, T> {
             return Ok(());
         }
         let fixes: Vec<&Item> = self.groups.iter().flatten().map(|&id| &under_test.items[id]).collect();
-        for check in self.hunt.judge.checks(&fixes, under_test.tree(&[])?, under_test.stack.tree)? {
+        for check in self.finder.judge.checks(&fixes, under_test.tree(&[])?, under_test.stack.tree)? {
             let check = self.without_red_linters(check, &fixes)?;
             self.run_check(&check)?;
             if self.has_verdicts() {
                 return Ok(());
             }
         }
-        for command in self.hunt.judge.options.also.clone() {
+        for command in self.finder.judge.options.also.clone() {
             if self.run_further(&Check::Own(command.clone()), &format!("failed: {command}"))? {
-                self.hunt.judge.reason = Some(format!("`{command}` failed"));
+                self.finder.judge.reason = Some(format!("`{command}` failed"));
             }
         }
         Ok(())
@@ -99,13 +100,13 @@ impl<T: Testbed> Blamer<'_, T> {
             return Ok(false);
         }
         self.run_check(check)?;
-        self.hunt.head(0, heading);
+        self.finder.head(0, heading);
         Ok(self.has_verdicts())
     }
 
     /// A test script that lints is red on the base of a linter's fixes. Then its other steps judge them.
     fn without_red_linters(&mut self, mut check: Check, fixes: &[&Item]) -> Result<Check> {
-        let (judge, base) = (&mut *self.hunt.judge, self.hunt.under_test.tree(&[])?);
+        let (judge, base) = (&mut *self.finder.judge, self.finder.under_test.tree(&[])?);
         let are_linters = judge.options.lints_last || fixes.iter().all(|item| item.finding.from_linter);
         while are_linters
             && let Some(part) = check.suite().and_then(|suite| suite.without_linters().or_else(|| suite.tests_alone()))
@@ -120,19 +121,19 @@ impl<T: Testbed> Blamer<'_, T> {
     /// Ends when the stack passes `check`, or some fixes have their verdicts.
     fn run_check(&mut self, check: &Check) -> Result<()> {
         self.check = Some(check.clone());
-        self.hunt.cleared.clear();
-        let question = Question::whole(check, self.hunt.under_test.tree(&[])?);
+        self.finder.cleared.clear();
+        let query = Query::whole(check, self.finder.under_test.tree(&[])?);
         let mut flakes = 0;
         loop {
-            let is_each = self.hunt.judge.options.each_commit && check.suite().is_some();
-            let flake = if is_each { self.each_commit(&question)? } else { self.whole_stack(&question)? };
+            let is_each = self.finder.judge.options.each_commit && check.suite().is_some();
+            let flake = if is_each { self.each_commit(&query)? } else { self.whole_stack(&query)? };
             if let Some(flake) = flake {
                 flakes += 1;
-                self.hunt.culprits.clear();
-                self.hunt.set_aside.clear();
-                self.hunt.cleared.clear();
+                self.finder.culprits.clear();
+                self.finder.set_aside.clear();
+                self.finder.cleared.clear();
                 self.explain(&flake, flakes <= MOST_FLAKES)?;
-            } else if !self.excuse_lost_tests(&question) {
+            } else if !self.excuse_lost_tests(&query) {
                 return Ok(());
             }
             if self.has_verdicts() {
@@ -142,12 +143,12 @@ impl<T: Testbed> Blamer<'_, T> {
     }
 
     /// Takes the culprits back that may land with tests lost. True if there were any.
-    fn excuse_lost_tests(&mut self, question: &Question) -> bool {
-        let Hunt { judge, under_test, culprits, set_aside, .. } = &mut self.hunt;
+    fn excuse_lost_tests(&mut self, query: &Query) -> bool {
+        let CulpritFinder { judge, under_test, culprits, set_aside, .. } = &mut self.finder;
         let before = culprits.len();
         culprits.retain(|Culprit { group, failure, .. }| {
             let paths = group.iter().flat_map(|&id| under_test.items[id].written_paths());
-            !judge.excuses(&question.check, question.base, failure, group, paths)
+            !judge.excuses(&query.check, query.base, failure, group, paths)
         });
         if culprits.len() == before {
             return false;
@@ -162,41 +163,41 @@ impl<T: Testbed> Blamer<'_, T> {
         let members: HashSet<&ItemId> = flake.members.iter().collect();
         let suspects: Vec<Group> = self.groups.iter().filter(|group| members.contains(&group[0])).cloned().collect();
         let is_explained = may_investigate
-            && self.hunt.searching(|hunt| match hunt.find_cause(flake)? {
+            && self.finder.searching(|finder| match finder.find_cause(flake)? {
                 Cause::Suite => Ok(true),
                 Cause::Unknown => Ok(false),
-                Cause::Fix { question, failure, passes } => {
-                    hunt.search(&Quest { passes, ..Quest::new(&question, &suspects) }, *failure)?;
-                    hunt.head(0, "flaky: it fails now and then with this fix, and never did without");
-                    Ok(!hunt.culprits.is_empty())
+                Cause::Fix { query, failure, passes } => {
+                    finder.search(&SearchScope { passes, ..SearchScope::new(&query, &suspects) }, *failure)?;
+                    finder.head(0, "flaky: it fails now and then with this fix, and never did without");
+                    Ok(!finder.culprits.is_empty())
                 }
             })?;
         if is_explained {
             return Ok(());
         }
-        let check = &flake.question.check;
+        let check = &flake.query.check;
         if suspects.is_empty() && may_investigate {
-            self.hunt.judge.note_flaky_suite(check, &flake.failure.failed_tests);
+            self.finder.judge.note_flaky_suite(check, &flake.failure.failed_tests);
             return Ok(());
         }
         let unproven = if suspects.is_empty() { self.groups.concat() } else { suspects.concat() };
-        self.hunt.defer_unexplained(&unproven, check);
+        self.finder.defer_unexplained(&unproven, check);
         Ok(())
     }
 
-    fn whole_stack(&mut self, question: &Question) -> Result<Option<Flake>> {
-        let Question { check, base, .. } = question;
-        match self.hunt.judge.compare(check, *base, self.hunt.under_test.stack.tree, "all fixes")? {
+    fn whole_stack(&mut self, query: &Query) -> Result<Option<Flake>> {
+        let Query { check, base, .. } = query;
+        match self.finder.judge.compare(check, *base, self.finder.under_test.stack.tree, "all fixes")? {
             Comparison::NoWorse => Ok(None),
             Comparison::BothFail { failure, .. } => self.on_red_base(check, &failure).map(|()| None),
             Comparison::Worse(failure) => {
-                self.groups = self.hunt.under_test.groups_to_search()?;
-                self.hunt.searching(|hunt| {
-                    let flake = hunt.search_by_test(question, &self.groups, &failure)?;
-                    if flake.is_some() || !hunt.culprits.is_empty() || !hunt.set_aside.is_empty() {
+                self.groups = self.finder.under_test.groups_to_search()?;
+                self.finder.searching(|finder| {
+                    let flake = finder.search_by_test(query, &self.groups, &failure)?;
+                    if flake.is_some() || !finder.culprits.is_empty() || !finder.set_aside.is_empty() {
                         return Ok(flake);
                     }
-                    hunt.search(&Quest::new(question, &self.groups), failure)
+                    finder.search(&SearchScope::new(query, &self.groups), failure)
                 })
             }
         }
@@ -204,12 +205,12 @@ impl<T: Testbed> Blamer<'_, T> {
 
     /// The fixes were to mend a red base, and `whole` shows that together they do not.
     fn on_red_base(&mut self, check: &Check, whole: &Regression) -> Result<()> {
-        let under_test = self.hunt.under_test;
+        let under_test = self.finder.under_test;
         if (2..=MOST_TO_LEAVE_OUT).contains(&self.groups.len()) {
             for suspect in self.groups.iter().rev() {
                 let others: Vec<ItemId> = self.groups.iter().filter(|it| *it != suspect).flatten().copied().collect();
-                if self.hunt.judge.failure(check, under_test.tree(&others)?, SEARCHING)?.is_none() {
-                    self.hunt.blame([suspect.clone()], whole);
+                if self.finder.judge.run_check(check, under_test.tree(&others)?, SEARCHING)?.is_none() {
+                    self.finder.blame([suspect.clone()], whole);
                     return Ok(());
                 }
             }
@@ -217,22 +218,22 @@ impl<T: Testbed> Blamer<'_, T> {
         // No fix can be singled out. Those that may try again do; if none may, all fail.
         let may_retry = |id: &ItemId| under_test.items[*id].job.as_ref().is_some_and(|job| job.has_another_try());
         let retrying: Vec<ItemId> = self.groups.concat().into_iter().filter(may_retry).collect();
-        self.hunt.blame([if retrying.is_empty() { self.groups.concat() } else { retrying }], whole);
+        self.finder.blame([if retrying.is_empty() { self.groups.concat() } else { retrying }], whole);
         Ok(())
     }
 
     /// Blames the step that turns the first red commit red.
-    fn each_commit(&mut self, question: &Question) -> Result<Option<Flake>> {
-        let Hunt { judge, under_test, cleared, .. } = &mut self.hunt;
+    fn each_commit(&mut self, query: &Query) -> Result<Option<Flake>> {
+        let CulpritFinder { judge, under_test, cleared, .. } = &mut self.finder;
         let commits: Vec<&[Step]> = under_test.stack.commits(under_test.items, under_test.grouping).collect();
         let items_of = |steps: &[Step]| steps.iter().flat_map(|step| step.items.clone()).collect::<Vec<ItemId>>();
         cleared.clear();
         for (number, steps) in commits.iter().copied().enumerate() {
             let purpose = format!("commit {} of {}", number + 1, commits.len());
             let mut failure_of = |tree| -> Result<Option<Regression>> {
-                Ok(judge.compare(&question.check, question.base, tree, &purpose)?.failure())
+                Ok(judge.compare(&query.check, query.base, tree, &purpose)?.failure())
             };
-            let mut red_tree = steps.last().map_or(question.base, |step| step.tree);
+            let mut red_tree = steps.last().map_or(query.base, |step| step.tree);
             let Some(mut failure) = failure_of(red_tree)? else {
                 cleared.extend(items_of(steps));
                 continue;
@@ -253,31 +254,31 @@ impl<T: Testbed> Blamer<'_, T> {
                     groups = later;
                 }
             }
-            let again = Job { trust: Trust::Nothing, ..question.job(red_tree, &purpose) };
-            if !failure.run.timed_out() && judge.ask(question, again)?.is_none() {
+            let again = Job { trust: Trust::Nothing, ..query.job(red_tree, &purpose) };
+            if !failure.run.timed_out() && judge.ask(query, again)?.is_none() {
                 let members = [cleared.clone(), groups.concat()].concat();
-                return Ok(Some(Flake { question: question.clone(), members, failure }));
+                return Ok(Some(Flake { query: query.clone(), members, failure }));
             }
-            self.hunt.blame(groups, &failure);
+            self.finder.blame(groups, &failure);
             break;
         }
         Ok(None)
     }
 
     fn defer_the_unproven(&mut self) {
-        let blamed = self.hunt.culprits.iter().flat_map(|culprit| &culprit.group);
-        let judged: HashSet<&ItemId> = blamed.chain(&self.hunt.set_aside).collect();
+        let blamed = self.finder.culprits.iter().flat_map(|culprit| &culprit.group);
+        let judged: HashSet<&ItemId> = blamed.chain(&self.finder.set_aside).collect();
         let members = self.groups.concat();
-        let cleared: HashSet<&ItemId> = self.hunt.cleared.iter().collect();
+        let cleared: HashSet<&ItemId> = self.finder.cleared.iter().collect();
         // With nothing to drop, the next stack would be this one again.
         let drops_nothing = judged.is_empty() && cleared.len() == members.len();
         let unproven = members.iter().filter(|id| !judged.contains(id) && (drops_nothing || !cleared.contains(id)));
         let deferred: Vec<_> = unproven.map(|&id| (id, Deferral::OutOfTime)).collect();
-        self.hunt.deferred.extend(deferred);
+        self.finder.deferred.extend(deferred);
     }
 
     fn verdicts(self) -> BTreeMap<ItemId, Verdict> {
-        let Hunt { judge, under_test, culprits, set_aside, deferred, .. } = self.hunt;
+        let CulpritFinder { judge, under_test, culprits, set_aside, deferred, .. } = self.finder;
         let mut verdicts: BTreeMap<ItemId, Verdict> = deferred.into_iter().map(|(id, it)| (id, it.into())).collect();
         for id in set_aside {
             let rule = under_test.items[id].finding.rule.clone().unwrap_or_default();
@@ -288,11 +289,11 @@ impl<T: Testbed> Blamer<'_, T> {
         let tiers: BTreeMap<ItemId, Tier> =
             steps.flat_map(|step| step.items.iter().map(|&id| (id, step.inspected.tier()))).collect();
         // The next stack is tested whatever the time, if it is what a search has left of this one.
-        judge.history.follows_search |= !culprits.is_empty() || !self.hunt.cleared.is_empty();
+        judge.history.follows_search |= !culprits.is_empty() || !self.finder.cleared.is_empty();
         judge.history.follows_search &= verdicts.len() < tiers.len();
         let check = self.check.unwrap_or(Check::Own(String::new()));
         for Culprit { group, failure, heading } in culprits {
-            let lines: Vec<String> = heading.into_iter().chain([judge.condemn(&check, &failure)]).collect();
+            let lines: Vec<String> = heading.into_iter().chain([judge.record_failure(&check, &failure)]).collect();
             let evidence = log::first_lines(&lines.join("\n"));
             for id in group {
                 let failure =

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::hunt::{Flake, Hunt, Quest};
-use super::question::{Question, Regression};
+use super::finder::{CulpritFinder, Flake, SearchScope};
+use super::query::{Query, Regression};
 use super::search::MANY_CULPRITS;
 use super::under_test::Group;
 use crate::pipeline::item::ItemId;
@@ -16,9 +16,9 @@ const MOST_TESTS: usize = 200;
 /// A test that failed in the whole suite and passes alone is run alone this many times more.
 const RETRIES_ALONE: usize = 3;
 
-impl<T: Testbed> Hunt<'_, T> {
+impl<T: Testbed> CulpritFinder<'_, T> {
     /// Adds the culprits of the tests that fail by themselves as they did in `whole`, if there are any.
-    pub fn search_by_test(&mut self, suite: &Question, groups: &[Group], whole: &Regression) -> Result<Option<Flake>> {
+    pub fn search_by_test(&mut self, suite: &Query, groups: &[Group], whole: &Regression) -> Result<Option<Flake>> {
         let tests = &whole.failed_tests[..whole.failed_tests.len().min(MOST_TESTS)];
         if !self.judge.can_choose(&suite.check, tests) {
             return Ok(None);
@@ -27,7 +27,7 @@ impl<T: Testbed> Hunt<'_, T> {
         let Some(failure) = self.ask(&suite.about(tests), &members, Trust::ThisRun)? else {
             // Either they fail only in company, or the whole suite does not fail every time.
             let is_steady = self.ask(suite, &members, Trust::Nothing)?.is_some();
-            return Ok((!is_steady).then(|| Flake { question: suite.clone(), members, failure: whole.clone() }));
+            return Ok((!is_steady).then(|| Flake { query: suite.clone(), members, failure: whole.clone() }));
         };
         let failing = failure.not_passed(tests);
         // They may need other tests to run first, or come with a fix.
@@ -45,13 +45,13 @@ impl<T: Testbed> Hunt<'_, T> {
         Ok(flake)
     }
 
-    fn retry_alone(&mut self, question: &Question, members: &[ItemId]) -> Result<Option<Flake>> {
-        if question.only.as_ref().is_some_and(Vec::is_empty) {
+    fn retry_alone(&mut self, query: &Query, members: &[ItemId]) -> Result<Option<Flake>> {
+        if query.only.as_ref().is_some_and(Vec::is_empty) {
             return Ok(None);
         }
         for _ in 0..RETRIES_ALONE {
-            if let Some(failure) = self.ask(question, members, Trust::Nothing)? {
-                return Ok(Some(Flake { question: question.clone(), members: members.to_vec(), failure }));
+            if let Some(failure) = self.ask(query, members, Trust::Nothing)? {
+                return Ok(Some(Flake { query: query.clone(), members: members.to_vec(), failure }));
             }
         }
         Ok(None)
@@ -60,7 +60,7 @@ impl<T: Testbed> Hunt<'_, T> {
     /// `failure` is that of `tests` with all of `left`.
     fn search_each(
         &mut self,
-        suite: &Question,
+        suite: &Query,
         mut left: Vec<Group>,
         tests: &[String],
         failure: Regression,
@@ -69,15 +69,15 @@ impl<T: Testbed> Hunt<'_, T> {
         while let Some(together) = failure {
             tests = together.not_passed(&tests);
             let Some(test) = together.failed_tests.first().cloned() else { break };
-            let question = suite.about(std::slice::from_ref(&test));
+            let query = suite.about(std::slice::from_ref(&test));
             let alone = match tests.len() {
                 1 => Some(together),
-                _ => self.ask(&question, &left.concat(), Trust::ThisRun)?,
+                _ => self.ask(&query, &left.concat(), Trust::ThisRun)?,
             };
             // One that needs another test to run first fails alone on any tree, and is left to the whole suite.
             if let Some(alone) = alone
-                && self.ask(&question, &[], Trust::ThisRun)?.is_none()
-                && let Some(flake) = self.search(&Quest::new(&question, &left), alone)?
+                && self.ask(&query, &[], Trust::ThisRun)?.is_none()
+                && let Some(flake) = self.search(&SearchScope::new(&query, &left), alone)?
             {
                 return Ok(Some(flake));
             }
@@ -101,7 +101,7 @@ impl<T: Testbed> Hunt<'_, T> {
 
     /// A fix that passes one test may still fail another, so only the culprits have been judged. To tell a rule that
     /// mostly fails, each test of `pending` that passes without the rule is counted as one more of its culprits.
-    fn set_aside_bad_rules(&mut self, pending: &Question, left: &mut Vec<Group>) -> Result<()> {
+    fn set_aside_bad_rules(&mut self, pending: &Query, left: &mut Vec<Group>) -> Result<()> {
         let (under_test, tests) = (self.under_test, pending.only.as_deref().unwrap_or_default());
         let mut culprits_of = BTreeMap::<&String, usize>::new();
         for rule in self.culprits.iter().filter_map(|culprit| under_test.rule_of(&culprit.group)) {
@@ -126,13 +126,13 @@ impl<T: Testbed> Hunt<'_, T> {
         Ok(())
     }
 
-    /// Each culprit was found by one test. This finds which others of `question` it fails.
-    fn name_failed_tests(&mut self, question: &Question) -> Result<()> {
+    /// Each culprit was found by one test. This finds which others of `query` it fails.
+    fn name_failed_tests(&mut self, query: &Query) -> Result<()> {
         let cleared = self.cleared.clone();
-        let of_others = self.ask(question, &cleared, Trust::ThisRun)?.map(|it| it.failed_tests).unwrap_or_default();
+        let of_others = self.ask(query, &cleared, Trust::ThisRun)?.map(|it| it.failed_tests).unwrap_or_default();
         for at in 0..self.culprits.len() {
             let members = [cleared.as_slice(), &self.culprits[at].group].concat();
-            if let Some(mut failure) = self.ask(question, &members, Trust::ThisRun)? {
+            if let Some(mut failure) = self.ask(query, &members, Trust::ThisRun)? {
                 failure.failed_tests.retain(|test| !of_others.contains(test));
                 if failure.failed_tests.len() > 1 {
                     self.culprits[at].failure = failure;

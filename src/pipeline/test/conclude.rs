@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::judge::Judge;
-use super::question::{Question, Regression};
+use super::query::{Query, Regression};
 use crate::model::TestsStatus;
 use crate::model::halt::{FixFault, RunHalt, WayOn};
 use crate::model::text::count;
@@ -17,7 +17,7 @@ impl<T: Testbed> Judge<T> {
         let mut passed = Vec::new();
         let mut not_run = Vec::new();
         for check in self.checks(fixes, self.start, tree)? {
-            let status = match self.failure(&check, tree, "all fixes")? {
+            let status = match self.run_check(&check, tree, "all fixes")? {
                 None if self.failed_before(&check, tree).is_some() => TestsStatus::NoNewFailures,
                 None => TestsStatus::Green,
                 Some(failure) if failure.run.outcome.is_red() && check.runs_tests() => {
@@ -48,12 +48,12 @@ impl<T: Testbed> Judge<T> {
     /// Where only some steps of the test script have judged the fixes, all of it judges the end.
     fn run_whole_script(&mut self, check: &Check, tree: Id) -> Result<()> {
         let Some(script) = self.suites().script_of(check) else { return Ok(()) };
-        let Some(Regression { run, .. }) = self.failure(&script, tree, "the whole script")? else {
+        let Some(Regression { run, .. }) = self.run_check(&script, tree, "the whole script")? else {
             self.suites().note_script_passed(check);
             return Ok(());
         };
         let command = script.command();
-        if self.failure(&script, self.start, "the whole script without the fixes")?.is_none() {
+        if self.run_check(&script, self.start, "the whole script without the fixes")?.is_none() {
             self.status = TestsStatus::Red;
             return Err(RunHalt::ScriptRed { command, output: log::tail(&log::read(&run.log)), log: run.log }.into());
         }
@@ -69,7 +69,7 @@ impl<T: Testbed> Judge<T> {
     pub fn passing_suites(&mut self, tree: Id, fixes: &[&Item]) -> Result<Vec<Check>> {
         let mut passed = Vec::new();
         for check in self.checks(fixes, self.start, tree)? {
-            if check.runs_tests() && self.failure(&check, tree, "all fixes")?.is_none() {
+            if check.runs_tests() && self.run_check(&check, tree, "all fixes")?.is_none() {
                 passed.push(check);
             }
         }
@@ -106,12 +106,12 @@ impl<T: Testbed> Judge<T> {
         tree: Id,
         purpose: &str,
     ) -> Result<Option<bool>> {
-        let whole = Question::whole(suite, Id::null(tree.kind()));
-        let question = match tests {
+        let whole = Query::whole(suite, Id::null(tree.kind()));
+        let query = match tests {
             Some(tests) if self.can_choose(suite, tests) => whole.about(tests),
             _ => whole,
         };
-        Ok(match self.ask(&question, question.job(tree, purpose))? {
+        Ok(match self.ask(&query, query.job(tree, purpose))? {
             None => Some(false),
             Some(failure) => (failure.run.outcome == TestOutcome::Failed).then_some(true),
         })
@@ -120,14 +120,14 @@ impl<T: Testbed> Judge<T> {
     /// Settles the status of the tree that is to land, and runs each fix's own check on it.
     pub fn conclude(&mut self, tree: Id, fixes: &[&Item]) -> Result<()> {
         if let Some((suite, failure)) = self.settle(tree, fixes)? {
-            let fault = FixFault::Tests { output: self.condemn(&suite, &failure), log: failure.run.log };
+            let fault = FixFault::Tests { output: self.record_failure(&suite, &failure), log: failure.run.log };
             return Err(RunHalt::FixFailed { fault, way_on: WayOn::KeepGoing }.into());
         }
         for item in fixes {
             let lost = self.history.lost_by.get(&item.id).map(|lost| lost.names());
             self.history.lost.extend(lost.into_iter().flatten());
             let Some(command) = item.finding.verify_cmd.as_ref().filter(|_| !self.options.skip) else { continue };
-            if self.failure(&Check::Own(command.clone()), tree, "verify_cmd")?.is_none() {
+            if self.run_check(&Check::Own(command.clone()), tree, "verify_cmd")?.is_none() {
                 self.history.own_passed.insert(command.clone());
             } else {
                 let id = &item.finding_id;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::lost::Lost;
-use super::question::{Question, Regression};
+use super::query::{Query, Regression};
 use super::suites::Suites;
 use crate::config::Settings;
 use crate::fixer::rules::is_test_file;
@@ -176,24 +176,23 @@ impl<T: Testbed> Judge<T> {
     /// If the tests are red on both, the run halts and no fix is blamed, unless the options allow for that.
     /// Any other check that is red on both is left out.
     pub fn compare(&mut self, check: &Check, base: Id, tree: Id, purpose: &str) -> Result<Comparison> {
-        let question = Question::whole(check, base);
+        let query = Query::whole(check, base);
         // The base says how long a trial may take, and which tests must go on passing.
         if check.runs_tests() && !self.only_checks() && self.options.red_base != RedBase::Expected {
             if !self.record(check).bases.contains_key(&base) {
                 let jobs = [(base, "without the fixes"), (tree, purpose)];
-                self.testbed.expect(
-                    &jobs.map(|(tree, purpose)| Job { deadline: self.deadline, ..question.job(tree, purpose) }),
-                )?;
+                self.testbed
+                    .expect(&jobs.map(|(tree, purpose)| Job { deadline: self.deadline, ..query.job(tree, purpose) }))?;
             }
-            self.run_base(&question, Trust::Cache)?;
+            self.run_base(&query, Trust::Cache)?;
         }
-        let job = question.job(tree, purpose);
-        let Some(failure) = self.ask(&question, job)? else { return Ok(Comparison::NoWorse) };
+        let job = query.job(tree, purpose);
+        let Some(failure) = self.ask(&query, job)? else { return Ok(Comparison::NoWorse) };
         if self.only_checks() && (base == tree || base.is_empty_tree()) {
             let counts = failure.run.outcome.is_red() && check.runs_tests();
             return Ok(if counts { Comparison::Worse(failure) } else { Comparison::NoWorse });
         }
-        let may_be_slow = failure.run.timed_out() && self.derives_limits && self.has_timed_base(&question);
+        let may_be_slow = failure.run.timed_out() && self.derives_limits && self.has_timed_base(&query);
         let fails_anyway = self.only_checks() && self.options.red_base == RedBase::Halts;
         let trust = match () {
             // Coming after the tree, this run has to build again what the fixes changed, and is timed with that.
@@ -203,16 +202,16 @@ impl<T: Testbed> Judge<T> {
             () => Trust::ThisRun,
         };
         let was_flaky = self.is_explained(check, &failure);
-        let base_run = self.run_base(&question, trust)?;
+        let base_run = self.run_base(&query, trust)?;
         if self.is_red(check, base, &base_run) {
             return self.both_fail(check, failure, base_run);
         }
         let failure = if may_be_slow {
-            self.ask(&question, Job { limit: Limit::Long, ..job })?
+            self.ask(&query, Job { limit: Limit::Long, ..job })?
         } else if !was_flaky && self.is_explained(check, &failure) {
-            self.ask(&question, job)?
+            self.ask(&query, job)?
         } else {
-            self.weigh(&question, tree, failure.run)
+            self.weigh(&query, tree, failure.run)
         };
         Ok(failure.map_or(Comparison::NoWorse, Comparison::Worse))
     }
@@ -252,7 +251,7 @@ impl<T: Testbed> Judge<T> {
 
     /// Whether `check` fails on `base`, in a way that the options do not allow.
     pub(super) fn is_red_on(&mut self, check: &Check, base: Id) -> Result<bool> {
-        let run = self.run_base(&Question::whole(check, base), Trust::Cache)?;
+        let run = self.run_base(&Query::whole(check, base), Trust::Cache)?;
         Ok(self.is_red(check, base, &run))
     }
 
@@ -260,8 +259,8 @@ impl<T: Testbed> Judge<T> {
         run.outcome.is_red() && !self.record(check).tolerated.contains_key(&tree)
     }
 
-    fn run_base(&mut self, question: &Question, trust: Trust) -> Result<TestRun> {
-        let Question { check, base, .. } = question;
+    fn run_base(&mut self, query: &Query, trust: Trust) -> Result<TestRun> {
+        let Query { check, base, .. } = query;
         let record = self.record(check);
         let known = record.bases.get(base).cloned().filter(|&(_, had)| had != Trust::Cache || trust == Trust::Cache);
         let known = known.or_else(|| Some((record.tolerated.get(base)?.clone(), Trust::ThisRun)));
@@ -317,60 +316,59 @@ impl<T: Testbed> Judge<T> {
     }
 
     /// Runs `check` on `tree`, and says how it fails unless it passes or is no worse than a known red base.
-    pub fn failure(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Option<Regression>> {
+    pub fn run_check(&mut self, check: &Check, tree: Id, purpose: &str) -> Result<Option<Regression>> {
         // The null id stands for a base that has never run, so nothing is compared with one.
-        let question = Question::whole(check, Id::null(tree.kind()));
-        self.ask(&question, question.job(tree, purpose))
+        let query = Query::whole(check, Id::null(tree.kind()));
+        self.ask(&query, query.job(tree, purpose))
     }
 
     /// Like [`Self::ask_once`], but a failure that the suite is known to have by itself must keep coming.
-    pub(super) fn ask(&mut self, question: &Question, job: Job<'_>) -> Result<Option<Regression>> {
-        let mut failure = self.ask_once(question, job)?;
+    pub(super) fn ask(&mut self, query: &Query, job: Job<'_>) -> Result<Option<Regression>> {
+        let mut failure = self.ask_once(query, job)?;
         for _ in 1..FLAKY_TRIES {
-            if !failure.as_ref().is_some_and(|failure| self.is_explained(&question.check, failure)) {
+            if !failure.as_ref().is_some_and(|failure| self.is_explained(&query.check, failure)) {
                 break;
             }
-            failure = self.ask_once(question, Job { trust: Trust::Nothing, ..job })?;
+            failure = self.ask_once(query, Job { trust: Trust::Nothing, ..job })?;
         }
         Ok(failure)
     }
 
-    pub(super) fn ask_once(&mut self, question: &Question, job: Job<'_>) -> Result<Option<Regression>> {
+    pub(super) fn ask_once(&mut self, query: &Query, job: Job<'_>) -> Result<Option<Regression>> {
         let may_recall = job.only.is_none() && job.trust != Trust::Nothing;
         if may_recall && self.record(job.check).tolerated.contains_key(&job.tree) {
             return Ok(None);
         }
-        let run = self.testbed.run(&self.with_limits(question, job))?;
-        Ok(self.weigh(question, job.tree, run))
+        let run = self.testbed.run(&self.with_limits(query, job))?;
+        Ok(self.weigh(query, job.tree, run))
     }
 
-    pub(super) fn with_limits<'j>(&self, question: &Question, job: Job<'j>) -> Job<'j> {
-        let limit = if self.has_timed_base(question) { job.limit } else { Limit::Setting };
+    pub(super) fn with_limits<'j>(&self, query: &Query, job: Job<'j>) -> Job<'j> {
+        let limit = if self.has_timed_base(query) { job.limit } else { Limit::Setting };
         Job { limit, deadline: self.deadline, ..job }
     }
 
     /// A base that stopped early says nothing of how long the whole suite takes.
-    fn has_timed_base(&self, question: &Question) -> bool {
-        let Some(record) = self.records.get(&question.check.key()).filter(|_| !self.only_checks()) else {
+    fn has_timed_base(&self, query: &Query) -> bool {
+        let Some(record) = self.records.get(&query.check.key()).filter(|_| !self.only_checks()) else {
             return false;
         };
-        record.tolerated.contains_key(&question.base)
-            || record.bases.get(&question.base).is_some_and(|(run, _)| run.passed())
+        record.tolerated.contains_key(&query.base) || record.bases.get(&query.base).is_some_and(|(run, _)| run.passed())
     }
 
-    fn weigh(&mut self, question: &Question, tree: Id, run: TestRun) -> Option<Regression> {
-        if let Some(tests) = &question.only {
+    fn weigh(&mut self, query: &Query, tree: Id, run: TestRun) -> Option<Regression> {
+        if let Some(tests) = &query.only {
             return Regression::among(tests, run);
         }
-        if self.tolerates(&question.check, tree, &run) {
+        if self.tolerates(&query.check, tree, &run) {
             return None;
         }
         let watches_losses = !self.only_checks();
-        let record = self.record(&question.check);
-        let base = record.bases.get(&question.base).map(|(run, _)| run);
+        let record = self.record(&query.check);
+        let base = record.bases.get(&query.base).map(|(run, _)| run);
         if run.passed() {
             let lost = Lost::between(base.filter(|_| watches_losses)?.results.as_ref()?, run.results.as_ref()?);
-            let lost = lost.beyond(record.may_lose.entry(question.base).or_default())?;
+            let lost = lost.beyond(record.may_lose.entry(query.base).or_default())?;
             return Some(Regression { run, failed_tests: Vec::new(), lost: Some(lost) });
         }
         // Finding no tests, or no runner, is worse only if the base fares otherwise.
@@ -463,7 +461,7 @@ impl<T: Testbed> Judge<T> {
     }
 
     /// Records that `failure` counts against the change, and returns the lines that show why.
-    pub fn condemn(&mut self, check: &Check, failure: &Regression) -> String {
+    pub fn record_failure(&mut self, check: &Check, failure: &Regression) -> String {
         self.status = TestsStatus::Red;
         self.suites().set_status(check, TestsStatus::Red);
         if let Some(lost) = &failure.lost {

@@ -1,17 +1,17 @@
 //! Stage 5, tier 3: runs the tests on a stack, and finds the fixes that fail them.
 //!
 //! `judge` says whether one tree is worse than its base. `blame` takes a stack through each check, and on a failure
-//! has `hunt` run a `search`, `by_test` where it can. `conclude` says what the tree that lands has proven.
+//! has `finder` run a `search`, `by_test` where it can. `conclude` says what the tree that lands has proven.
 
 mod blame;
 mod by_test;
 mod conclude;
+mod finder;
 mod flakes;
-mod hunt;
 mod judge;
 mod lost;
 mod own;
-mod question;
+mod query;
 mod search;
 mod suites;
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::hunt::{Hunt, Quest};
-use super::question::{Question, Regression};
+use super::finder::{CulpritFinder, SearchScope};
+use super::query::{Query, Regression};
 use super::under_test::Group;
 use crate::pipeline::item::ItemId;
 use crate::verify::{Check, Job, Testbed, Trust};
@@ -13,7 +13,7 @@ use crate::verify::{Check, Job, Testbed, Trust};
 /// When more fixes than this share a `verify_cmd`, it is first run without them: red there too, it guides no search.
 const MOST_TO_TRY_BLINDLY: usize = 16;
 
-impl<T: Testbed> Hunt<'_, T> {
+impl<T: Testbed> CulpritFinder<'_, T> {
     /// Runs each distinct `verify_cmd` once, and adds the culprits of those that fail.
     pub fn run_own_checks(&mut self) -> Result<()> {
         let members = self.under_test.groups().concat();
@@ -30,8 +30,8 @@ impl<T: Testbed> Hunt<'_, T> {
                 continue;
             }
             let check = Check::Own(command.to_owned());
-            if let Some(whole) = self.judge.failure(&check, self.under_test.stack.tree, "verify_cmd")? {
-                self.searching(|hunt| hunt.blame_for_own(&check, &owners, whole))?;
+            if let Some(whole) = self.judge.run_check(&check, self.under_test.stack.tree, "verify_cmd")? {
+                self.searching(|finder| finder.blame_for_own(&check, &owners, whole))?;
             }
         }
         Ok(())
@@ -39,7 +39,7 @@ impl<T: Testbed> Hunt<'_, T> {
 
     fn blame_for_own(&mut self, check: &Check, owners: &[ItemId], whole: Regression) -> Result<()> {
         let first = self.culprits.len();
-        let question = Question::whole(check, self.under_test.tree(&[])?);
+        let query = Query::whole(check, self.under_test.tree(&[])?);
         let (own, others): (Vec<Group>, Vec<Group>) = self
             .under_test
             .groups_to_search()?
@@ -49,7 +49,7 @@ impl<T: Testbed> Hunt<'_, T> {
         let on_their_own = if others.is_empty() { Some(whole.clone()) } else { self.own_failure(check, &kept)? };
         let heading = match on_their_own {
             None => {
-                self.search(&Quest { kept: &kept, ..Quest::new(&question, &others) }, whole)?;
+                self.search(&SearchScope { kept: &kept, ..SearchScope::new(&query, &others) }, whole)?;
                 breaks_check_of(&self.under_test.items[owners[0]].finding_id, check)
             }
             Some(failure) => {
@@ -58,7 +58,7 @@ impl<T: Testbed> Hunt<'_, T> {
                 if is_hopeless {
                     self.blame([owners.to_vec()], &failure);
                 } else {
-                    self.search(&Quest::new(&question, &own), failure)?;
+                    self.search(&SearchScope::new(&query, &own), failure)?;
                 }
                 format!("verify_cmd failed: {}", check.command())
             }
@@ -66,8 +66,8 @@ impl<T: Testbed> Hunt<'_, T> {
         // The search met no failure that came back, so the check gives two results on one tree.
         if self.culprits.len() == first {
             self.judge.note_flaky(check, &[]);
-            let again = Job { trust: Trust::Nothing, ..question.job(self.under_test.stack.tree, "verify_cmd") };
-            match self.judge.ask(&question, again)? {
+            let again = Job { trust: Trust::Nothing, ..query.job(self.under_test.stack.tree, "verify_cmd") };
+            match self.judge.ask(&query, again)? {
                 Some(failure) => self.blame([owners.to_vec()], &failure),
                 None => self.defer_unexplained(owners, check),
             }
@@ -77,7 +77,7 @@ impl<T: Testbed> Hunt<'_, T> {
     }
 
     fn own_failure(&mut self, check: &Check, members: &[ItemId]) -> Result<Option<Regression>> {
-        self.judge.failure(check, self.under_test.tree(members)?, "verify_cmd")
+        self.judge.run_check(check, self.under_test.tree(members)?, "verify_cmd")
     }
 }
 

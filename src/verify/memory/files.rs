@@ -8,6 +8,8 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// Under the state directory. Its last part is the version of the format.
+pub const CACHE_DIR: &str = "cache/v2";
 pub const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub struct ExpiringFiles {

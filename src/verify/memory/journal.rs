@@ -1,10 +1,10 @@
 //! Every result of a command that searches, failures too, so that the same command can go on after an interruption.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
 
-use super::files::{DAY, ExpiringFiles};
+use super::files::{CACHE_DIR, DAY, ExpiringFiles};
 use crate::os;
+use crate::repo::Repo;
 use crate::verify::testbed::TestRun;
 
 pub struct Journal {
@@ -19,20 +19,18 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn open(dir: PathBuf, name: String) -> Self {
-        let files = ExpiringFiles::open(dir, DAY);
+    /// Without `resumes`, what an interrupted command left under this name is dropped.
+    pub fn open(repo: &Repo, name: String, resumes: bool) -> Self {
+        let files = ExpiringFiles::open(repo.state_dir().join(CACHE_DIR).join("searches"), DAY);
+        if !resumes {
+            files.remove(&name);
+        }
         let mut left = HashMap::<_, VecDeque<_>>::new();
         // A failure is of no use without its log.
         for (key, run) in files.lines::<(String, TestRun)>(&name).into_iter().filter(|(_, run)| run.log.exists()) {
             left.entry(key).or_default().push_back(run);
         }
         Self { files, name, left, held: Some(Vec::new()), is_in_use: false }
-    }
-
-    /// Drops what an interrupted command left.
-    pub fn forget(&mut self) {
-        self.left.clear();
-        self.files.remove(&self.name);
     }
 
     pub fn has(&self, key: &str) -> bool {

@@ -6,4 +6,5 @@ mod files;
 mod journal;
 mod recall;
 
+pub use journal::Journal;
 pub use recall::Memory;

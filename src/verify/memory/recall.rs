@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::files::{DAY, ExpiringFiles};
+use super::files::{CACHE_DIR, DAY, ExpiringFiles};
 use super::journal::Journal;
 use crate::config::Settings;
 use crate::model::text::digest;
@@ -41,16 +41,13 @@ pub struct Memory {
 impl Memory {
     /// With `resumes`, a search that was interrupted on that commit goes on.
     pub fn open(repo: &Repo, settings: &Settings, uses_cache: bool, resumes: Option<Id>) -> Result<Self> {
-        let dir = repo.state_dir().join("cache/v2");
+        let dir = repo.state_dir().join(CACHE_DIR);
         let environment = environment_digest(repo, settings)?;
         let named = [&settings.setup, &settings.junit].map(|value| value.as_deref().unwrap_or_default().as_bytes());
         let copied = settings.copy.iter().map(|path| path.as_bytes());
         let circumstances = digest([environment.as_bytes()].into_iter().chain(named).chain(copied));
-        let mut journal = resumes
-            .map(|head| Journal::open(dir.join("searches"), digest([circumstances.as_bytes(), head.as_bytes()])));
-        if let Some(journal) = journal.as_mut().filter(|_| !uses_cache) {
-            journal.forget();
-        }
+        let journal =
+            resumes.map(|head| Journal::open(repo, digest([circumstances.as_bytes(), head.as_bytes()]), uses_cache));
         Ok(Self {
             circumstances,
             uses_cache,

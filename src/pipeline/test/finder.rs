@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::judge::Judge;
-use super::question::{Question, Regression};
+use super::query::{Query, Regression};
 use super::search::{MANY_CULPRITS, Red, Search, Unit};
 use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, FoundCulprit, SearchNews, TestsStatus};
@@ -23,7 +23,7 @@ const CONFIRMATIONS: usize = 2;
 /// A tree whose reject passed later is run this many times more. If it always fails, the reject needed a later fix.
 const REPRIEVE_CHECKS: usize = 4;
 
-pub struct Hunt<'a, T> {
+pub struct CulpritFinder<'a, T> {
     pub judge: &'a mut Judge<T>,
     pub under_test: &'a UnderTest<'a>,
     pub culprits: Vec<Culprit>,
@@ -34,7 +34,7 @@ pub struct Hunt<'a, T> {
     unconfirmed: Vec<FoundCulprit>,
     /// The largest set that is known to pass what was searched last.
     pub cleared: Vec<ItemId>,
-    trials: usize,
+    trials_run: usize,
 }
 
 #[derive(Clone)]
@@ -46,8 +46,8 @@ pub struct Culprit {
 }
 
 /// What to search.
-pub struct Quest<'a> {
-    pub question: &'a Question,
+pub struct SearchScope<'a> {
+    pub query: &'a Query,
     pub suspects: &'a [Group],
     /// These are in every trial.
     pub kept: &'a [ItemId],
@@ -55,9 +55,9 @@ pub struct Quest<'a> {
     pub passes: usize,
 }
 
-impl<'a> Quest<'a> {
-    pub fn new(question: &'a Question, suspects: &'a [Group]) -> Self {
-        Self { question, suspects, kept: &[], passes: 1 }
+impl<'a> SearchScope<'a> {
+    pub fn new(query: &'a Query, suspects: &'a [Group]) -> Self {
+        Self { query, suspects, kept: &[], passes: 1 }
     }
 
     fn members(&self, set: &[usize]) -> Vec<ItemId> {
@@ -65,20 +65,20 @@ impl<'a> Quest<'a> {
     }
 
     fn watches_flakes(&self) -> bool {
-        self.passes == 1 && self.question.check.suite().is_some()
+        self.passes == 1 && self.query.check.suite().is_some()
     }
 }
 
 /// The tree of `members` has both passed and failed.
 pub struct Flake {
-    pub question: Question,
+    pub query: Query,
     pub members: Vec<ItemId>,
     pub failure: Regression,
 }
 
 /// The trials of one search.
 #[derive(Default)]
-struct Notebook {
+struct TrialLog {
     /// Each failed trial's set, by the number of its [`Red`].
     failures: Vec<(Vec<usize>, Regression)>,
     /// Each tree's first result: its place in `failures`, or `None` for a pass.
@@ -86,7 +86,7 @@ struct Notebook {
     flake: Option<Flake>,
 }
 
-impl<'a, T: Testbed> Hunt<'a, T> {
+impl<'a, T: Testbed> CulpritFinder<'a, T> {
     pub fn new(judge: &'a mut Judge<T>, under_test: &'a UnderTest<'a>) -> Self {
         Self {
             judge,
@@ -96,7 +96,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
             deferred: Vec::new(),
             unconfirmed: Vec::new(),
             cleared: Vec::new(),
-            trials: 0,
+            trials_run: 0,
         }
     }
 
@@ -133,47 +133,52 @@ impl<'a, T: Testbed> Hunt<'a, T> {
     }
 
     /// One trial outside a search.
-    pub fn ask(&mut self, question: &Question, members: &[ItemId], trust: Trust) -> Result<Option<Regression>> {
-        let job = question.job(self.under_test.tree(members)?, SEARCHING);
-        self.judge.ask(question, Job { trust, ..job })
+    pub fn ask(&mut self, query: &Query, members: &[ItemId], trust: Trust) -> Result<Option<Regression>> {
+        let job = query.job(self.under_test.tree(members)?, SEARCHING);
+        self.judge.ask(query, Job { trust, ..job })
     }
 
     /// Adds the culprits among the suspects, which together fail with `failure`. Stops if a tree gives two results.
     /// After an error too, the culprits and the cleared fixes are those that were known by then.
-    pub fn search(&mut self, quest: &Quest<'_>, failure: Regression) -> Result<Option<Flake>> {
-        self.search_units(quest, self.under_test.units(quest.suspects), failure)
+    pub fn search(&mut self, scope: &SearchScope<'_>, failure: Regression) -> Result<Option<Flake>> {
+        self.search_units(scope, self.under_test.units(scope.suspects), failure)
     }
 
-    fn search_units(&mut self, quest: &Quest<'_>, units: Vec<Unit>, failure: Regression) -> Result<Option<Flake>> {
-        let mut notebook = Notebook::default();
+    fn search_units(
+        &mut self,
+        scope: &SearchScope<'_>,
+        units: Vec<Unit>,
+        failure: Regression,
+    ) -> Result<Option<Flake>> {
+        let mut trials = TrialLog::default();
         let all: Vec<usize> = (0..units.len()).collect();
-        let red = self.note(quest, &mut notebook, all, Some(failure.clone()))?.unwrap_or_default();
+        let red = self.note(scope, &mut trials, all, Some(failure.clone()))?.unwrap_or_default();
         let mut search = Search::new(units.clone(), red.clone());
-        let outcome = self.follow(quest, &mut search, &mut notebook, red);
-        let outcome = outcome.and_then(|()| self.confirm(quest, &search, &mut notebook));
-        if notebook.flake.is_some() {
-            return Ok(notebook.flake);
+        let outcome = self.follow(scope, &mut search, &mut trials, red);
+        let outcome = outcome.and_then(|()| self.confirm(scope, &search, &mut trials));
+        if trials.flake.is_some() {
+            return Ok(trials.flake);
         }
         let is_rule_bad = search.culprits().len() >= MANY_CULPRITS;
         if outcome.is_ok() && !is_rule_bad && !search.set_aside().is_empty() {
             // Some of the rule's rejects have passed since, so all of it is searched after all.
             return self.search_units(
-                quest,
+                scope,
                 units.into_iter().map(|unit| Unit { rule: None, ..unit }).collect(),
                 failure,
             );
         }
         for (unit, red) in search.culprits() {
-            self.blame([quest.suspects[*unit].clone()], &notebook.failures[red.number].1);
+            self.blame([scope.suspects[*unit].clone()], &trials.failures[red.number].1);
         }
         let unconfirmed = search.suspects().skip(search.culprits().len());
         self.unconfirmed = unconfirmed
-            .map(|(unit, red)| self.as_found(&quest.suspects[*unit], &notebook.failures[red.number].1))
+            .map(|(unit, red)| self.as_found(&scope.suspects[*unit], &trials.failures[red.number].1))
             .collect();
         if is_rule_bad {
-            self.put_aside(search.set_aside().iter().map(|&unit| &quest.suspects[unit]));
+            self.put_aside(search.set_aside().iter().map(|&unit| &scope.suspects[unit]));
         }
-        self.cleared = quest.members(search.accepted());
+        self.cleared = scope.members(search.accepted());
         outcome.map(|()| None)
     }
 
@@ -198,22 +203,28 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         }
     }
 
-    fn follow(&mut self, quest: &Quest<'_>, search: &mut Search, notebook: &mut Notebook, mut red: Red) -> Result<()> {
+    fn follow(
+        &mut self,
+        scope: &SearchScope<'_>,
+        search: &mut Search,
+        trials: &mut TrialLog,
+        mut red: Red,
+    ) -> Result<()> {
         let mut announced = Vec::new();
         while let Some(set) = search.next_trial() {
             for (unit, red) in search.suspects() {
                 if !announced.contains(unit) {
                     announced.push(*unit);
-                    let found = self.as_found(&quest.suspects[*unit], &notebook.failures[red.number].1);
+                    let found = self.as_found(&scope.suspects[*unit], &trials.failures[red.number].1);
                     self.judge.testbed.announce(SearchNews::Found(found));
                 }
             }
-            self.announce_trial(search, notebook.failures[red.number].1.run.took);
-            self.run_ahead(quest, search, &set, &red)?;
-            let has_timed_out = search.to_confirm().is_some_and(|red| notebook.failures[red.number].1.run.timed_out());
+            self.announce_trial(search, trials.failures[red.number].1.run.took);
+            self.run_ahead(scope, search, &set, &red)?;
+            let has_timed_out = search.to_confirm().is_some_and(|red| trials.failures[red.number].1.run.timed_out());
             let limit = if has_timed_out { Limit::Long } else { Limit::Usual };
-            let result = self.run(quest, notebook, set, Trust::Cache, limit)?;
-            if notebook.flake.is_some() {
+            let result = self.run(scope, trials, set, Trust::Cache, limit)?;
+            if trials.flake.is_some() {
                 break;
             }
             red = result.clone().unwrap_or(red);
@@ -223,36 +234,36 @@ impl<'a, T: Testbed> Hunt<'a, T> {
     }
 
     fn announce_trial(&mut self, search: &Search, one_run: Duration) {
-        self.trials += 1;
+        self.trials_run += 1;
         let at_once = (self.judge.testbed.width() + 1).ilog2();
         let time_left = one_run.mul_f64(search.trials_left() as f64 / f64::from(at_once));
-        let news = SearchNews::Trial { number: self.trials, suspects: search.suspects_left(), time_left };
+        let news = SearchNews::Trial { number: self.trials_run, suspects: search.suspects_left(), time_left };
         self.judge.testbed.announce(news);
     }
 
     /// If the trial `set` has yet to run, runs the likeliest next ones beside it.
-    fn run_ahead(&mut self, quest: &Quest<'_>, search: &Search, set: &[usize], red: &Red) -> Result<()> {
-        let (width, question) = (self.judge.testbed.width(), quest.question);
-        if width == 1 || quest.passes > 1 {
+    fn run_ahead(&mut self, scope: &SearchScope<'_>, search: &Search, set: &[usize], red: &Red) -> Result<()> {
+        let (width, query) = (self.judge.testbed.width(), scope.query);
+        if width == 1 || scope.passes > 1 {
             return Ok(());
         }
-        let job_for = |set: &[usize]| anyhow::Ok(question.job(self.under_test.tree(&quest.members(set))?, SEARCHING));
+        let job_for = |set: &[usize]| anyhow::Ok(query.job(self.under_test.tree(&scope.members(set))?, SEARCHING));
         if self.judge.testbed.has_result(&job_for(set)?)? {
             return Ok(());
         }
         // Some of them will have run already.
         let jobs = search.likely_trials(2 * width, red).into_iter().map(|set| job_for(&set));
-        let jobs: Vec<Job> = jobs.map(|job| Ok(self.judge.with_limits(question, job?))).collect::<Result<_>>()?;
+        let jobs: Vec<Job> = jobs.map(|job| Ok(self.judge.with_limits(query, job?))).collect::<Result<_>>()?;
         self.judge.testbed.run_ahead(&jobs)
     }
 
     /// Repeats some trials, so that a flaky suite shows itself before a fix is blamed for it.
-    fn confirm(&mut self, quest: &Quest<'_>, search: &Search, notebook: &mut Notebook) -> Result<()> {
-        if !quest.watches_flakes() {
+    fn confirm(&mut self, scope: &SearchScope<'_>, search: &Search, trials: &mut TrialLog) -> Result<()> {
+        if !scope.watches_flakes() {
             return Ok(());
         }
         let set_of = |red: &Red| {
-            let (set, failure) = &notebook.failures[red.number];
+            let (set, failure) = &trials.failures[red.number];
             (!failure.run.timed_out()).then(|| set.clone())
         };
         let culprits: Vec<Vec<usize>> = search.suspects().filter_map(|(_, red)| set_of(red)).collect();
@@ -262,7 +273,7 @@ impl<'a, T: Testbed> Hunt<'a, T> {
             // Something that the suite needs may have gone away since this set passed.
             sets.insert(culprits.len(), search.accepted().to_vec());
             // A few tests cost little beside the whole suite, which the budget counts.
-            if quest.question.only.is_none() {
+            if scope.query.only.is_none() {
                 sets.truncate(search.spare_trials());
             }
         } else if culprits.len() > MOST_CONFIRMED {
@@ -273,63 +284,62 @@ impl<'a, T: Testbed> Hunt<'a, T> {
         }
         let mut jobs = Vec::new();
         for set in &sets {
-            let job = quest.question.job(self.trial.tree(&quest.members(set))?, SEARCHING);
-            jobs.push(self.judge.with_limits(quest.question, Job { trust: Trust::Nothing, ..job }));
+            let job = scope.query.job(self.under_test.tree(&scope.members(set))?, SEARCHING);
+            jobs.push(self.judge.with_limits(scope.query, Job { trust: Trust::Nothing, ..job }));
         }
         self.judge.testbed.expect(&jobs)?;
         for set in sets {
-            if notebook.flake.is_some() {
+            if trials.flake.is_some() {
                 break;
             }
             if set.is_empty() {
-                notebook.results.insert(self.under_test.tree(quest.kept)?, None);
+                trials.results.insert(self.under_test.tree(scope.kept)?, None);
             }
-            self.run(quest, notebook, set, Trust::Nothing, Limit::Usual)?;
+            self.run(scope, trials, set, Trust::Nothing, Limit::Usual)?;
         }
         Ok(())
     }
 
     fn run(
         &mut self,
-        quest: &Quest<'_>,
-        notebook: &mut Notebook,
+        scope: &SearchScope<'_>,
+        trials: &mut TrialLog,
         set: Vec<usize>,
         trust: Trust,
         limit: Limit,
     ) -> Result<Option<Red>> {
-        let job = Job { trust, limit, ..quest.question.job(self.under_test.tree(&quest.members(&set))?, SEARCHING) };
-        let mut failure = self.judge.ask(quest.question, job)?;
-        for _ in 1..quest.passes {
+        let job = Job { trust, limit, ..scope.query.job(self.under_test.tree(&scope.members(&set))?, SEARCHING) };
+        let mut failure = self.judge.ask(scope.query, job)?;
+        for _ in 1..scope.passes {
             if failure.is_none() {
-                failure = self.judge.ask(quest.question, Job { trust: Trust::Nothing, ..job })?;
+                failure = self.judge.ask(scope.query, Job { trust: Trust::Nothing, ..job })?;
             }
         }
-        self.note(quest, notebook, set, failure)
+        self.note(scope, trials, set, failure)
     }
 
     /// Writes a result down, with the flake if the same tree has given the other one.
     fn note(
         &self,
-        quest: &Quest<'_>,
-        notebook: &mut Notebook,
+        scope: &SearchScope<'_>,
+        trials: &mut TrialLog,
         set: Vec<usize>,
         failure: Option<Regression>,
     ) -> Result<Option<Red>> {
-        let members = quest.members(&set);
+        let members = scope.members(&set);
         // The next try may be given more time, so a pass would not contradict this.
         let has_timed_out = failure.as_ref().is_some_and(|failure| failure.run.timed_out());
         let red = failure.map(|failure| {
-            let red =
-                Red { number: notebook.failures.len(), leads: self.under_test.leads(quest.suspects, &failure.run) };
-            notebook.failures.push((set, failure));
+            let red = Red { number: trials.failures.len(), leads: self.under_test.leads(scope.suspects, &failure.run) };
+            trials.failures.push((set, failure));
             red
         });
-        if quest.watches_flakes() && !has_timed_out {
+        if scope.watches_flakes() && !has_timed_out {
             let now = red.as_ref().map(|red| red.number);
-            let first = *notebook.results.entry(self.under_test.tree(&members)?).or_insert(now);
+            let first = *trials.results.entry(self.under_test.tree(&members)?).or_insert(now);
             if let Some(number) = first.xor(now) {
-                let failure = notebook.failures[number].1.clone();
-                notebook.flake = Some(Flake { question: quest.question.clone(), members, failure });
+                let failure = trials.failures[number].1.clone();
+                trials.flake = Some(Flake { query: scope.query.clone(), members, failure });
             }
         }
         Ok(red)

@@ -6,14 +6,14 @@ use crate::verify::{Check, Job, Limit, TestOutcome, TestRun};
 
 /// "Does this check fare worse on a tree than on `base`?"
 #[derive(Debug, Clone)]
-pub struct Question {
+pub struct Query {
     pub check: Check,
     /// The tests that it is about, if not all.
     pub only: Option<Vec<String>>,
     pub base: Id,
 }
 
-impl Question {
+impl Query {
     pub fn whole(check: &Check, base: Id) -> Self {
         Self { check: check.clone(), only: None, base }
     }

@@ -19,7 +19,7 @@ use crate::repo::{Id, Repo};
 /// A change that does not parse is tried with this many of the latest others in its file that do not.
 const MOST_PARTNERS: usize = 4;
 
-pub struct Piled {
+pub struct Stacked {
     pub stack: Stack,
     /// Of the changes that are not in the stack.
     pub verdicts: BTreeMap<ItemId, Verdict>,
@@ -27,7 +27,7 @@ pub struct Piled {
     pub files: HashMap<RepoPath, Inspected>,
 }
 
-pub struct Pile<'a> {
+pub struct StackPass<'a> {
     repo: &'a Repo,
     sources: &'a Sources,
     inspector: &'a mut Inspector,
@@ -38,7 +38,7 @@ pub struct Pile<'a> {
     step_of: HashMap<ItemId, usize>,
     /// By file, the changes that do not parse by themselves, in order.
     unparsed: BTreeMap<&'a RepoPath, Vec<ItemId>>,
-    piled: Piled,
+    stacked: Stacked,
 }
 
 /// Changes that have been added to the composition, and are yet to be judged.
@@ -59,7 +59,7 @@ enum Steps {
     Joined,
 }
 
-impl<'a> Pile<'a> {
+impl<'a> StackPass<'a> {
     pub fn new(
         repo: &'a Repo,
         sources: &'a Sources,
@@ -77,11 +77,11 @@ impl<'a> Pile<'a> {
             composition: Composition::default(),
             step_of: HashMap::new(),
             unparsed: BTreeMap::new(),
-            piled: Piled { stack, verdicts: BTreeMap::new(), files: HashMap::new() },
+            stacked: Stacked { stack, verdicts: BTreeMap::new(), files: HashMap::new() },
         }
     }
 
-    pub fn run(mut self, commits: &[&[ItemId]], observer: &dyn Observer) -> Result<Piled> {
+    pub fn run(mut self, commits: &[&[ItemId]], observer: &dyn Observer) -> Result<Stacked> {
         let items = self.items;
         let replaces_others = |id: &ItemId| items[*id].change().is_some_and(Change::builds_on_others);
         for (done, commit) in commits.iter().enumerate() {
@@ -92,7 +92,7 @@ impl<'a> Pile<'a> {
             }
         }
         self.retry_unparsed()?;
-        Ok(self.piled)
+        Ok(self.stacked)
     }
 
     /// Tries each file's rejects on top of everything: all at once, then one by one, as one may need a later fix.
@@ -100,7 +100,7 @@ impl<'a> Pile<'a> {
         for left in self.unparsed.values().cloned().collect::<Vec<_>>() {
             let together = Some(left.as_slice()).filter(|left| left.len() > 2);
             for changes in together.into_iter().chain(left.chunks(1)) {
-                if changes.iter().all(|id| self.piled.verdicts.contains_key(id)) {
+                if changes.iter().all(|id| self.stacked.verdicts.contains_key(id)) {
                     self.join(changes)?;
                 }
             }
@@ -125,7 +125,7 @@ impl<'a> Pile<'a> {
     /// The verdict stands unless the change parses together with others that do not, as when two move a brace.
     fn reject(&mut self, id: ItemId, verdict: Verdict) -> Result<()> {
         let is_syntax = matches!(&verdict, Verdict::Failed(failure) if failure.failed == Tier::Syntax);
-        self.piled.verdicts.insert(id, verdict);
+        self.stacked.verdicts.insert(id, verdict);
         let items = self.items;
         let Some(change) = items[id].change().filter(|change| is_syntax && !change.builds_on_others()) else {
             return Ok(());
@@ -153,7 +153,7 @@ impl<'a> Pile<'a> {
         if let Err(stop) = self.add(&changes, Steps::Joined) {
             return stop.verdict().map(|_| false);
         }
-        self.piled.verdicts.retain(|id, _| !seen.contains(id));
+        self.stacked.verdicts.retain(|id, _| !seen.contains(id));
         for unparsed in self.unparsed.values_mut() {
             unparsed.retain(|id| !seen.contains(id));
         }
@@ -172,7 +172,7 @@ impl<'a> Pile<'a> {
                 return Err(stop);
             }
         };
-        let stack = &mut self.piled.stack;
+        let stack = &mut self.stacked.stack;
         let step_size = if steps == Steps::Joined { batch.added.len().max(1) } else { 1 };
         for members in batch.added.chunks(step_size) {
             let written = members.iter().flat_map(|(_, change)| change.paths()).filter_map(|path| files.get(path));
@@ -189,7 +189,7 @@ impl<'a> Pile<'a> {
         }
         stack.overlaps.extend(batch.overlaps);
         stack.tree = tree;
-        self.piled.files.extend(files);
+        self.stacked.files.extend(files);
         Ok(())
     }
 
@@ -213,7 +213,7 @@ impl<'a> Pile<'a> {
 
     /// The tree with `batch`, and what tiers 1 and 2 say of each file that it writes.
     fn write_and_inspect(&mut self, batch: &Batch<'_>) -> Result<(Id, HashMap<RepoPath, Inspected>), Stop> {
-        let parent = self.piled.stack.tree;
+        let parent = self.stacked.stack.tree;
         if batch.added.is_empty() {
             return Ok((parent, HashMap::new()));
         }
