@@ -53,9 +53,14 @@ fn changed_code(old: &Source, new: &Source, hunk: &Hunk) -> Vec<Spot> {
     for (removed, added) in changed_lines(&codes(&old_lines), &codes(&new_lines)) {
         let place = new_lines.get(added.start).map_or(hunk.new.end, |next| next.range.start);
         let (removed, added) = (&old_lines[removed], &new_lines[added]);
-        if let (Some(first), []) = (removed.first(), added) {
-            spots.push(deletion(place, first.range.start));
+        if added.is_empty() {
+            // A closing bracket is no statement. What opened it has changed too, and that is traced.
+            let first = removed.iter().find(|line| !only_closes(line));
+            spots.extend(first.map(|first| deletion(place, first.range.start)));
             continue;
+        }
+        if removed.len() > added.len() {
+            spots.extend(cut_from_neighbours(old, removed, new, added));
         }
         for (at, line) in added.iter().enumerate() {
             let range = match removed.len() == added.len() {
@@ -69,6 +74,27 @@ fn changed_code(old: &Source, new: &Source, hunk: &Hunk) -> Vec<Spot> {
     let is_commented = (old.resumes_in_comment(hunk.old.end), new.resumes_in_comment(hunk.new.end));
     if spots.is_empty() && is_commented.0 != is_commented.1 {
         spots.push(deletion(hunk.new.end, hunk.old.end));
+    }
+    spots
+}
+
+fn only_closes(line: &CodeLine) -> bool {
+    line.code.trim_ascii() == b"}"
+}
+
+/// Where `added` replaces more lines, those at either end may be gone from a block above or below it.
+fn cut_from_neighbours(old: &Source, removed: &[CodeLine], new: &Source, added: &[CodeLine]) -> Vec<Spot> {
+    let depth = |source: &Source, offset: usize| indent_at(&source.text, offset).len();
+    let is_text = |at: &usize| !new.text[*at].is_ascii_whitespace();
+    let (start, end) = (added[0].range.start, added[added.len() - 1].range.end);
+    let (above, below) = ((0..start).rfind(is_text), (end..new.text.len()).find(is_text));
+    let ends = [(&removed[0], start, above, Some(start)), (&removed[removed.len() - 1], end, below, below)];
+    let mut spots = Vec::new();
+    for (gone, beside, neighbour, place) in ends {
+        let indent = depth(old, gone.range.start);
+        if indent > depth(new, beside) && neighbour.is_some_and(|at| depth(new, at) == indent) {
+            spots.extend(place.map(|at| Spot { range: at..at, deleted_indent: Some(indent) }));
+        }
     }
     spots
 }

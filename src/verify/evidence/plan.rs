@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
+use super::diff;
 use super::history::{History, Spot};
-use super::languages::{Call, Grammar, Site, children, grammar_of};
+use super::languages::{Call, Grammar, Site, children, grammar_of, indent_at};
 use super::plain::is_documentation;
 use super::probe::{self, Probe};
 use super::sites::{Located, Locator};
@@ -82,9 +83,14 @@ pub(super) enum Need {
     Nothing,
     /// The code may run, and nothing would show it.
     Untraced,
-    /// For a coverage report: these lines are new, or lines in front of this one are gone.
+    /// For a coverage report: these lines are new.
     Lines(RangeInclusive<usize>),
-    Gap(usize),
+    /// For a coverage report: lines in front of `line` are gone. `siblings` has the line after them and the one
+    /// before, if that is indented as they were and so is in their block.
+    Gap {
+        line: usize,
+        siblings: Vec<usize>,
+    },
     Unclear(Doubt),
 }
 
@@ -105,7 +111,7 @@ impl Plan {
             for path in &step.paths {
                 changes.push((path, repo.objects().entry(step.before, path)?, repo.objects().entry(step.after, path)?));
             }
-            follow_moves(&mut changes);
+            follow_moves(repo, &mut changes)?;
             for (path, before, after) in changes {
                 match (before, after) {
                     (_, Some(after)) => revisions.entry(path).or_default().push(Revision { fix, before, after }),
@@ -167,7 +173,7 @@ impl Plan {
             Syntax::Plain(_) => {
                 let breaks: Vec<usize> = memchr::memchr_iter(b'\n', &source.text).collect();
                 for (fix, spot) in &spots {
-                    add(*fix, lines_of(&breaks, spot));
+                    add(*fix, lines_of(&source.text, &breaks, spot));
                 }
                 Watch::Reads
             }
@@ -229,8 +235,9 @@ fn place_probes(
     let locator = Locator::new(parsed, &source.text);
     for (fix, spot) in spots {
         for Located { site, is_exact } in locator.locate(spot) {
+            let is_exact = is_exact && !matches!(site, Site::Approach(_));
             let need = match site {
-                Site::Probe(probe) => {
+                Site::Probe(probe) | Site::Approach(probe) => {
                     let index = *indices.entry(probe).or_insert_with_key(|probe| {
                         probes.push(probe.clone());
                         probes.len() - 1
@@ -250,19 +257,29 @@ fn place_probes(
 }
 
 /// Turns a deletion and a creation into a change of the created file, if they are the same file.
-fn follow_moves(changes: &mut [(&RepoPath, Option<TreeEntry>, Option<TreeEntry>)]) {
+fn follow_moves(repo: &Repo, changes: &mut [(&RepoPath, Option<TreeEntry>, Option<TreeEntry>)]) -> Result<()> {
     let created: Vec<usize> = (0..changes.len()).filter(|&at| matches!(changes[at], (_, None, Some(_)))).collect();
     let deleted: Vec<usize> = (0..changes.len()).filter(|&at| matches!(changes[at], (_, Some(_), None))).collect();
-    for &to in &created {
-        let is_same = |from: &usize| {
-            let (old, new) = (&changes[*from], &changes[to]);
-            let is_only_pair = created.len() == 1 && deleted.len() == 1 && old.0.extension() == new.0.extension();
-            old.1.is_some() && (is_only_pair || old.1.map(|it| it.id) == new.2.map(|it| it.id))
-        };
-        if let Some(from) = deleted.iter().copied().find(is_same) {
+    if let (&[from], &[to]) = (deleted.as_slice(), created.as_slice())
+        && changes[from].0.extension() == changes[to].0.extension()
+        && is_mostly_kept(&read(repo, changes[from].1)?, &read(repo, changes[to].2)?)
+    {
+        changes[to].1 = changes[from].1.take();
+        return Ok(());
+    }
+    for to in created {
+        let content = changes[to].2.map(|entry| entry.id);
+        if let Some(&from) = deleted.iter().find(|&&from| changes[from].1.map(|entry| entry.id) == content) {
             changes[to].1 = changes[from].1.take();
         }
     }
+    Ok(())
+}
+
+/// Whether at least half of `old` is still in `new`, which is git's own measure of a rename.
+fn is_mostly_kept(old: &[u8], new: &[u8]) -> bool {
+    let gone: usize = diff::hunks(old, new).iter().map(|hunk| hunk.trimmed(old, new).old.len()).sum();
+    2 * gone <= old.len()
 }
 
 fn read(repo: &Repo, entry: Option<TreeEntry>) -> Result<Vec<u8>> {
@@ -273,12 +290,16 @@ fn read(repo: &Repo, entry: Option<TreeEntry>) -> Result<Vec<u8>> {
 }
 
 /// `breaks` has the offset of each line break.
-fn lines_of(breaks: &[usize], spot: &Spot) -> Need {
+fn lines_of(text: &[u8], breaks: &[usize], spot: &Spot) -> Need {
     let line = |offset: usize| breaks.partition_point(|&at| at < offset) + 1;
-    match spot.range.is_empty() || spot.deleted_indent.is_some() {
-        true => Need::Gap(line(spot.range.start)),
-        false => Need::Lines(line(spot.range.start)..=line(spot.range.end - 1)),
+    let start = spot.range.start;
+    if !spot.range.is_empty() && spot.deleted_indent.is_none() {
+        return Need::Lines(line(start)..=line(spot.range.end - 1));
     }
+    let is_text = |at: &usize| !text[*at].is_ascii_whitespace();
+    let neighbours = [(start..text.len()).find(is_text), (0..start).rfind(is_text)].into_iter().flatten();
+    let siblings = neighbours.filter(|&at| spot.deleted_indent.is_none_or(|it| it == indent_at(text, at).len()));
+    Need::Gap { line: line(start), siblings: siblings.map(line).collect() }
 }
 
 /// Tests read such a file as data, which a probe would spoil.

@@ -93,7 +93,7 @@ impl Plan {
             (Need::Probe { is_exact: true, .. } | Need::Loading, _) => Sign::Executed,
             (Need::Probe { .. } | Need::Untraced, _) => Sign::Untraced,
             (Need::Nothing, _) => Sign::Declared,
-            (Need::Lines(_) | Need::Gap(_), _) => {
+            (Need::Lines(_) | Need::Gap { .. }, _) => {
                 observed.coverage.get(&file).map_or(Sign::Untraced, |lines| by_coverage(need, lines))
             }
         };
@@ -105,7 +105,7 @@ impl Plan {
 fn by_coverage(need: &Need, lines: &Lines) -> Sign {
     let (listed, line): (Vec<bool>, usize) = match need {
         Need::Lines(changed) => (lines.range(changed.clone()).map(|(_, &ran)| ran).collect(), *changed.start()),
-        Need::Gap(line) => (Vec::new(), *line),
+        Need::Gap { line, siblings } => (Vec::from_iter(siblings.iter().find_map(|it| lines.get(it).copied())), *line),
         _ => return Sign::Untraced,
     };
     if !listed.is_empty() {
@@ -114,8 +114,8 @@ fn by_coverage(need: &Need, lines: &Lines) -> Sign {
     // The report does not say which statement this place belongs to, so the ones on both sides are asked.
     let (above, below) = (lines.range(..line).next_back(), lines.range(line..).next());
     match (above.map(|(_, &ran)| ran), below.map(|(_, &ran)| ran), need) {
-        (Some(false), _, _) | (_, Some(false), Need::Gap(_)) => Sign::NotExecuted,
-        (Some(true), Some(true), Need::Gap(_)) => Sign::Executed,
+        (Some(false), _, _) | (_, Some(false), Need::Gap { .. }) => Sign::NotExecuted,
+        (_, _, Need::Gap { .. }) => Sign::Untraced,
         _ => Sign::Declared,
     }
 }

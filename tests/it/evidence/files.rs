@@ -42,6 +42,15 @@ fn a_coverage_report_tells_which_statements_ran() {
 }
 
 #[test]
+fn a_deletion_is_judged_by_the_lines_of_its_own_block() {
+    let source = "void f(int n) {\n    one();\n    two();\n    if (n) {\n        rare();\n    }\n    three();\n}\n";
+    let repo = Repo::new(&[("f.c", source), ("recorded", "SF:f.c\nDA:2,1\nDA:3,1\nDA:5,1\nend_of_record\n")]);
+    repo.git(&["config", "fix.coverage", "report"]);
+    let cases = [("f.c", "    two();\n", "", EXECUTED), ("f.c", "        rare();\n", "", LOADED)];
+    check(&repo, &["--test", "cp recorded report"], &cases);
+}
+
+#[test]
 fn what_only_the_setup_compiles_is_not_tested() {
     needs!("cc", "python3");
     let repo = c_project();

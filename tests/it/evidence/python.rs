@@ -75,6 +75,16 @@ fn each_kind_of_statement_is_traced() {
 }
 
 #[test]
+fn a_deletion_beside_a_changed_line_must_be_reached_too() {
+    needs!("python3");
+    let repo = calculator();
+    let add = "def add(a, b):\n    if a < 0:\n        print(1)\n        print(2)\n        print(3)\n    return a + b\n";
+    repo.commit(&[("calc.py", add)]);
+    check(&repo, &[], &[("calc.py", "        print(3)\n    return a + b", "    return b + a", NOT_EXECUTED)]);
+    check(&repo, &[], &[("calc.py", "a < 0:\n        print(1)", "0 > a:", NOT_EXECUTED)]);
+}
+
+#[test]
 fn a_fix_is_executed_only_if_all_of_it_is() {
     needs!("python3");
     let old = "a + b\n\n\ndef times(a, b):\n    return a * b";

@@ -54,6 +54,41 @@ fn all() {
 "#;
 
 #[test]
+fn a_part_of_a_statement_under_a_cfg_and_a_place_behind_a_return_are_not_executed() {
+    let source = r#"macro_rules! when { (#[$c:meta] { $($i:item)* }) => { $(#[$c] $i)* } }
+when! { #[cfg(feature = "extra")] { pub fn featured() -> i32 { 15 } } }
+pub struct Point { pub x: i32, #[cfg(feature = "extra")] pub y: i32 }
+
+pub fn origin() -> Point {
+    Point {
+        x: 0,
+        #[cfg(feature = "extra")]
+        y: 16,
+    }
+}
+
+pub fn show(n: i32) {
+    match n {
+        0 => return,
+        _ => println!("some"),
+    }
+    println!("shown");
+}
+
+#[test]
+fn all() {
+    show(origin().x);
+}
+"#;
+    let cases = [
+        ("src/lib.rs", "{ 15 }", "{ undefined }", UNKNOWN),
+        ("src/lib.rs", "y: 16", "y: undefined", UNKNOWN),
+        ("src/lib.rs", "    println!(\"shown\");\n", "", LOADED),
+    ];
+    check(&Repo::new(&[("Cargo.toml", MANIFEST), ("src/lib.rs", source)]), &[], &cases);
+}
+
+#[test]
 fn each_kind_of_statement_is_traced_and_code_under_an_unused_feature_is_not_run() {
     let files = [("Cargo.toml", MANIFEST), ("src/lib.rs", SHAPES), ("src/extra.rs", "pub fn f() -> i32 { 16 }\n")];
     let repo = Repo::new(&files);

@@ -47,7 +47,7 @@ impl Grammar for Go {
         let has_result = function.is_some_and(|function| function.child_by_field_name("result").is_some());
         // A call behind the statement that ends such a function would not compile.
         if statement.kind() == "fallthrough_statement" || (has_result && may_end_function(statement, text)) {
-            return self.before(statement, text);
+            return self.before(statement, text).into_approach();
         }
         Site::Probe(Probe::after(statement.byte_range(), format!(";{CALL}")))
     }

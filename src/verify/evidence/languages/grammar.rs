@@ -11,6 +11,8 @@ use crate::verify::evidence::probe::Probe;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Site {
     Probe(Probe),
+    /// A probe on the way to the code. If it is not reached the code did not run, but the reverse is not proven.
+    Approach(Probe),
     /// It runs when the file is loaded, as an import does.
     Loading,
     /// It never runs: a type, or the like.
@@ -18,6 +20,16 @@ pub enum Site {
     /// A declaration that the compiler may leave out.
     Conditional,
     Unparsed,
+}
+
+impl Site {
+    /// The same probe, for a place that the code may turn away from after reaching it.
+    pub fn into_approach(self) -> Self {
+        match self {
+            Self::Probe(probe) => Self::Approach(probe),
+            other => other,
+        }
+    }
 }
 
 /// What one probe's call needs to know.

@@ -34,10 +34,9 @@ impl Grammar for Rust {
             Some(body) if is_constant(body) => is_conditional(node, text).then_some(Site::Conditional),
             Some(body) if body.kind() == "block" => Some(self.entry(body)),
             Some(body) => Some(Site::Probe(Probe::around(body.byte_range(), format!("{{{CALL};"), "}"))),
-            None => {
-                let is_local = || lineage(node).any(|holder| self.is_statement(holder));
-                (is_conditional(node, text) && !is_local()).then_some(Site::Conditional)
-            }
+            // The probe of a statement shares its condition.
+            None if self.is_statement(node) => None,
+            None => is_conditional(node, text).then_some(Site::Conditional),
         }
     }
 
@@ -64,7 +63,8 @@ impl Grammar for Rust {
             return Site::Probe(Probe::after(statement.byte_range(), format!("{CALL};")));
         }
         // It may give the block its value, so nothing can follow it.
-        self.before(statement, text)
+        let in_front = self.before(statement, text);
+        if holds(statement, text, &["return", "break", "continue", "?"]) { in_front.into_approach() } else { in_front }
     }
 
     fn entry(&self, block: Node<'_>) -> Site {
@@ -133,10 +133,15 @@ fn is_cfg(attribute: Node<'_>, text: &[u8]) -> bool {
 
 /// Whether a `cfg` may leave the node out of a build for tests.
 fn is_conditional(node: Node<'_>, text: &[u8]) -> bool {
+    let of_kind = |kind: &str| children(node).into_iter().filter(|child| child.kind() == kind).collect();
     let mut attributes = attributes_of(node);
-    if matches!(node.kind(), "source_file" | "declaration_list") {
-        attributes.extend(children(node).into_iter().filter(|child| child.kind() == "inner_attribute_item"));
-    }
+    attributes.extend(match node.kind() {
+        "source_file" | "declaration_list" => of_kind("inner_attribute_item"),
+        "field_initializer" | "shorthand_field_initializer" => of_kind("attribute_item"),
+        // As in `cfg_if!`, whose conditions are plain tokens.
+        "macro_invocation" => of_kind("token_tree"),
+        _ => Vec::new(),
+    });
     attributes.into_iter().any(|attribute| is_cfg(attribute, text) && !holds(attribute, text, &["[cfg(test)]"]))
 }
 
