@@ -24,6 +24,10 @@ const VERBS: &str = "add always avoid cache call change check close consider con
 /// Words that sentences have, and code has only in its strings and comments.
 const GLUE: &str = "the an should could would instead rather be here it this that to of than because before after \
     when please needs must so at on into are was its there";
+/// Words that pass a verdict on a line, alone or with a word or two.
+const VERDICTS: &str = "agreed confusing dead deprecated ditto duplicate duplicated incorrect lgtm necessary needed nit \
+    obsolete ok outdated redundant required same typo unclear unnecessary unneeded unreachable unsafe unused used \
+    useless wrong";
 
 /// Whether a suggestion could be a sentence about the code.
 pub fn may_be_advice(text: &str) -> bool {
@@ -84,6 +88,9 @@ fn is_sentence(line: &str) -> bool {
     if has_glue || !is_statement && (0..said.len().saturating_sub(2)).any(is_phrase) {
         return true;
     }
+    if is_bare_verdict(&said) && !bare.contains([',', ';', ':']) {
+        return true;
+    }
     let ends_sentence = bare.trim_end().ends_with(['.', '?', '!']) && !bare.trim_end().ends_with("..");
     let Some(opening) = &said[0] else { return ends_sentence && tokens.len() > 1 };
     let Some(second) = tokens.get(1) else { return ends_sentence || is_among(opening, VERBS) };
@@ -107,6 +114,13 @@ fn is_sentence(line: &str) -> bool {
     let is_data = first.ends_with(':') && tokens.len() == 2;
     let is_command = second.starts_with(['-', '$', '"', '.', '/']) || !first.contains(char::is_lowercase);
     !(is_among(opening, KEYWORDS) || is_statement || is_data || is_command)
+}
+
+/// As in `Unused` or `not needed`, and unlike `return unused`.
+fn is_bare_verdict(said: &[Option<String>]) -> bool {
+    let Some(said) = said.iter().map(Option::as_deref).collect::<Option<Vec<&str>>>() else { return false };
+    let opens_statement = said.first().is_some_and(|word| is_among(word, KEYWORDS) && !is_among(word, "not is none"));
+    !opens_statement && said.iter().any(|word| is_among(word, VERDICTS))
 }
 
 /// The token in lower case, if it is only letters with perhaps a mark after them.
@@ -159,6 +173,9 @@ mod tests {
             "Bitte Argument prüfen",
             "x = 1\nThis avoids the crash.",
             "N/A",
+            "Unused",
+            "not needed",
+            "is redundant",
             "timeout=30\nthis keeps the job from hanging",
         ] {
             assert!(may_be_advice(advice), "{advice}");
@@ -166,6 +183,9 @@ mod tests {
         for code in [
             "",
             "pass",
+            "del unused",
+            "    required,",
+            "required: true",
             "    return x",
             "echo \"the name is $1\"",
             "x = f(a)  # this should be the sum",

@@ -122,12 +122,12 @@ impl Search<'_> {
 
 /// `in_finding` says that the map around the list could be a finding itself.
 fn holds_findings(items: &[Node], names_list: bool, in_finding: bool, key: &str) -> Result<bool> {
-    let is_issues = is_among(&fold(key), "issues findings comments");
+    let explains_finding = !is_named(key, LISTS) || is_named(key, "suggestions recommendations");
     match items.first().map(Node::open).transpose()? {
         Some(Value::Map(first)) => {
             let has_lists = first.iter().any(|entry| is_named(&entry.key, LISTS) && entry.node.scalar().is_none());
             let is_described = has_words(&first) && (names_list || has(&first, &[Meaning::File]));
-            Ok(if in_finding { is_issues && is_described } else { is_described || has_lists })
+            Ok(if in_finding { is_described && !explains_finding } else { is_described || has_lists })
         }
         Some(Value::List(_)) => Ok(false),
         _ => Ok(names_list && !in_finding),

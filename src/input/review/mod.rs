@@ -114,6 +114,22 @@ fn is_ticked_finding(line: &str) -> bool {
 
 fn says_all_is_well(text: &str) -> bool {
     const VERDICTS: &[&str] = &["no issues found", "no problems found", "no findings", "found no issues", "lgtm"];
+    const RESERVATIONS: &[&str] = &[
+        "apart from",
+        "but",
+        "consider",
+        "except",
+        "however",
+        "must",
+        "needs",
+        "nit",
+        "once",
+        "other",
+        "otherwise",
+        "please",
+        "should",
+        "though",
+    ];
     let names_a_line = |line: &str| places::find(line).iter().any(|place| place.line.is_some());
-    says(text, VERDICTS) && !says(text, &["but", "however", "except", "other"]) && !text.lines().any(names_a_line)
+    says(text, VERDICTS) && !says(text, RESERVATIONS) && !text.lines().any(names_a_line)
 }

@@ -9,12 +9,14 @@ use super::places;
 use super::title::{Role, Title};
 use crate::input::error::excerpt;
 use crate::input::names::Meaning;
-use crate::input::prose::says;
+use crate::input::prose::{is_among, says, words};
 use crate::model::text::list;
 use crate::model::{Batch, Finding};
 
 /// Parts that nest deeper than this are not taken apart.
 const MOST_DEPTH: usize = 12;
+/// What a review may say that it has none of.
+const FINDINGS: &str = "issues findings problems concerns blockers";
 
 /// What the parts around a part say about it.
 #[derive(Clone, Default)]
@@ -139,8 +141,8 @@ fn is_finding(part: &Part<'_>, title: &Title, candidate: &Candidate<'_>, outer: 
     let opening = opening.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
     let says_none = matches!(opening.trim_end_matches(|c: char| !c.is_alphanumeric()), "none" | "n/a" | "nothing")
         || opening.starts_with("none ") && says(&opening, &["found", "identified", "noted"])
-        || opening.starts_with("no ") && says(&opening, &["issues", "findings", "problems", "concerns", "blockers"]);
-    if says_none && candidate.placing() < Placing::Stated {
+        || opening.starts_with("no ") && words(&opening).iter().take(4).any(|word| is_among(word, FINDINGS));
+    if says_none && !says(&opening, &["but", "however", "except", "though"]) && candidate.placing() < Placing::Stated {
         return false;
     }
     let is_done = |block: &Block| block.kind == Kind::Item && block.text.to_lowercase().starts_with("[x]");

@@ -94,6 +94,15 @@ fn what_is_passed_over_is_named() {
 }
 
 #[test]
+fn approving_words_hide_no_finding() {
+    assert_eq!(error("## Review\n\nLGTM. Please add a test for the parser.\n"), "no finding in this Markdown");
+    let review = "## Issues\n- No handling of encoding issues\n- No blockers, but the name is unclear\n";
+    assert_eq!(outline(review).len(), 2);
+    let grouped = json!([{"file": "a.py", "summary": "Mostly fine", "bugs": [{"line": 3, "message": "low"}]}]);
+    assert_eq!(outline(grouped), ["MEDIUM a.py:3 low"]);
+}
+
+#[test]
 fn other_programs_objects_read_by_the_table_of_names() {
     let place = json!({"absolute_file_path": "/w/a.py", "line_range": {"start": 3, "end": 4}});
     let range = json!({"start": {"line": 2, "character": 0}, "end": {"line": 2, "character": 4}});
