@@ -58,8 +58,7 @@ impl<T: Testbed> Judge<T> {
             return Err(RunHalt::ScriptRed { command, output: log::tail(&log::read(&run.log)), log: run.log }.into());
         }
         self.notes.push(format!(
-            "`{command}` is still red, as before the fixes: its tests pass, but its other steps find what no fix mends; \
-             see {}",
+            "`{command}` is still red, as before the fixes: its tests pass, but another step fails; see {}",
             run.log.display()
         ));
         Ok(())

@@ -21,6 +21,18 @@ fn a_fix_that_adds_a_type_error_fails() {
 }
 
 #[test]
+fn a_script_that_sets_nodes_options_and_watches_still_names_its_tests() {
+    needs!("npm");
+    let package = r#"{"scripts": {"test": "NODE_OPTIONS='--title=mine --no-warnings' node --test --watch"}}"#;
+    let test = "require('./a.js');\nconst { equal } = require('assert');\n\
+                require('node:test')('is one', () => { equal(fatal, 1); equal(process.title, 'mine'); });\n";
+    let repo = project(&[("package.json", package), ("a.test.js", test), ("a.js", super::SOURCE)]);
+    repo.git(&["config", "fix.testTimeout", "1m"]);
+    let report = assert_sorts_out(&repo, "a.js").says("a.test.js > is one").json();
+    assert_eq!(report["test_command"], "npm test");
+}
+
+#[test]
 fn a_script_that_watches_outside_ci_runs_once() {
     needs!("npm");
     let script = "if (!process.env.CI) setInterval(() => {}, 1000);\n\

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::ecosystem::{Ecosystem, Found, no_type_checks};
+use super::javascript::has_test_script;
 use crate::verify::runner::command::quote;
 use crate::verify::runner::directory::Directory;
 use crate::verify::runner::steps::Role;
@@ -49,12 +50,13 @@ pub fn runs_ctest(dir: &Directory) -> Result<bool> {
     Ok(has_test_rule(dir)? && (text.contains("ctest") || text.contains("cmake")))
 }
 
-/// Whether a Makefile further up has a `test` rule and names this directory.
+/// Whether `make test` is the suite of a directory further up, whose Makefile names this one.
 pub fn runs_from_above(dir: &Directory) -> Result<bool> {
     let Some(path) = &dir.path else { return Ok(false) };
     for parent in dir.parents() {
         let is_in_word = |c: char| c.is_alphanumeric() || "-_".contains(c);
-        if has_test_rule(&parent)? && makefile(&parent)?.split(|c| !is_in_word(c)).any(|word| word == path.name()) {
+        let is_its_suite = has_test_rule(&parent)? && !has_test_script(&parent)?;
+        if is_its_suite && makefile(&parent)?.split(|c| !is_in_word(c)).any(|word| word == path.name()) {
             return Ok(true);
         }
     }

@@ -36,6 +36,13 @@ fn finds_each_project_once() {
     assert_found(&[("package.json", workspace), ("a/package.json", SCRIPT)], &["javascript"]);
     assert_found(&[("package.json", r#"{"workspaces": ["a"]}"#), ("a/package.json", SCRIPT)], &["a/javascript"]);
     assert_found(&[("Makefile", "test:\n\tcd web && npm test\n"), ("web/package.json", SCRIPT)], &["make"]);
+    let both = [("package.json", workspace), ("a/package.json", SCRIPT), ("site/package.json", SCRIPT)];
+    assert_found(&both, &["javascript", "site/javascript"]);
+    let pnpm = ("pnpm-workspace.yaml", "packages:\n  - '*'\n  - '!site'\n");
+    assert_found(&[&both[..], &[pnpm, ("package-lock.json", "")]].concat(), &["javascript", "site/javascript"]);
+    let makefile = ("Makefile", "test:\n\tcd api && go test\n");
+    let api = [("package.json", SCRIPT), makefile, ("api/go.mod", ""), ("api/a_test.go", "")];
+    assert_found(&api, &["javascript", "api/go"]);
     assert_found(&[("examples/a/package.json", SCRIPT), ("tests/fixtures/package.json", SCRIPT)], &[]);
 }
 

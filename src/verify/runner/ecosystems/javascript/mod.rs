@@ -81,17 +81,29 @@ fn of_command(package: &Package, command: &str, has_type_suites: bool) -> Suite 
     };
     let others: &[Role] =
         if has_type_suites { &[Role::Build, Role::Other] } else { &[Role::Types, Role::Build, Role::Other] };
+    let whole = if needs_adapting(&steps) {
+        Suite { command: command.to_owned(), ..of_steps(package, &steps) }
+    } else {
+        Suite { prelude: RUN_ONCE.to_owned(), ..suite(&package.dir, command, Arc::new(Node::new(&steps))) }
+    };
     Suite {
-        prelude: RUN_ONCE.to_owned(),
         without_linters: part(others),
         without_checkers: part(&[Role::Build, Role::Other]),
         tests_alone: part(&[Role::Other]),
-        ..suite(&package.dir, command, Arc::new(Node::new(&steps)))
+        ..whole
     }
+}
+
+fn needs_adapting(steps: &[Step]) -> bool {
+    steps.iter().flat_map(Step::leaves).any(|leaf| runners::adapted(leaf).is_some())
 }
 
 /// A suite that runs steps taken out of their scripts.
 fn of_steps(package: &Package, steps: &[Step]) -> Suite {
+    if needs_adapting(steps) {
+        let adapted = |leaf: &Step| Step { text: runners::adapted(leaf).unwrap_or(leaf.text.clone()), ..leaf.clone() };
+        return of_steps(package, &steps.iter().flat_map(Step::leaves).map(adapted).collect::<Vec<_>>());
+    }
     let (prelude, command) = package.outside_scripts(&steps::join(steps.iter().map(|step| step.text.as_str())));
     Suite { prelude: format!("{RUN_ONCE}{prelude}"), ..suite(&package.dir, &command, Arc::new(Node::new(steps))) }
 }

@@ -66,15 +66,36 @@ impl<'a> Package<'a> {
         !self.manifest["workspaces"].is_null() || self.dir.first_of(&["pnpm-workspace.yaml", "lerna.json"]).is_some()
     }
 
-    /// Whether there is a workspace above it, whose own package is as `wanted`.
+    /// Whether it is a member of a workspace, whose own package is as `wanted`.
     pub fn is_in_workspace_where(&self, wanted: impl Fn(&Self) -> bool) -> Result<bool> {
         for parent in self.dir.parents() {
             let root = Self::read(&parent)?;
-            if root.is_workspace() && wanted(&root) {
+            if root.is_workspace() && wanted(&root) && root.has_member(&self.dir)? {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Whether the workspace's patterns take in `dir`. One that lists none takes in all.
+    fn has_member(&self, dir: &Directory) -> Result<bool> {
+        let pnpm: Value = serde_yaml::from_str(&self.dir.read("pnpm-workspace.yaml")?).unwrap_or_default();
+        let listed = &self.manifest["workspaces"];
+        let Some(patterns) = [&pnpm["packages"], &listed["packages"], listed].into_iter().find_map(Value::as_array)
+        else {
+            return Ok(true);
+        };
+        let (root, dir) = (self.dir.on_disk(), dir.on_disk());
+        let path = dir.strip_prefix(&root).unwrap_or(&dir).to_string_lossy();
+        let mut is_member = false;
+        for pattern in patterns.iter().filter_map(Value::as_str) {
+            let glob = pattern.trim_start_matches('!').trim_start_matches("./").trim_end_matches('/');
+            let is_as_deep = glob.contains("**") || glob.matches('/').count() == path.matches('/').count();
+            if is_as_deep && WildMatch::new(glob).matches(&path) {
+                is_member = !pattern.starts_with('!');
+            }
+        }
+        Ok(is_member)
     }
 
     fn has_installed(&self, path: &str) -> bool {

@@ -66,6 +66,19 @@ fn visits_workspaces(text: &str) -> bool {
     })
 }
 
+/// A step as it must be for `preload.cjs` to reach its runner and for that to end, if it is not so already.
+pub fn adapted(step: &Step) -> Option<String> {
+    let kind = kind_of(&step.text);
+    let watches_itself = matches!(kind, RunnerKind::NodeTest | RunnerKind::BunTest);
+    let words = step.text.split(' ').filter(|word| !(watches_itself && *word == "--watch"));
+    let keeps_options = kind == RunnerKind::Unknown || step.text.contains("$NODE_OPTIONS");
+    let with_ours = |word: &str| match word.strip_prefix("NODE_OPTIONS=") {
+        Some(value) if !keeps_options => format!("NODE_OPTIONS=\"$NODE_OPTIONS \"{value}"),
+        _ => word.to_owned(),
+    };
+    Some(words.map(with_ours).collect::<Vec<_>>().join(" ")).filter(|text| *text != step.text)
+}
+
 /// The runners that a command comes to.
 pub struct Node {
     /// One for each step that starts a runner.
