@@ -32,7 +32,7 @@ pub fn recover_landing(repo: &Repo, lock: &Lock, observer: &dyn Observer) -> Res
             (step, "rolled_back", said)
         }
         Recovered::Abandoned(step) | Recovered::Rewrite { step, settled: Settled::Abandoned } => {
-            (step, "abandoned", "HEAD has moved since, so nothing was touched; check `git status`".to_owned())
+            (step, "abandoned", "HEAD has moved since, so the branch was left as it is; check `git status`".to_owned())
         }
     };
     observer.observe(&Event::Recovered { of_run: step.run.clone(), outcome: outcome.to_owned() });

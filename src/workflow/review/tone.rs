@@ -16,6 +16,23 @@ const PRAISE: &[&str] =
     &["lgtm", "looks good", "looks great", "nice work", "great work", "well done", "thanks", "thank you"];
 const RESERVATIONS: &[&str] =
     &["but", "however", "still", "except", "unfortunately", "not yet", "not fully", "remains"];
+/// Words that report a fault without asking for anything.
+const COMPLAINTS: &[&str] = &[
+    "breaks",
+    "broke",
+    "broken",
+    "crashes",
+    "does not",
+    "doesn t",
+    "fails",
+    "failing",
+    "hangs",
+    "leaks",
+    "panics",
+    "regression",
+    "won t",
+    "wrong",
+];
 const REQUESTS: &[&str] = &[
     "please",
     "could you",
@@ -78,7 +95,7 @@ pub fn asks_for_change(paragraph: &str) -> bool {
 }
 
 fn wants_more(paragraph: &str) -> bool {
-    asks_for_change(paragraph) || says(paragraph, RESERVATIONS)
+    asks_for_change(paragraph) || says(paragraph, RESERVATIONS) || says(paragraph, COMPLAINTS)
 }
 
 /// Whether a person's comment says no more than thanks or praise.
@@ -106,6 +123,12 @@ pub fn is_closing_word(comment: &Comment) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn thanks_hide_no_complaint() {
+        assert!(wants_more("Thanks! This breaks the build on ARM."));
+        assert!(!wants_more("Thanks! This reads much better."));
+    }
 
     #[test]
     fn tells_a_request_from_other_talk() {

@@ -115,11 +115,34 @@ impl Reproduction {
     pub fn frozen(&self) -> Vec<String> {
         let mut paths: Vec<String> = self.files.iter().map(|file| file.path.clone()).collect();
         for word in self.command.split(|c: char| c.is_whitespace() || "'\";:=&|<>()".contains(c)) {
+            if let Some(module) = python_test_module(word) {
+                paths.push(module);
+                continue;
+            }
             let Some(path) = RepoPath::new(word.trim_start_matches("./")) else { continue };
             if word.contains(['.', '/']) && (is_test_file(&path) || path.name().starts_with("repro")) {
                 paths.push(path.to_string());
             }
         }
         paths
+    }
+}
+
+/// The file that a dotted name such as `tests.test_dates.Case` is in.
+fn python_test_module(word: &str) -> Option<String> {
+    let parts: Vec<&str> = word.split('.').collect();
+    let module = parts.iter().position(|part| part.starts_with("test_"))?;
+    (module > 0 && !word.contains('/')).then(|| format!("{}.py", parts[..=module].join("/")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reproduction;
+
+    #[test]
+    fn the_tests_that_a_command_names_are_frozen() {
+        for command in ["pytest -q ./tests/test_a.py::test_b", "python -m unittest tests.test_a.Case.test_b"] {
+            assert_eq!(Reproduction::of_command(command).frozen(), ["tests/test_a.py"], "{command}");
+        }
     }
 }
