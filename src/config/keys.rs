@@ -107,7 +107,7 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.junit",
         default: "",
-        about: "The JUnit XML file that the tests write, for --allow-red-base.",
+        about: "The JUnit XML file that the tests write, from which each test's result is read.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.junit = value),
     },
@@ -218,7 +218,7 @@ pub const KEYS: &[Key] = &[
     },
     Key {
         name: "fix.typeCheck",
-        default: "",
+        default: "detected",
         about: "The project's type check, in place of the detected ones. Empty turns those off.",
         allowed_in_gitfix: true,
         set: |s, _, value| text(value).map(|value| s.type_check = value),

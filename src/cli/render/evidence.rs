@@ -32,13 +32,13 @@ pub fn unrun(report: &Report, is_whole: bool) -> Vec<Unrun> {
             Evidence::NotLoaded => (1, "not loaded"),
             _ => continue,
         };
-        groups.entry((order, reason, entry.file.as_ref().unwrap_or(&entry.finding_id))).or_default().push(entry.line);
+        let file = entry.file.as_ref().unwrap_or(&entry.finding_id);
+        // The part that no test ran may be in any of the fix's files.
+        let file = if entry.has_more_files { format!("{file} or another") } else { file.clone() };
+        groups.entry((order, reason, file)).or_default().push(entry.line);
     }
-    let rows = groups.into_iter().map(|((_, reason, file), lines)| Unrun {
-        reason,
-        file: file.clone(),
-        places: places(&lines, is_whole),
-    });
+    let rows =
+        groups.into_iter().map(|((_, reason, file), lines)| Unrun { reason, file, places: places(&lines, is_whole) });
     rows.collect()
 }
 

@@ -38,6 +38,9 @@ pub struct FindingReport {
     pub reviewed: bool,
     #[serde(skip)]
     pub location: String,
+    /// Whether it names further files than its own.
+    #[serde(skip)]
+    pub has_more_files: bool,
     /// Set if it is verified.
     #[serde(skip)]
     pub support: Option<Support>,
@@ -118,6 +121,7 @@ impl FindingReport {
                 && item.job.as_ref().is_some_and(|job| !job.work.reviews.is_empty()),
             open: item.is_open_and_required(),
             location: item.location(),
+            has_more_files: item.paths().any(|path| Some(path) != item.own_path()),
             diff: item.failed_diff.clone().filter(|_| item.has_failed()),
             to_retry: (item.has_failed() || item.deferral().is_some_and(|reason| !reason.is_settled()))
                 .then(|| item.fingerprint.clone()),
