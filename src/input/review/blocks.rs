@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use super::places;
 use super::title::{Role, Title};
 use crate::input::fence::{Around, Fence, fences};
 use crate::input::names::{self, Meaning};
@@ -83,6 +84,8 @@ pub fn read(text: &str, lines_above: usize) -> Vec<Block> {
         at += length;
     }
     read_underlines(&mut blocks);
+    read_lone_lines(&mut blocks);
+    demote_captions(&mut blocks);
     demote_labels(&mut blocks);
     blocks
 }
@@ -127,7 +130,7 @@ fn line_block(source: &str, line: usize) -> Block {
 fn classify(line: &str, indent: usize) -> (Kind, &str) {
     let level = line.len() - line.trim_start_matches('#').len();
     let is_rule = line.chars().count() >= 3 && line.chars().all(|c| "-=_*─━═".contains(c));
-    if line.is_empty() || line == "<details>" || line.starts_with("<!--") && line.ends_with("-->") {
+    if line.is_empty() || matches!(line, "<details>" | "<summary>") || line.starts_with("<!--") && line.ends_with("-->") {
         (Kind::Blank, "")
     } else if is_rule || line == "</details>" {
         (Kind::Rule, "")
@@ -162,10 +165,14 @@ fn is_bold_title(line: &str) -> bool {
     !is_field && (matches!(rest, "" | ":") || after_bullet(title).is_some())
 }
 
+/// CodeRabbit's badges, as in `_⚠️ Potential issue_ | _🟠 Major_`.
+pub fn is_badge_row(line: &str) -> bool {
+    line.starts_with('_') && line.ends_with('_') && line.contains("_ | _")
+}
+
 /// Reads `**Name:** value`, `**Name**: value` and `Name: value`, several to a line, and a label that stands alone.
 fn fields(line: &str) -> Vec<(Meaning, String)> {
-    // CodeRabbit's badges, as in `_⚠️ Potential issue_ | _🟠 Major_`.
-    if line.starts_with('_') && line.ends_with('_') && line.contains("_ | _") {
+    if is_badge_row(line) {
         return vec![(Meaning::Severity, line.to_owned())];
     }
     let Some(first) = field(line) else { return Vec::new() };
@@ -205,6 +212,48 @@ fn read_underlines(blocks: &mut [Block]) {
             blocks[at - 1].kind = Kind::Heading(level);
             blocks[at].kind = Kind::Blank;
         }
+    }
+}
+
+/// Text from a terminal has lost its `#` marks. Its titles are the short lines that stand alone, if there are several.
+fn read_lone_lines(blocks: &mut [Block]) {
+    if blocks.iter().any(|block| matches!(block.kind, Kind::Heading(..BOLD_LEVEL))) {
+        return;
+    }
+    let is_gap = |at: Option<usize>| at.and_then(|at| blocks.get(at)).is_none_or(|block| block.kind == Kind::Blank);
+    let is_title = |&at: &usize| {
+        let Block { kind, text, .. } = &blocks[at];
+        let is_short = text.len() < 40 && text.chars().all(|c| c.is_alphabetic() || c == ' ');
+        let stands_alone = is_gap(at.checked_sub(1)) && is_gap(Some(at + 1));
+        let is_plain = matches!(kind, Kind::Text | Kind::Heading(_)) && label(text).is_none();
+        is_plain && is_short && stands_alone && text.starts_with(char::is_uppercase)
+    };
+    let titles: Vec<usize> = (0..blocks.len()).filter(is_title).collect();
+    if titles.len() > 1 {
+        for at in titles {
+            blocks[at].kind = Kind::Heading(BOLD_LEVEL);
+        }
+    }
+}
+
+/// Two kinds of heading belong to the finding above them: `**Line 3**` right below its `File:`, and a caption such as
+/// `### Examples:` in a fold, whose section would otherwise outlast the fold.
+fn demote_captions(blocks: &mut [Block]) {
+    let mut open_folds = 0_usize;
+    let mut follows_file = false;
+    for block in blocks.iter_mut().filter(|block| !block.is_fence()) {
+        let is_caption = match block.kind {
+            Kind::Heading(BOLD_LEVEL) => follows_file && places::leading_lines(&block.text).is_some(),
+            Kind::Heading(_) => open_folds > 0 && block.text.ends_with(':'),
+            _ => false,
+        };
+        if is_caption {
+            block.kind = Kind::Text;
+            block.fields = fields(&block.text);
+        }
+        open_folds += block.source.matches("<details").count();
+        open_folds = open_folds.saturating_sub(block.source.matches("</details>").count());
+        follows_file = block.field(Meaning::File).is_some();
     }
 }
 

@@ -147,7 +147,7 @@ impl<'a> Reader<'a> {
         let (old_words, new_words) = (words(before), words(after));
         let kept = old_words.iter().filter(|word| new_words.contains(word)).count();
         let is_rewrite = kept * 2 >= old_words.len() && after.lines().count() >= before.lines().count();
-        if elides(before, after) || before == after || !(is_plain_pair || is_rewrite) {
+        if elides("", before) || elides(before, after) || before == after || !(is_plain_pair || is_rewrite) {
             return None;
         }
         // The last line break belongs to the fence, unless the lines go altogether.

@@ -147,7 +147,7 @@ impl<'a> Candidate<'a> {
         }
         match with_line(None).or(self.mentioned.first()) {
             Some(place) => Location { file: Some(place.file.clone()), line: place.line.or_else(|| self.own_line()) },
-            None => Location::default(),
+            None => Location { file: places::bare_name(&self.part.title), line: None },
         }
     }
 

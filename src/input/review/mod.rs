@@ -1,12 +1,15 @@
 //! Reviews and plans that are written in Markdown, or in plain text with labels.
 //!
 //! `blocks` sorts the lines, and `parts` cuts them into sections, list items and table rows. `outline` decides which
-//! parts are findings, and `finding` reads each, with `places`, `title` and `edits`.
+//! parts are findings, and `finding` reads each, with `places`, `title` and `edits`. `doubts` says which of
+//! them may be none, and `notes` tells the user.
 
 mod blocks;
+mod doubts;
 mod edits;
 mod fields;
 mod finding;
+mod notes;
 mod outline;
 mod parts;
 mod places;
@@ -88,6 +91,13 @@ pub fn first_place(text: &str) -> Option<Location> {
 pub fn first_mention(text: &str) -> Option<Location> {
     let place = places::find(&places::without_links(text)).into_iter().next()?;
     Some(Location { file: Some(place.file), line: place.line })
+}
+
+/// The words of a line that holds nothing but a bot's badges.
+pub fn badges(line: &str) -> Option<String> {
+    let line = line.trim();
+    let is_image = line.starts_with("![") && line.ends_with(')') && !line.contains(") ");
+    (is_image || blocks::is_badge_row(line)).then(|| places::without_links(line))
 }
 
 fn opens_codex_list(line: &str) -> bool {

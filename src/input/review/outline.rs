@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use super::blocks::{Block, Kind};
+use super::doubts::{self, Setting};
 use super::finding::{Candidate, Inherited, Placing};
+use super::notes::{self, Passage};
 use super::parts::{self, Part, Shape};
 use super::places;
 use super::title::{Role, Title};
-use crate::input::error::excerpt;
 use crate::input::names::Meaning;
 use crate::input::prose::{is_among, says, words};
-use crate::model::text::list;
 use crate::model::{Batch, Finding};
 
 /// Parts that nest deeper than this are not taken apart.
@@ -25,6 +25,9 @@ struct Scope {
     /// Whatever is listed here is a finding, even with no place.
     lists_findings: bool,
     is_recap: bool,
+    setting: Setting,
+    /// The line of the title that heads the whole review.
+    page_title: Option<usize>,
     depth: usize,
 }
 
@@ -36,12 +39,21 @@ struct Found {
     /// It may repeat a finding that is written out elsewhere.
     is_brief: bool,
     is_recap: bool,
+    is_section: bool,
+    is_certain: bool,
 }
 
 pub fn read(blocks: &[Block]) -> Batch {
-    let mut found = visit(&Part::untitled(Shape::Section { level: 0 }, blocks), &Scope::default());
+    let page_title = match parts::sections(blocks).1.as_slice() {
+        [only] => Some(only.lines.0),
+        _ => None,
+    };
+    let scope = Scope { page_title, ..Scope::default() };
+    let mut found = visit(&Part::untitled(Shape::Section { level: 0 }, blocks), &scope);
     drop_repeats(&mut found);
-    let notes = unread(blocks, &found).into_iter().chain(unclosed(blocks)).collect();
+    let spans = found.iter().map(|found| found.lines).collect();
+    let notes = [notes::unread(blocks, spans), notes::uncertain(&uncertain(&found)), notes::unclosed(blocks)];
+    let notes = notes.into_iter().flatten().collect();
     Batch { findings: found.into_iter().map(|found| found.finding).collect(), notes, ..Batch::default() }
 }
 
@@ -51,15 +63,18 @@ fn visit(part: &Part<'_>, outer: &Scope) -> Vec<Found> {
     let candidate = Candidate::new(part, &title, &outer.inherited);
     // `Missing summary` is a finding like any other, if it has a place.
     let is_plain_section = is_section && candidate.placing() < Placing::Stated;
-    let is_done = part.title.starts_with(['[', '~']);
+    let is_done = part.title.starts_with(['[', '~']) || title.is_done;
     if title.role == Role::Aside && (is_plain_section || is_done || !part.body.is_empty() && part.shape == Shape::Item)
     {
         return Vec::new();
     }
+    let is_page = part.shape == Shape::Section { level: 0 } || outer.page_title == Some(part.lines.0);
     let scope = Scope {
         inherited: candidate.bequest(),
-        lists_findings: outer.lists_findings || title.role == Role::List,
+        lists_findings: outer.lists_findings || title.role == Role::List || !is_page && title.names_problems(),
         is_recap: title.role != Role::List && (outer.is_recap || title.role == Role::Recap && is_plain_section),
+        setting: outer.setting.within(&title, is_page),
+        page_title: outer.page_title,
         depth: outer.depth + 1,
     };
     let may_hold_findings = is_section || title.role == Role::List && part.shape == Shape::Item;
@@ -75,7 +90,9 @@ fn visit(part: &Part<'_>, outer: &Scope) -> Vec<Found> {
     let placing = candidate.placing();
     let (lines, is_recap) = (part.lines, scope.is_recap);
     let is_brief = is_recap || part.shape == Shape::Row;
-    candidate.finding().map(|finding| Found { finding, lines, placing, is_brief, is_recap }).into_iter().collect()
+    let Some(finding) = candidate.finding() else { return Vec::new() };
+    let is_certain = doubts::is_certain(&finding, part, &title, &candidate, outer.setting);
+    vec![Found { finding, lines, placing, is_brief, is_recap, is_section, is_certain }]
 }
 
 /// The findings that the part groups. There are none if it is one finding, whose lists and subsections explain it.
@@ -149,22 +166,39 @@ fn is_finding(part: &Part<'_>, title: &Title, candidate: &Candidate<'_>, outer: 
     if part.shape != Shape::Item && part.body.iter().any(is_done) && candidate.placing() < Placing::Stated {
         return false;
     }
+    // A section is not one finding just because those in it are done.
+    let heads_done = |block: &Block| matches!(block.kind, Kind::Heading(_)) && Title::read(&block.text, false).is_done;
+    if candidate.placing() < Placing::Stated && part.body.iter().any(heads_done) {
+        return false;
+    }
     match candidate.placing() {
         Placing::Stated => true,
         // A page that only mentions a line somewhere is not thereby one finding.
         _ if matches!(part.shape, Shape::Section { level: 0 | 1 }) => candidate.is_labelled(),
         Placing::Mentioned => true,
         Placing::Unplaced if title.is_numbered && part.is_real_section() && candidate.mentions_a_file() => true,
+        Placing::Unplaced if part.shape == Shape::Item && candidate.mentions_a_file() => true,
         Placing::Unplaced => outer.lists_findings || title.severity.is_some() || candidate.is_labelled(),
     }
 }
 
+/// A finding's place, however much of its path is written.
+fn place(finding: &Finding) -> Option<(String, usize)> {
+    let name = finding.file.as_ref()?.rsplit('/').next()?.to_owned();
+    Some((name, finding.line?.first))
+}
+
+/// The findings that may be none. An item at the place of a whole section may only repeat it.
+fn uncertain(found: &[Found]) -> Vec<Passage<'_>> {
+    let sections = found.iter().filter(|found| found.is_section);
+    let places: HashSet<_> = sections.filter_map(|found| place(&found.finding)).collect();
+    let may_repeat = |found: &Found| !found.is_section && place(&found.finding).is_some_and(|at| places.contains(&at));
+    let doubtful = found.iter().filter(|found| !found.is_certain || may_repeat(found));
+    doubtful.map(|found| Passage { words: &found.finding.summary, lines: (found.lines.0, found.lines.0) }).collect()
+}
+
 /// Drops what a summary or a table says again, and what is printed twice.
 fn drop_repeats(found: &mut Vec<Found>) {
-    let place = |finding: &Finding| {
-        let name = finding.file.as_ref()?.rsplit('/').next()?.to_owned();
-        Some((name, finding.line?.first))
-    };
     let in_full = || found.iter().filter(|found| !found.is_brief).map(|found| &found.finding);
     let places: HashSet<_> = in_full().filter_map(place).collect();
     let ids: HashSet<String> = in_full().filter_map(|finding| finding.id.clone()).collect();
@@ -178,35 +212,4 @@ fn drop_repeats(found: &mut Vec<Found>) {
         let is_dropped = is_remark || *is_brief && is_repeat;
         !is_dropped && seen.insert((identity, finding.why.clone(), format!("{:?}", finding.fix)))
     });
-}
-
-/// A note on the sections that gave no finding, and on other lines that name a place.
-fn unread(blocks: &[Block], found: &[Found]) -> Option<String> {
-    let mut passed_over = Vec::new();
-    let mut spans: Vec<(usize, usize)> = found.iter().map(|found| found.lines).collect();
-    spans.sort_unstable();
-    let is_read =
-        |line: usize| spans[..spans.partition_point(|span| span.0 <= line)].last().is_some_and(|span| line <= span.1);
-    for section in blocks.chunk_by(|_, next| !matches!(next.kind, Kind::Heading(_))) {
-        let unread: Vec<&Block> = section.iter().filter(|block| block.has_words() && !is_read(block.line)).collect();
-        let has_finding = section.iter().any(|block| is_read(block.line));
-        match unread.as_slice() {
-            [heading, _, ..] if matches!(heading.kind, Kind::Heading(2..)) && !has_finding => {
-                passed_over.push(format!("\"{}\" (line {})", excerpt(heading.text.trim_matches('*')), heading.line));
-            }
-            _ => {
-                let names_a_line = |block: &&&Block| places::find(&block.text).iter().any(|place| place.line.is_some());
-                let is_listed = |block: &&&Block| block.kind == Kind::Item && block.fields.is_empty();
-                let lines = unread.iter().filter(|block| names_a_line(block) || is_listed(block));
-                passed_over.extend(lines.map(|block| format!("line {}", block.line)));
-            }
-        }
-    }
-    (!passed_over.is_empty() && !found.is_empty())
-        .then(|| format!("not read as findings: {}; --export shows what was read", list(passed_over)))
-}
-
-fn unclosed(blocks: &[Block]) -> Option<String> {
-    let fence = blocks.iter().find(|block| matches!(block.kind, Kind::Fence { is_closed: false, .. }))?;
-    Some(format!("the fence on line {} is never closed, so no finding after it is read", fence.line))
 }

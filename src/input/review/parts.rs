@@ -41,8 +41,16 @@ impl<'a> Part<'a> {
         let ends_in_place = blocks.first().is_some_and(|first| first.text.ends_with(|c: char| c.is_ascii_digit()));
         let wrapped = if ends_in_place { 0 } else { blocks.iter().skip(1).take_while(is_wrapped).count() };
         let (title, body) = blocks.split_at(blocks.len().min(1 + wrapped));
-        let title = title.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join(" ");
-        Self { title, body: body.into(), ..Self::untitled(shape, blocks) }
+        let mut sentence = String::new();
+        for block in title {
+            // A terminal wraps a path after a slash.
+            let is_in_path = sentence.strip_suffix('/').is_some_and(|ahead| ahead.ends_with(char::is_alphanumeric));
+            if !sentence.is_empty() && !is_in_path {
+                sentence.push(' ');
+            }
+            sentence.push_str(&block.text);
+        }
+        Self { title: sentence, body: body.into(), ..Self::untitled(shape, blocks) }
     }
 
     pub fn is_real_section(&self) -> bool {

@@ -91,6 +91,14 @@ pub fn listed(text: &str) -> Vec<Place> {
     }
 }
 
+/// The first name such as `cli_core.py` in plain prose. Products are named like that too, but mostly as `Node.js` is.
+pub fn bare_name(text: &str) -> Option<String> {
+    let is_file = |name: &String| {
+        matches!(likeness(name), Likeness::Name) && (name.contains('_') || !name.to_lowercase().ends_with(".js"))
+    };
+    scan(text, true).into_iter().map(|place| place.file).find(is_file)
+}
+
 fn scan(text: &str, is_listing: bool) -> Vec<Place> {
     let is_gap = |c: char| c.is_whitespace() || "`\"'<>|*,;=—“”（）：，、。".contains(c);
     let mut places = Vec::new();
@@ -184,6 +192,14 @@ fn lines_after(text: &str) -> Option<(LineSpan, &str)> {
     {
         let after_column = rest.strip_prefix(':').and_then(number).map(|(_, rest)| rest);
         return Some((lines, after_column.unwrap_or(rest)));
+    }
+    // PR-Agent writes `a.py [3-5]`. One number in brackets is more likely a footnote.
+    if let Some(inside) = text.strip_prefix(" [")
+        && let Some((lines, rest)) = span(inside)
+        && let Some(after) = rest.strip_prefix(']')
+        && inside[..inside.len() - rest.len()].contains('-')
+    {
+        return Some((lines, after));
     }
     let text = text.trim_start_matches(['`', '*', ' ', ',', ':', '(', '[', '-', '–', '—']);
     leading_lines(["at ", "on ", "around ", "near "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text))

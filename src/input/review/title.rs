@@ -8,14 +8,16 @@ use crate::model::{LineSpan, Severity};
 /// What stands between the parts of a title.
 const SEPARATORS: &[char] = &[' ', ':', '-', '–', '—', '|', '·', ',', '.', '：'];
 
-/// With severities and numbers, these make up the title of a list of findings.
-const LIST_NOUNS: &str = "issues findings problems bugs comments concerns vulnerabilities defects risks weaknesses \
-    suggestions recommendations improvements warnings errors nits nitpicks blockers fixes gaps observations feedback \
+/// What a list is called that holds nothing but problems.
+const PROBLEM_NOUNS: &str = "issues findings problems bugs concerns vulnerabilities defects risks weaknesses warnings \
+    errors nits nitpicks blockers gaps";
+/// With those, severities and numbers, these make up the title of a list of findings.
+const LIST_NOUNS: &str = "comments suggestions recommendations improvements improved fixes observations feedback \
     changes steps tasks";
 const LIST_FILLERS: &str = "issue finding bug priority severity level risk found detailed key other additional open \
     remaining new potential required requested proposed recommended review full code quality security performance \
     style general specific inline actionable must should could fix address nice to have non before merge merging for \
-    and or the of by in areas improvement immediately soon items item comment";
+    and or the of by in areas improvement immediately soon items item comment what be";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -35,6 +37,8 @@ pub struct Title {
     pub role: Role,
     pub id: Option<String>,
     pub is_numbered: bool,
+    /// It ends in a tag such as `- FIXED`.
+    pub is_done: bool,
     pub severity: Option<Severity>,
     pub places: Vec<Place>,
     /// A line with no file, as in `Line 12: …`.
@@ -56,6 +60,7 @@ impl Title {
             role: Role::Other,
             id: None,
             is_numbered: false,
+            is_done: false,
             severity: plain.chars().take(8).find_map(severity_of_colour),
             places,
             line: None,
@@ -68,12 +73,24 @@ impl Title {
         while let Some(shorter) = title.take_suffix(rest) {
             rest = shorter;
         }
-        title.text = rest.trim_matches(SEPARATORS).to_owned();
+        title.text = rest.trim_start_matches(is_ornament).trim_matches(SEPARATORS).to_owned();
         title.role = title.role_of(written, &plain);
         if title.role == Role::List && title.places.is_empty() {
             title.severity = severity_in(&plain).or(title.severity);
         }
         title
+    }
+
+    /// Whether it heads problems, as `Testing gaps` does and `No security issues` does not.
+    pub fn names_problems(&self) -> bool {
+        let said = words(self.text.split(" (").next().unwrap_or_default());
+        let is_problem = |word: &String| is_among(word, PROBLEM_NOUNS);
+        let is_named = match self.role {
+            Role::List => said.iter().any(is_problem),
+            Role::Other => said.len() <= 5 && said.last().is_some_and(is_problem),
+            Role::Recap | Role::Aside => false,
+        };
+        is_named && !says(&self.text, &["no", "non issues", "not", "previous", "prior"])
     }
 
     /// Takes a number, an id, a label, a severity or a line off the start.
@@ -89,11 +106,13 @@ impl Title {
         let is_set_off = in_brackets.is_some() || word.ends_with(':') || rest.starts_with(['-', '–', '—', '|', '(']);
         let bare = word.trim_matches(['.', ':', ')', '#', '`']);
         let is_shouted = bare.len() > 1 && !bare.contains(char::is_lowercase);
+        // After a number, `UTF-8` is the first word of the title.
+        let may_be_bare_id = bare.contains('-') && !self.is_numbered;
         if let Some(severity) = severity_of_tag(bare).filter(|_| is_set_off || is_shouted) {
             self.severity = Some(severity);
         } else if is_number(bare) && (bare != word || bare.contains('.') || is_set_off) {
             self.is_numbered = true;
-        } else if is_id(bare) && self.id.is_none() && (is_set_off || word.ends_with('.') || bare.contains('-')) {
+        } else if is_id(bare) && self.id.is_none() && (is_set_off || word.ends_with('.') || may_be_bare_id) {
             self.id = Some(bare.to_owned());
             self.is_numbered = true;
         } else if is_among(&bare.to_lowercase(), "issue finding bug vuln step task problem comment item fix")
@@ -109,13 +128,14 @@ impl Title {
         Some(rest)
     }
 
-    /// Takes a severity or a line, in brackets or after a dash, off the end.
+    /// Takes a severity, a line or a `FIXED`, in brackets or after a dash, off the end.
     fn take_suffix<'a>(&mut self, text: &'a str) -> Option<&'a str> {
         let text = text.trim_end_matches(|c| c == ' ' || is_ornament(c));
         let in_brackets = text.strip_suffix([']', ')']).and_then(|inside| inside.rsplit_once(['[', '(']));
         let (rest, tag) = in_brackets.or_else(|| text.rsplit_once(" — ")).or_else(|| text.rsplit_once(" - "))?;
         match places::leading_lines(tag) {
             Some((line, "")) => self.line = Some(line),
+            _ if is_done_tag(tag) => self.is_done = true,
             _ => self.severity = Some(severity_of_tag(tag)?),
         }
         Some(rest)
@@ -148,14 +168,15 @@ impl Title {
         ];
         const RECAPS: &str = "summary overview conclusion verdict assessment scope context background verification \
             statistics metrics checklist roadmap methodology references appendix";
-        let is_done = written.starts_with("[x]") || written.starts_with("[X]") || written.starts_with("~~");
+        let is_done = written.starts_with("[x]") || written.starts_with("[X]") || written.starts_with("~~") || self.is_done;
         // A remark in brackets, as in `Critical (fix before the release)`, does not change what a title is.
         let said = words(self.text.split(" (").next().unwrap_or_default());
         let is_short = said.len() <= 5 && self.places.is_empty() && self.id.is_none();
+        let is_noun = |word: &String| is_among(word, PROBLEM_NOUNS) || is_among(word, LIST_NOUNS);
         let fits_list = |word: &String| {
-            is_among(word, LIST_NOUNS) || is_among(word, LIST_FILLERS) || is_number(word) || severity_in(word).is_some()
+            is_noun(word) || is_among(word, LIST_FILLERS) || is_number(word) || severity_in(word).is_some()
         };
-        let names_list = severity_in(plain).is_some() || said.iter().any(|word| is_among(word, LIST_NOUNS));
+        let names_list = severity_in(plain).is_some() || said.iter().any(is_noun);
         let is_path_alone = said.is_empty() && self.places.first().is_some_and(|place| place.line.is_none());
         let ends_as_recap = said.last().is_some_and(|word| is_among(word, RECAPS))
             || says(plain, &["summary of", "next steps", "action items", "action plan", "test plan", "fix order"]);
@@ -163,7 +184,7 @@ impl Title {
             is_short && !self.is_numbered && said.get(1).is_some_and(|word| word == "priority" || word == "severity");
         if is_done || is_short && says(plain, ASIDES) {
             Role::Aside
-        } else if is_short && ends_as_recap {
+        } else if is_short && ends_as_recap && !says(plain, &["missing"]) {
             Role::Recap
         } else if ranks && names_list
             || is_path_alone && self.line.is_none()
@@ -182,7 +203,7 @@ fn without_tags(text: &str) -> String {
     for tag in ["<strong>", "</strong>", "<b>", "</b>"] {
         text = text.replace(tag, "**");
     }
-    let text = text.replace("<code>", "`").replace("</code>", "`");
+    let text = text.replace("<code>", "`").replace("</code>", "`").replace("<br>", "");
     let mut plain = String::new();
     for (index, piece) in text.split("**").enumerate() {
         let is_bare_tag = index % 2 == 1 && !piece.contains(['[', '(']) && severity_of_tag(piece).is_some();
@@ -216,6 +237,11 @@ fn without_outer_place(text: &str, places: &[Place]) -> String {
 /// An emoji, or a mark like it.
 pub fn is_ornament(c: char) -> bool {
     matches!(c, '\u{2139}' | '\u{200d}' | '\u{2300}'..='\u{2bff}' | '\u{fe0f}' | '\u{1f000}'..)
+}
+
+/// `(fixed)` and `(done)` in lower case may as well describe the code.
+fn is_done_tag(tag: &str) -> bool {
+    is_among(tag.trim_matches(|c| c == ' ' || is_ornament(c)), "FIXED Fixed RESOLVED Resolved COMPLETED DONE")
 }
 
 fn is_number(word: &str) -> bool {

@@ -87,7 +87,7 @@ fn code_that_is_not_the_whole_change_is_no_edit() {
 
 #[test]
 fn what_is_passed_over_is_named() {
-    assert!(batch(HEADINGS).notes[0].contains("\"Strengths\" (line 28)"), "{:?}", batch(HEADINGS).notes);
+    assert!(batch(HEADINGS).notes[0].contains("\"Strengths\" (lines 28-29)"), "{:?}", batch(HEADINGS).notes);
     let read = batch(json!({"issues": [{"path": "a.py", "message": "m"}], "questions": ["why?"]}).to_string());
     assert_eq!(read.notes, ["not read as findings: `questions`"]);
     assert_eq!(error("## Thoughts\n\nIt is a big change: hm: yes.\n"), "no finding in this Markdown");
