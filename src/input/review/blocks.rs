@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::places;
-use super::title::{Role, Title};
+use super::title::{Role, Title, opens_with_severity};
 use crate::input::fence::{Around, Fence, fences};
 use crate::input::names::{self, Meaning};
 
@@ -130,7 +130,8 @@ fn line_block(source: &str, line: usize) -> Block {
 fn classify(line: &str, indent: usize) -> (Kind, &str) {
     let level = line.len() - line.trim_start_matches('#').len();
     let is_rule = line.chars().count() >= 3 && line.chars().all(|c| "-=_*─━═".contains(c));
-    if line.is_empty() || matches!(line, "<details>" | "<summary>") || line.starts_with("<!--") && line.ends_with("-->") {
+    if line.is_empty() || matches!(line, "<details>" | "<summary>") || line.starts_with("<!--") && line.ends_with("-->")
+    {
         (Kind::Blank, "")
     } else if is_rule || line == "</details>" {
         (Kind::Rule, "")
@@ -207,7 +208,8 @@ fn read_underlines(blocks: &mut [Block]) {
         let (title, rule) = (&blocks[at - 1], &blocks[at]);
         let is_title = title.kind == Kind::Text && title.fields.is_empty() && !title.text.ends_with('.');
         let is_followed_by_field = blocks.get(at + 1).is_some_and(|next| !next.fields.is_empty());
-        if stands_alone && is_title && rule.kind == Kind::Rule && !is_followed_by_field {
+        let is_underline = rule.kind == Kind::Rule && !rule.source.contains("</details>");
+        if stands_alone && is_title && is_underline && !is_followed_by_field {
             let level = if rule.source.starts_with('=') { 1 } else { 2 };
             blocks[at - 1].kind = Kind::Heading(level);
             blocks[at].kind = Kind::Blank;
@@ -215,18 +217,26 @@ fn read_underlines(blocks: &mut [Block]) {
     }
 }
 
-/// Text from a terminal has lost its `#` marks. Its titles are the short lines that stand alone, if there are several.
+/// Text from a terminal has lost its `#` marks. Its titles are the short lines that stand alone or on top of a list,
+/// if there are several.
 fn read_lone_lines(blocks: &mut [Block]) {
     if blocks.iter().any(|block| matches!(block.kind, Kind::Heading(..BOLD_LEVEL))) {
         return;
     }
     let is_gap = |at: Option<usize>| at.and_then(|at| blocks.get(at)).is_none_or(|block| block.kind == Kind::Blank);
     let is_title = |&at: &usize| {
-        let Block { kind, text, .. } = &blocks[at];
+        let Block { kind, text, fields, .. } = &blocks[at];
         let is_short = text.len() < 40 && text.chars().all(|c| c.is_alphabetic() || c == ' ');
         let stands_alone = is_gap(at.checked_sub(1)) && is_gap(Some(at + 1));
-        let is_plain = matches!(kind, Kind::Text | Kind::Heading(_)) && label(text).is_none();
-        is_plain && is_short && stands_alone && text.starts_with(char::is_uppercase)
+        let is_lone_title = is_short && stands_alone && label(text).is_none() && text.starts_with(char::is_uppercase);
+        let tops_list = is_gap(at.checked_sub(1))
+            && blocks.get(at + 1).is_some_and(|next| next.kind == Kind::Item && next.fields.is_empty())
+            && blocks[at].indent == 0
+            && text.len() < 100
+            && !text.ends_with(['.', ':', '!', '?', ',', ';', '{', '}'])
+            && !opens_with_severity(text)
+            && places::find(text).iter().all(|place| place.line.is_none());
+        matches!(kind, Kind::Text | Kind::Heading(_)) && fields.is_empty() && (is_lone_title || tops_list)
     };
     let titles: Vec<usize> = (0..blocks.len()).filter(is_title).collect();
     if titles.len() > 1 {

@@ -39,7 +39,7 @@ impl Setting {
             if self == Self::Untitled { Self::Requests } else { self }
         } else if title.names_problems() {
             // A page called `Review findings` has its verdict and its praise too.
-            if is_page { Self::Requests } else { Self::Problems }
+            if is_page && says(&title.text, &["review", "audit"]) { Self::Requests } else { Self::Problems }
         } else if is_list && (is_ranked || says(&title.text, REQUESTS)) && !says(&title.text, &["note", "notes"]) {
             if self == Self::Problems { self } else { Self::Requests }
         } else if is_page && !says(&title.text, &["changes"]) {
@@ -60,18 +60,26 @@ pub fn is_certain(finding: &Finding, part: &Part<'_>, title: &Title, candidate: 
     if !finding.fix.edits().is_empty() {
         true
     } else if finding.file.is_none() {
-        is_section && title.role == Role::Other && (has_problem_field(part) || at == Setting::Problems && title.is_numbered)
+        is_section
+            && title.role == Role::Other
+            && (has_problem_field(part) || at == Setting::Problems && title.is_numbered)
     } else {
-        let has_file_field = part.body.iter().any(|block| block.field(Meaning::File).is_some());
+        let has_file_field = part.lead().iter().any(|block| block.field(Meaning::File).is_some());
         match at {
             Setting::Problems if !is_section || title.is_numbered || candidate.placing() == Placing::Stated => true,
             Setting::Problems | Setting::Requests => is_declared || finding.line.is_some(),
             Setting::Untitled if candidate.placing() == Placing::Stated => {
-                is_declared || finding.line.is_some() || has_file_field
+                is_declared || finding.line.is_some() || has_file_field && part.shape != Shape::Item
             }
             _ => is_declared,
         }
     }
+}
+
+/// Whether a line says of the findings that they are all mended.
+pub fn calls_all_done(line: &str) -> bool {
+    line.split(". ")
+        .any(|sentence| says(sentence, &["all"]) && says(sentence, &["issues", "findings"]) && says_done(sentence))
 }
 
 /// As in `Bug 2: …` or `Issue: …`.

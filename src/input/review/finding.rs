@@ -115,7 +115,16 @@ impl<'a> Candidate<'a> {
         if finding.file.is_none() {
             finding.file = finding.fix.edits().first().map(|edit| edit.file.clone());
         }
+        if finding.line.is_none() && finding.fix == Fix::Prose {
+            finding.line = finding.file.as_deref().and_then(|file| self.line_in_passing(file));
+        }
         Some(finding)
+    }
+
+    /// Lines that its title gives some way after the file, if it names no other file.
+    fn line_in_passing(&self, file: &str) -> Option<LineSpan> {
+        let is_only_file = self.title.places.iter().chain(&self.mentioned).all(|place| is_same_file(file, &place.file));
+        places::bracketed_lines(&self.part.title).filter(|_| is_only_file)
     }
 
     /// A line that is given apart from its file.

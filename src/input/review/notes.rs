@@ -39,7 +39,8 @@ pub fn unread(blocks: &[Block], mut spans: Vec<(usize, usize)>) -> Option<String
             && matches!(heading.kind, Kind::Heading(level) if level > 1 || heading.line > first_finding)
             && !section.iter().any(is_read)
         {
-            passages.push(Passage { words: heading.text.trim_matches(['*', ':']), lines: (heading.line, last_line(last)) });
+            passages
+                .push(Passage { words: heading.text.trim_matches(['*', ':']), lines: (heading.line, last_line(last)) });
             continue;
         }
         // Plain prose ahead of the findings introduces them.
@@ -77,7 +78,11 @@ fn enumerate(passages: &[Passage<'_>]) -> String {
     let quote = |passage: &Passage<'_>| {
         let unit = if passage.lines.0 == passage.lines.1 { "line" } else { "lines" };
         let lines = format!("{unit} {}", numbers(passage));
-        if passage.words.is_empty() { lines } else { format!("\"{}\" ({lines})", excerpt(&passage.words.replace("**", ""))) }
+        if passage.words.is_empty() {
+            lines
+        } else {
+            format!("\"{}\" ({lines})", excerpt(&passage.words.replace("**", "")))
+        }
     };
     let mut names: Vec<String> = passages.iter().take(MOST_QUOTED).map(quote).collect();
     let rest: Vec<String> = passages.iter().take(MOST_NAMED).skip(MOST_QUOTED).map(numbers).collect();

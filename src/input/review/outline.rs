@@ -51,6 +51,13 @@ pub fn read(blocks: &[Block]) -> Batch {
     let scope = Scope { page_title, ..Scope::default() };
     let mut found = visit(&Part::untitled(Shape::Section { level: 0 }, blocks), &scope);
     drop_repeats(&mut found);
+    let first_line = found.iter().map(|found| found.lines.0).min().unwrap_or_default();
+    let mut opening = blocks.iter().take_while(|block| block.line < first_line);
+    if opening.any(|block| block.has_words() && doubts::calls_all_done(&block.text)) {
+        for found in &mut found {
+            found.is_certain = false;
+        }
+    }
     let spans = found.iter().map(|found| found.lines).collect();
     let notes = [notes::unread(blocks, spans), notes::uncertain(&uncertain(&found)), notes::unclosed(blocks)];
     let notes = notes.into_iter().flatten().collect();
@@ -119,9 +126,14 @@ fn findings_within(part: &Part<'_>, title: &Title, candidate: &Candidate<'_>, sc
     if is_one_record {
         return Vec::new();
     }
-    let mut found = visit_all(&parts::entries(intro));
+    let entries = parts::entries(intro);
+    let mut found = visit_all(&entries);
     let count = |found: &[Found], least| found.iter().filter(|found| found.placing >= least).count();
-    let is_group = if is_list {
+    let opens_with_item = intro.iter().find(|block| block.has_words()).is_some_and(|block| block.kind == Kind::Item);
+    let lists_problems = title.names_problems() && !title.is_numbered && !is_described && opens_with_item;
+    let is_ranked = |entry: &&Part<'_>| Title::read(&entry.title, false).severity.is_some();
+    let ranks_entries = !is_described && opens_with_item && entries.iter().filter(is_ranked).count() > 1;
+    let is_group = if is_list || lists_problems || ranks_entries {
         true
     } else if is_described && !is_top {
         count(&in_sections, Placing::Stated) > 0

@@ -145,8 +145,9 @@ fn item_length(blocks: &[Block]) -> usize {
     let indent = blocks[0].indent;
     let is_followed_by_code =
         |at: usize| blocks[at + 1..].iter().find(|next| next.kind != Kind::Blank).is_some_and(Block::is_fence);
+    let own_bullets = unindented_bullets(blocks);
     let ends_item = |&at: &usize| match blocks[at].kind {
-        _ if blocks[at].indent > indent => false,
+        _ if blocks[at].indent > indent || at <= own_bullets => false,
         Kind::Item | Kind::Rule | Kind::Row => true,
         Kind::Text => {
             blocks[at - 1].kind == Kind::Blank
@@ -161,6 +162,20 @@ fn item_length(blocks: &[Block]) -> usize {
         _ => false,
     };
     (1..blocks.len()).find(ends_item).unwrap_or(blocks.len())
+}
+
+/// How many blocks after a numbered item are bullets that explain it. Bullets that name lines are findings themselves.
+fn unindented_bullets(blocks: &[Block]) -> usize {
+    let is_numbered = |block: &Block| block.source.trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let Some((item, below)) = blocks.split_first().filter(|(item, _)| is_numbered(item)) else { return 0 };
+    let goes_on = |block: &&Block| {
+        block.kind == Kind::Blank || block.indent > item.indent || block.kind == Kind::Item && !is_numbered(block)
+    };
+    let length = below.iter().take_while(goes_on).count();
+    let is_attached = below.first().is_some_and(|next| next.kind == Kind::Item)
+        || below.get(length).is_some_and(|next| next.kind == Kind::Item);
+    let is_placed = |block: &Block| block.indent <= item.indent && block.fields.is_empty() && names_a_line(block);
+    if is_attached && !below[..length].iter().any(is_placed) { length } else { 0 }
 }
 
 /// A paragraph goes on, with its code and its remarks, until something else names a line.

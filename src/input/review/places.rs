@@ -29,7 +29,7 @@ pub fn without_links(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some((ahead, tail)) = rest.split_once("](") {
-        let Some((address, after)) = tail.split_once(')') else { break };
+        let Some((address, after)) = split_address(tail) else { break };
         let (before, words) = ahead.split_at(opening_bracket(ahead).unwrap_or(ahead.len()));
         let words = words.strip_prefix('[').unwrap_or(words);
         plain.push_str(before.trim_end_matches('!'));
@@ -46,6 +46,20 @@ pub fn without_links(text: &str) -> String {
         rest = after;
     }
     plain + rest
+}
+
+/// A link's address, and the text after its `)`. The address may have brackets of its own, as `app/(shop)/a.ts` has.
+fn split_address(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    for (at, c) in text.char_indices().take(MAX_NAME_BYTES).take_while(|(_, c)| !c.is_whitespace()) {
+        match c {
+            '(' => depth += 1,
+            ')' if depth == 0 => return Some((&text[..at], &text[at + 1..])),
+            ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    text.split_once(')')
 }
 
 /// The `[` that a `]` at the end of `text` would close.
@@ -213,6 +227,16 @@ pub fn leading_lines(text: &str) -> Option<(LineSpan, &str)> {
         return span(text).filter(|_| text.starts_with('L'));
     };
     spaced_span(rest.trim_start_matches([' ', ':', '*', '`']))
+}
+
+/// The first lines that stand in brackets, as in `it throws (lines 8-9)`.
+pub fn bracketed_lines(text: &str) -> Option<LineSpan> {
+    text.split('(').skip(1).find_map(|inside| {
+        let (lines, rest) = leading_lines(inside)?;
+        // `(L2)` may as well be a cache.
+        let is_spelled_out = inside.trim_start_matches('`').starts_with("line");
+        (is_spelled_out && rest.trim_start_matches('`').starts_with(')')).then_some(lines)
+    })
 }
 
 /// Like [`span`], for a text that is known to be lines, where `3 - 5` is a range too.

@@ -168,7 +168,8 @@ impl Title {
         ];
         const RECAPS: &str = "summary overview conclusion verdict assessment scope context background verification \
             statistics metrics checklist roadmap methodology references appendix";
-        let is_done = written.starts_with("[x]") || written.starts_with("[X]") || written.starts_with("~~") || self.is_done;
+        let is_done =
+            written.starts_with("[x]") || written.starts_with("[X]") || written.starts_with("~~") || self.is_done;
         // A remark in brackets, as in `Critical (fix before the release)`, does not change what a title is.
         let said = words(self.text.split(" (").next().unwrap_or_default());
         let is_short = said.len() <= 5 && self.places.is_empty() && self.id.is_none();

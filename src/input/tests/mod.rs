@@ -1,5 +1,6 @@
 //! Whole inputs and what they read as.
 
+mod doubts;
 mod fuzz;
 mod hints;
 mod limits;

@@ -69,6 +69,53 @@ fn markdown_reads_as_headings_items_and_rows() {
 }
 
 #[test]
+fn places_are_read_however_they_are_written() {
+    for (text, expected) in [
+        ("## Issues\n### 1. Low limit\n**File:** `a.py`\n**Line 3-4**\n\nRaise it.\n", "MEDIUM a.py:3-4 Low limit"),
+        ("## Issues\n- [x/a.ts](app/(shop)/x/a.ts#L3) is slow\n", "MEDIUM x/a.ts:3 is slow"),
+        ("## Issues\n- `a.py` throws (lines 8-9) early\n", "MEDIUM a.py:8-9 throws (lines 8-9) early"),
+        ("## Issues\n- `a.py` or `b.py` throws (line 8) early\n", "MEDIUM a.py or `b.py` throws (line 8) early"),
+        ("## Issues\n- It leaks (src/\n  net/a.py:3)\n", "MEDIUM src/net/a.py:3 It leaks"),
+        ("## Issues\n- Split cli_core.py up\n", "MEDIUM cli_core.py Split cli_core.py up"),
+        ("## Issues\n- Node.js sets Config.mode twice\n", "MEDIUM  Node.js sets Config.mode twice"),
+        ("## Issues\n### 4. UTF-8 is cut (`a.py:3`)\nIt panics.\n", "MEDIUM a.py:3 UTF-8 is cut"),
+    ] {
+        assert_eq!(outline(text), [expected], "{text}");
+    }
+}
+
+#[test]
+fn text_from_a_terminal_has_titles_without_marks() {
+    let lone = "Findings\n\n- a.py:3 is slow\n\nGrade\n\n- Seven of ten\n";
+    assert_eq!(outline(lone), ["MEDIUM a.py:3 is slow"]);
+    let tight = "High-priority issues\n1) Do not exit\n- Problem: `a.py` exits.\n- Keep the message.\n\n\
+        Minor issues\n2) Rename it\n- Problem: `b.py` is unclear.\n";
+    assert_eq!(outline(tight), ["HIGH a.py Do not exit", "LOW b.py Rename it"]);
+    let ranked = "Part 1 of 2\n- High: Add a limit\n- Low: Rename it\n\nPart 2 of 2\n- a.py:3 is slow\n";
+    assert_eq!(outline(ranked), ["HIGH  Add a limit", "LOW  Rename it", "MEDIUM a.py:3 is slow"]);
+    let grouped = "## Issues\n1. Speed\n- a.py:3 is slow\n- b.py:4 is slower\n";
+    assert_eq!(outline(grouped)[1..], ["MEDIUM a.py:3 is slow", "MEDIUM b.py:4 is slower"]);
+}
+
+#[test]
+fn pr_agents_folded_suggestions_are_read() {
+    let review = "## PR Code Suggestions\n\n<details><summary>Use a table</summary>\n\n___\n\n**Drive it by data.**\n\n\
+        ### Examples:\n\n<details>\n<summary>\n<a href=\"https://h.test/pull/1/files\">src/a.py [3-9]</a>\n</summary>\n\
+        </details>\n\n### Solution Walkthrough:\n\n#### Before:\n```\n# ...\none()\n```\n#### After:\n```\n# ...\n\
+        each()\n```\n</details>\n\n<details><summary>Close it</summary>\n\n___\n\n**Close the <br>file.**\n\n\
+        [src/b.py [7-8]](https://h.test/pull/1/files)\n</details>\n";
+    assert_eq!(outline(review), ["MEDIUM src/a.py:3-9 Drive it by data", "MEDIUM src/b.py:7-8 Close the file"]);
+}
+
+#[test]
+fn a_bots_badge_is_a_severity_and_no_summary() {
+    for badge in ["![high](https://h.test/high.svg)", "_Potential issue_ | _Major_"] {
+        let comment = json!([{"path": "a.py", "line": 3, "body": format!("{badge}\n\nIt is low. Raise it.")}]);
+        assert_eq!(outline(comment), ["HIGH a.py:3 It is low"]);
+    }
+}
+
+#[test]
 fn code_that_is_not_the_whole_change_is_no_edit() {
     let pair = "Before:\n```\nlimit = 1\n```\nAfter:\n```\nlimit = 2\n```\n";
     let review = |body: &str| format!("## Too low (`a.py:3`)\n{body}");
@@ -77,6 +124,7 @@ fn code_that_is_not_the_whole_change_is_no_edit() {
         format!("{pair}Make the same change in `b.py`.\n"),
         format!("{pair}Alternatively:\n```\nlimit = 3\n```\n"),
         pair.replace("limit = 2", "limit = 2\n# ... rest as before"),
+        pair.replace("limit = ", "# ...\nlimit = "),
         "Fix:\n```\nlimit = 2\n```\n".to_owned(),
     ] {
         let finding = one(&review(&body));
