@@ -155,12 +155,13 @@ fn read_words(finding: &mut Finding, fields: &Fields, other: &mut Described) -> 
         Some(title) => title,
         None if is_own_text => text.take().unwrap_or_default(),
         None => {
-            let mut whole = text.take().unwrap_or_default();
-            if let Some((first, rest)) = whole.split_once('\n')
+            let written = text.take().unwrap_or_default();
+            let mut whole = written.as_str();
+            while let Some((first, rest)) = whole.split_once('\n')
                 && let Some(badges) = review::badges(first)
             {
                 finding.severity = review::severity_in(&badges).unwrap_or(finding.severity);
-                whole = rest.trim_start().to_owned();
+                whole = rest;
             }
             let end = sentence_end(&whole).into_iter().chain(whole.find('\n')).min().unwrap_or(whole.len());
             text = Some(whole[end..].trim_start_matches(['.', '。', ' ', '\n']).to_owned())

@@ -153,6 +153,13 @@ fn classify(line: &str, indent: usize) -> (Kind, &str) {
 }
 
 pub fn after_bullet(line: &str) -> Option<&str> {
+    if let Some((digits, rest)) = line.split_once(')')
+        && digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.parse::<u16>().is_ok()
+        && rest.starts_with(char::is_uppercase)
+    {
+        return Some(rest.trim());
+    }
     let (mark, rest) = line.split_once(' ')?;
     let is_number = mark.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u16>().is_ok());
     (is_number || matches!(mark, "-" | "*" | "+" | "•")).then(|| rest.trim())

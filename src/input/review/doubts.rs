@@ -55,7 +55,8 @@ pub fn is_certain(finding: &Finding, part: &Part<'_>, title: &Title, candidate: 
         return false;
     }
     let is_section = matches!(part.shape, Shape::Section { .. });
-    let has_own_rank = title.severity.is_some() && title.role == Role::Other;
+    // Green marks what is fine as often as what is minor.
+    let has_own_rank = title.severity.is_some() && title.role == Role::Other && !part.title.contains('🟢');
     let is_declared = opens_as_problem(&part.title) || has_own_rank || has_problem_field(part);
     if !finding.fix.edits().is_empty() {
         true
@@ -101,7 +102,7 @@ fn says_done(text: &str) -> bool {
 
 /// Whether its own words approve, or say that nothing is left to do.
 fn sounds_content(part: &Part<'_>, title: &Title) -> bool {
-    const APPROVALS: &str = "good great excellent nice lgtm correct correctly verified confirmed";
+    const APPROVALS: &str = "ok good great excellent nice lgtm correct correctly verified confirmed";
     const NOTHING_TO_DO: &[&str] = &["no action", "no change needed", "no changes needed", "fix applied"];
     let is_closed = |line: &str| {
         let is_status = words(line).first().is_some_and(|word| word == "status");

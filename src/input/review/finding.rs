@@ -18,6 +18,8 @@ use crate::model::{Brief, Finding, Fix, LineSpan, Severity};
 pub struct Inherited {
     pub file: Option<String>,
     pub severity: Option<Severity>,
+    /// The file of a review that names just one.
+    pub only_file: Option<String>,
 }
 
 /// How plainly a part says where it is.
@@ -79,7 +81,7 @@ impl<'a> Candidate<'a> {
             [only] => Some(only.file.clone()),
             _ => None,
         };
-        Inherited { file, severity: self.title.severity.or(self.inherited.severity) }
+        Inherited { file, severity: self.title.severity.or(self.inherited.severity), ..self.inherited.clone() }
     }
 
     /// `None` if it says nothing but a place.
@@ -115,16 +117,27 @@ impl<'a> Candidate<'a> {
         if finding.file.is_none() {
             finding.file = finding.fix.edits().first().map(|edit| edit.file.clone());
         }
-        if finding.line.is_none() && finding.fix == Fix::Prose {
-            finding.line = finding.file.as_deref().and_then(|file| self.line_in_passing(file));
+        if finding.line.is_none()
+            && finding.fix == Fix::Prose
+            && let Some((file, line)) = finding.file.as_deref().and_then(|file| self.place_in_passing(file))
+        {
+            (finding.file, finding.line) = (Some(file), Some(line));
         }
         Some(finding)
     }
 
-    /// Lines that its title gives some way after the file, if it names no other file.
-    fn line_in_passing(&self, file: &str) -> Option<LineSpan> {
+    /// A place for a finding in `file` that states no line. It can guide a fixer, but is too loose for an edit.
+    fn place_in_passing(&self, file: &str) -> Option<(String, LineSpan)> {
+        let body = &*self.part.body;
         let is_only_file = self.title.places.iter().chain(&self.mentioned).all(|place| is_same_file(file, &place.file));
-        places::bracketed_lines(&self.part.title).filter(|_| is_only_file)
+        let in_brackets = places::bracketed_lines(&self.part.title).filter(|_| is_only_file);
+        let mut fences = body.iter().filter(|block| block.is_fence());
+        if let Some(line) = in_brackets.or_else(|| fences.find_map(|fence| places::quoted_lines(&fence.source, file))) {
+            return Some((file.to_owned(), line));
+        }
+        // A file in the middle of a title is its subject. The fault is where the text gives a line.
+        let is_subject = self.title.text.contains(file) && first_line(body, Meaning::File).is_none();
+        self.mentioned.iter().filter(|_| is_subject).find_map(|place| Some((place.file.clone(), place.line?)))
     }
 
     /// A line that is given apart from its file.
@@ -156,6 +169,9 @@ impl<'a> Candidate<'a> {
         }
         match with_line(None).or(self.mentioned.first()) {
             Some(place) => Location { file: Some(place.file.clone()), line: place.line.or_else(|| self.own_line()) },
+            None if self.inherited.only_file.is_some() && self.title.line.is_some() => {
+                Location { file: self.inherited.only_file.clone(), line: self.title.line }
+            }
             None => Location { file: places::bare_name(&self.part.title), line: None },
         }
     }

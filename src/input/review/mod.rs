@@ -93,9 +93,12 @@ pub fn first_mention(text: &str) -> Option<Location> {
     Some(Location { file: Some(place.file), line: place.line })
 }
 
-/// The words of a line that holds nothing but a bot's badges.
+/// The words of a line that holds nothing but a bot's badges, or a comment that the forge hides.
 pub fn badges(line: &str) -> Option<String> {
     let line = line.trim();
+    if line.is_empty() || line.starts_with("<!--") && line.ends_with("-->") {
+        return Some(String::new());
+    }
     let is_image = line.starts_with("![") && line.ends_with(')') && !line.contains(") ");
     (is_image || blocks::is_badge_row(line)).then(|| places::without_links(line))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::blocks::{Block, Kind};
+use super::blocks::{BOLD_LEVEL, Block, Kind};
 use super::doubts::{self, Setting};
 use super::finding::{Candidate, Inherited, Placing};
 use super::notes::{self, Passage};
@@ -48,7 +48,8 @@ pub fn read(blocks: &[Block]) -> Batch {
         [only] => Some(only.lines.0),
         _ => None,
     };
-    let scope = Scope { page_title, ..Scope::default() };
+    let inherited = Inherited { only_file: only_file(blocks), ..Inherited::default() };
+    let scope = Scope { inherited, page_title, ..Scope::default() };
     let mut found = visit(&Part::untitled(Shape::Section { level: 0 }, blocks), &scope);
     drop_repeats(&mut found);
     let first_line = found.iter().map(|found| found.lines.0).min().unwrap_or_default();
@@ -64,6 +65,13 @@ pub fn read(blocks: &[Block]) -> Batch {
     Batch { findings: found.into_iter().map(|found| found.finding).collect(), notes, ..Batch::default() }
 }
 
+fn only_file(blocks: &[Block]) -> Option<String> {
+    let prose = blocks.iter().filter(|block| block.has_words());
+    let mut named = prose.flat_map(|block| places::find(&places::without_links(&block.text)));
+    let first = named.next()?.file;
+    named.all(|place| place.file == first).then_some(first)
+}
+
 fn visit(part: &Part<'_>, outer: &Scope) -> Vec<Found> {
     let title = Title::read(&part.title, outer.inherited.file.is_some());
     let is_section = matches!(part.shape, Shape::Section { .. });
@@ -76,10 +84,13 @@ fn visit(part: &Part<'_>, outer: &Scope) -> Vec<Found> {
         return Vec::new();
     }
     let is_page = part.shape == Shape::Section { level: 0 } || outer.page_title == Some(part.lines.0);
+    // A page called `Review summary` repeats nothing, if the whole review stands below that title.
+    let heads_sections = is_page && part.body.iter().any(|block| matches!(block.kind, Kind::Heading(..BOLD_LEVEL)));
+    let opens_recap = title.role == Role::Recap && is_plain_section && !heads_sections;
     let scope = Scope {
         inherited: candidate.bequest(),
         lists_findings: outer.lists_findings || title.role == Role::List || !is_page && title.names_problems(),
-        is_recap: title.role != Role::List && (outer.is_recap || title.role == Role::Recap && is_plain_section),
+        is_recap: title.role != Role::List && (outer.is_recap || opens_recap),
         setting: outer.setting.within(&title, is_page),
         page_title: outer.page_title,
         depth: outer.depth + 1,

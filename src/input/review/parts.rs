@@ -36,9 +36,11 @@ impl<'a> Part<'a> {
     /// The first block is the title. A sentence that is wrapped onto the next lines belongs to it.
     fn titled(shape: Shape, blocks: &'a [Block]) -> Self {
         let is_wrapped = |block: &&Block| {
-            shape == Shape::Item && block.kind == Kind::Text && block.text.starts_with(char::is_lowercase)
+            let goes_on = block.text.starts_with(|c: char| c.is_lowercase() || c.is_ascii_digit());
+            shape == Shape::Item && block.kind == Kind::Text && goes_on
         };
-        let ends_in_place = blocks.first().is_some_and(|first| first.text.ends_with(|c: char| c.is_ascii_digit()));
+        let ends_in_place = blocks.first().is_some_and(|first| first.text.ends_with(|c: char| c.is_ascii_digit()))
+            && !blocks.get(1).is_some_and(|next| next.text.starts_with("to "));
         let wrapped = if ends_in_place { 0 } else { blocks.iter().skip(1).take_while(is_wrapped).count() };
         let (title, body) = blocks.split_at(blocks.len().min(1 + wrapped));
         let mut sentence = String::new();

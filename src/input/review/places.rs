@@ -140,7 +140,8 @@ fn scan(text: &str, is_listing: bool) -> Vec<Place> {
         let is_quoted = text[..start].ends_with('`');
         let is_alone = text.trim_matches(['`', '*', ' ']).len() == word.len();
         let is_file = match likeness(file) {
-            Likeness::Path => true,
+            // A path such as `/mnt/swap.img` is on some machine, not in the project.
+            Likeness::Path => is_listing || lines.is_some() || !file.starts_with('/') || has_known_name(file),
             Likeness::Name => is_listing || is_quoted || is_alone || lines.is_some(),
             Likeness::Word => is_listing && (lines.is_some() || is_alone && (is_quoted || file.contains(['.', '/']))),
             Likeness::None => false,
@@ -180,6 +181,10 @@ enum Likeness {
     Name,
     Word,
     None,
+}
+
+fn has_known_name(path: &str) -> bool {
+    matches!(likeness(path.rsplit('/').next().unwrap_or(path)), Likeness::Name)
 }
 
 fn likeness(word: &str) -> Likeness {
@@ -237,6 +242,13 @@ pub fn bracketed_lines(text: &str) -> Option<LineSpan> {
         let is_spelled_out = inside.trim_start_matches('`').starts_with("line");
         (is_spelled_out && rest.trim_start_matches('`').starts_with(')')).then_some(lines)
     })
+}
+
+/// The lines of `file` that a fence says it quotes, as Cursor does with `3:9:a.py` for a language.
+pub fn quoted_lines(fence: &str, file: &str) -> Option<LineSpan> {
+    let (first, rest) = number(fence.lines().next()?.trim_start_matches([' ', '`']))?;
+    let (last, rest) = number(rest.strip_prefix(':')?)?;
+    (first <= last && is_same_file(rest.strip_prefix(':')?.trim(), file)).then_some(LineSpan { first, last })
 }
 
 /// Like [`span`], for a text that is known to be lines, where `3 - 5` is a range too.

@@ -19,6 +19,7 @@ fn what_may_be_praise_or_a_recap_is_named() {
         ("# Review\n### a.py\n- Holds the constants\n", "\"Holds the constants\" (line 3)"),
         ("# Review findings\n## Bugs\n- `b.py:1` leaks\n## Score\nThree of ten.\n", "\"Score\" (line 4)"),
         ("## Issues\n- `a.py:3` Good use of a set\n- `b.py:1` leaks\n", "\"Good use of a set\" (line 2)"),
+        ("# R\n## Layout\n### 🟢 Tidy grid (`a.py:3`)\nFine.\n## End\n", "\"Tidy grid\" (line 3)"),
         ("## Issues fixed\n### 1. Leak (`a.py:3`)\n**Problem:** It leaked.\n", "\"Leak\" (line 2)"),
         ("# R\nAll issues were fixed.\n## Bugs\n- `b.py:1` leaks\n", "\"leaks\" (line 4)"),
         ("## Bugs\n### Leak (`a.py:3`)\nIt grows.\n## Must fix\n- Stop it (`a.py:3`)\n", "\"Stop it\" (line 5)"),

@@ -76,6 +76,15 @@ fn places_are_read_however_they_are_written() {
         ("## Issues\n- `a.py` throws (lines 8-9) early\n", "MEDIUM a.py:8-9 throws (lines 8-9) early"),
         ("## Issues\n- `a.py` or `b.py` throws (line 8) early\n", "MEDIUM a.py or `b.py` throws (line 8) early"),
         ("## Issues\n- It leaks (src/\n  net/a.py:3)\n", "MEDIUM src/net/a.py:3 It leaks"),
+        ("## Issues\n### 1. Slow\nFile: `a.py`\n```3:9:a.py\nwait()\n```\n", "MEDIUM a.py:3-9 Slow"),
+        ("## Issues\n### 1. Slow\nFile: `a.py`\n```3:9:b.py\nwait()\n```\n", "MEDIUM a.py Slow"),
+        ("# R\nI read `a.py`.\n## Issues\n### 1. Slow [Line 3]\nIt waits.\n", "MEDIUM a.py:3 Slow"),
+        ("# R\nI read `a.py` and `b.py`.\n## Issues\n### 1. Slow [Line 3]\nIt waits.\n", "MEDIUM  Slow"),
+        ("## Issues\n1. Keys of `a.toml` are lost\n   - See `b.py:3`.\n", "MEDIUM b.py:3 Keys of `a.toml` are lost"),
+        ("## Issues\n### 1. No swap\nMake `/mnt/swap.img`.\n", "MEDIUM  No swap"),
+        ("## Issues\n1)In src/a.py around lines 3\nto 9, it waits.\n", "MEDIUM src/a.py:3-9 it waits"),
+        ("## Issues\n1)In src/a.py around lines 3 to\n9, it waits.\n", "MEDIUM src/a.py:3-9 it waits"),
+        ("# Review summary\n## Tests\n- `a.py` has none\n", "MEDIUM a.py has none"),
         ("## Issues\n- Split cli_core.py up\n", "MEDIUM cli_core.py Split cli_core.py up"),
         ("## Issues\n- Node.js sets Config.mode twice\n", "MEDIUM  Node.js sets Config.mode twice"),
         ("## Issues\n### 4. UTF-8 is cut (`a.py:3`)\nIt panics.\n", "MEDIUM a.py:3 UTF-8 is cut"),
@@ -109,7 +118,7 @@ fn pr_agents_folded_suggestions_are_read() {
 
 #[test]
 fn a_bots_badge_is_a_severity_and_no_summary() {
-    for badge in ["![high](https://h.test/high.svg)", "_Potential issue_ | _Major_"] {
+    for badge in ["![high](https://h.test/high.svg)", "<!-- id 7 -->\n\n_Potential issue_ | _Major_"] {
         let comment = json!([{"path": "a.py", "line": 3, "body": format!("{badge}\n\nIt is low. Raise it.")}]);
         assert_eq!(outline(comment), ["HIGH a.py:3 It is low"]);
     }
