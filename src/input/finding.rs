@@ -163,7 +163,7 @@ fn read_words(finding: &mut Finding, fields: &Fields, other: &mut Described) -> 
                 finding.severity = review::severity_in(&badges).unwrap_or(finding.severity);
                 whole = rest;
             }
-            let end = sentence_end(&whole).into_iter().chain(whole.find('\n')).min().unwrap_or(whole.len());
+            let end = sentence_end(whole).into_iter().chain(whole.find('\n')).min().unwrap_or(whole.len());
             text = Some(whole[end..].trim_start_matches(['.', '。', ' ', '\n']).to_owned())
                 .filter(|rest| !rest.is_empty());
             whole[..end].to_owned()
