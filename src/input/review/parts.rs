@@ -36,13 +36,23 @@ impl<'a> Part<'a> {
     /// The first block is the title. A sentence that is wrapped onto the next lines belongs to it.
     fn titled(shape: Shape, blocks: &'a [Block]) -> Self {
         let is_wrapped = |block: &&Block| {
-            shape == Shape::Item && block.kind == Kind::Text && block.text.starts_with(char::is_lowercase)
+            let goes_on = block.text.starts_with(|c: char| c.is_lowercase() || c.is_ascii_digit());
+            shape == Shape::Item && block.kind == Kind::Text && goes_on
         };
-        let ends_in_place = blocks.first().is_some_and(|first| first.text.ends_with(|c: char| c.is_ascii_digit()));
+        let ends_in_place = blocks.first().is_some_and(|first| first.text.ends_with(|c: char| c.is_ascii_digit()))
+            && !blocks.get(1).is_some_and(|next| next.text.starts_with("to "));
         let wrapped = if ends_in_place { 0 } else { blocks.iter().skip(1).take_while(is_wrapped).count() };
         let (title, body) = blocks.split_at(blocks.len().min(1 + wrapped));
-        let title = title.iter().map(|block| block.text.as_str()).collect::<Vec<_>>().join(" ");
-        Self { title, body: body.into(), ..Self::untitled(shape, blocks) }
+        let mut sentence = String::new();
+        for block in title {
+            // A terminal wraps a path after a slash.
+            let is_in_path = sentence.strip_suffix('/').is_some_and(|ahead| ahead.ends_with(char::is_alphanumeric));
+            if !sentence.is_empty() && !is_in_path {
+                sentence.push(' ');
+            }
+            sentence.push_str(&block.text);
+        }
+        Self { title: sentence, body: body.into(), ..Self::untitled(shape, blocks) }
     }
 
     pub fn is_real_section(&self) -> bool {
@@ -137,8 +147,9 @@ fn item_length(blocks: &[Block]) -> usize {
     let indent = blocks[0].indent;
     let is_followed_by_code =
         |at: usize| blocks[at + 1..].iter().find(|next| next.kind != Kind::Blank).is_some_and(Block::is_fence);
+    let own_bullets = unindented_bullets(blocks);
     let ends_item = |&at: &usize| match blocks[at].kind {
-        _ if blocks[at].indent > indent => false,
+        _ if blocks[at].indent > indent || at <= own_bullets => false,
         Kind::Item | Kind::Rule | Kind::Row => true,
         Kind::Text => {
             blocks[at - 1].kind == Kind::Blank
@@ -153,6 +164,20 @@ fn item_length(blocks: &[Block]) -> usize {
         _ => false,
     };
     (1..blocks.len()).find(ends_item).unwrap_or(blocks.len())
+}
+
+/// How many blocks after a numbered item are bullets that explain it. Bullets that name lines are findings themselves.
+fn unindented_bullets(blocks: &[Block]) -> usize {
+    let is_numbered = |block: &Block| block.source.trim_start().starts_with(|c: char| c.is_ascii_digit());
+    let Some((item, below)) = blocks.split_first().filter(|(item, _)| is_numbered(item)) else { return 0 };
+    let goes_on = |block: &&Block| {
+        block.kind == Kind::Blank || block.indent > item.indent || block.kind == Kind::Item && !is_numbered(block)
+    };
+    let length = below.iter().take_while(goes_on).count();
+    let is_attached = below.first().is_some_and(|next| next.kind == Kind::Item)
+        || below.get(length).is_some_and(|next| next.kind == Kind::Item);
+    let is_placed = |block: &Block| block.indent <= item.indent && block.fields.is_empty() && names_a_line(block);
+    if is_attached && !below[..length].iter().any(is_placed) { length } else { 0 }
 }
 
 /// A paragraph goes on, with its code and its remarks, until something else names a line.

@@ -29,7 +29,7 @@ pub fn without_links(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;
     while let Some((ahead, tail)) = rest.split_once("](") {
-        let Some((address, after)) = tail.split_once(')') else { break };
+        let Some((address, after)) = split_address(tail) else { break };
         let (before, words) = ahead.split_at(opening_bracket(ahead).unwrap_or(ahead.len()));
         let words = words.strip_prefix('[').unwrap_or(words);
         plain.push_str(before.trim_end_matches('!'));
@@ -46,6 +46,20 @@ pub fn without_links(text: &str) -> String {
         rest = after;
     }
     plain + rest
+}
+
+/// A link's address, and the text after its `)`. The address may have brackets of its own, as `app/(shop)/a.ts` has.
+fn split_address(text: &str) -> Option<(&str, &str)> {
+    let mut depth = 0_usize;
+    for (at, c) in text.char_indices().take(MAX_NAME_BYTES).take_while(|(_, c)| !c.is_whitespace()) {
+        match c {
+            '(' => depth += 1,
+            ')' if depth == 0 => return Some((&text[..at], &text[at + 1..])),
+            ')' => depth -= 1,
+            _ => {}
+        }
+    }
+    text.split_once(')')
 }
 
 /// The `[` that a `]` at the end of `text` would close.
@@ -91,6 +105,14 @@ pub fn listed(text: &str) -> Vec<Place> {
     }
 }
 
+/// The first name such as `cli_core.py` in plain prose. Products are named like that too, but mostly as `Node.js` is.
+pub fn bare_name(text: &str) -> Option<String> {
+    let is_file = |name: &String| {
+        matches!(likeness(name), Likeness::Name) && (name.contains('_') || !name.to_lowercase().ends_with(".js"))
+    };
+    scan(text, true).into_iter().map(|place| place.file).find(is_file)
+}
+
 fn scan(text: &str, is_listing: bool) -> Vec<Place> {
     let is_gap = |c: char| c.is_whitespace() || "`\"'<>|*,;=—“”（）：，、。".contains(c);
     let mut places = Vec::new();
@@ -118,7 +140,8 @@ fn scan(text: &str, is_listing: bool) -> Vec<Place> {
         let is_quoted = text[..start].ends_with('`');
         let is_alone = text.trim_matches(['`', '*', ' ']).len() == word.len();
         let is_file = match likeness(file) {
-            Likeness::Path => true,
+            // A path such as `/mnt/swap.img` is on some machine, not in the project.
+            Likeness::Path => is_listing || lines.is_some() || !file.starts_with('/') || has_known_name(file),
             Likeness::Name => is_listing || is_quoted || is_alone || lines.is_some(),
             Likeness::Word => is_listing && (lines.is_some() || is_alone && (is_quoted || file.contains(['.', '/']))),
             Likeness::None => false,
@@ -160,6 +183,10 @@ enum Likeness {
     None,
 }
 
+fn has_known_name(path: &str) -> bool {
+    matches!(likeness(path.rsplit('/').next().unwrap_or(path)), Likeness::Name)
+}
+
 fn likeness(word: &str) -> Likeness {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, extension)| extension);
@@ -185,6 +212,14 @@ fn lines_after(text: &str) -> Option<(LineSpan, &str)> {
         let after_column = rest.strip_prefix(':').and_then(number).map(|(_, rest)| rest);
         return Some((lines, after_column.unwrap_or(rest)));
     }
+    // PR-Agent writes `a.py [3-5]`. One number in brackets is more likely a footnote.
+    if let Some(inside) = text.strip_prefix(" [")
+        && let Some((lines, rest)) = span(inside)
+        && let Some(after) = rest.strip_prefix(']')
+        && inside[..inside.len() - rest.len()].contains('-')
+    {
+        return Some((lines, after));
+    }
     let text = text.trim_start_matches(['`', '*', ' ', ',', ':', '(', '[', '-', '–', '—']);
     leading_lines(["at ", "on ", "around ", "near "].iter().find_map(|word| text.strip_prefix(word)).unwrap_or(text))
 }
@@ -197,6 +232,23 @@ pub fn leading_lines(text: &str) -> Option<(LineSpan, &str)> {
         return span(text).filter(|_| text.starts_with('L'));
     };
     spaced_span(rest.trim_start_matches([' ', ':', '*', '`']))
+}
+
+/// The first lines that stand in brackets, as in `it throws (lines 8-9)`.
+pub fn bracketed_lines(text: &str) -> Option<LineSpan> {
+    text.split('(').skip(1).find_map(|inside| {
+        let (lines, rest) = leading_lines(inside)?;
+        // `(L2)` may as well be a cache.
+        let is_spelled_out = inside.trim_start_matches('`').starts_with("line");
+        (is_spelled_out && rest.trim_start_matches('`').starts_with(')')).then_some(lines)
+    })
+}
+
+/// The lines of `file` that a fence says it quotes, as Cursor does with `3:9:a.py` for a language.
+pub fn quoted_lines(fence: &str, file: &str) -> Option<LineSpan> {
+    let (first, rest) = number(fence.lines().next()?.trim_start_matches([' ', '`']))?;
+    let (last, rest) = number(rest.strip_prefix(':')?)?;
+    (first <= last && is_same_file(rest.strip_prefix(':')?.trim(), file)).then_some(LineSpan { first, last })
 }
 
 /// Like [`span`], for a text that is known to be lines, where `3 - 5` is a range too.
