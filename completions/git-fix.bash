@@ -12,27 +12,27 @@ __git_fix_command() {
     'fix apply')
         commands=''
         operands=''
-        options='--findings --findings-inline --input-format --at --root --pr --worktree --retry --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
+        options='--findings --findings-inline --input-format --at --root --pr --worktree --retry --export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --test-on-ci --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix lint')
         commands=''
         operands=''
-        options='--unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
+        options='--unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --test-on-ci --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix run')
         commands=''
         operands=''
-        options='-m --message --by --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
+        options='-m --message --by --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --test-on-ci --jobs --max-time --staged --no-commit --amend --format --report -v --verbose --color -h --help'
         ;;
     'fix plan')
         commands=''
         operands=''
-        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--order --skip --combine --trivial --standard --no-review --dirty --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --test-on-ci --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix review')
         commands=''
         operands=''
-        options='--export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --jobs --max-time --format --report -v --verbose --color -h --help'
+        options='--export --unsafe --unsafe-if-tested --only --skip --path --changed --group --fixup --fixer --reviewer --focus --max-parallel --no-parallel --show-prompt --mode -y --yes --i-understand-the-risk -n --dry-run -b --branch --keep-going --atomic --no-verify --no-formatter -s --signoff --test --no-test --require-test --no-cache --allow-red-base --test-each --test-on-ci --jobs --max-time --format --report -v --verbose --color -h --help'
         ;;
     'fix drive')
         commands=''

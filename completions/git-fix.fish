@@ -87,7 +87,7 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
@@ -118,6 +118,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l require-test -
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l test-on-ci -d 'Test on the project\'s CI, by pushing temporary branches to its forge; asks first'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand apply" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
@@ -139,7 +140,7 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
@@ -168,6 +169,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l require-test -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l test-on-ci -d 'Test on the project\'s CI, by pushing temporary branches to its forge; asks first'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand lint" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
@@ -188,7 +190,7 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
@@ -215,6 +217,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l require-test -d 
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l test-on-ci -d 'Test on the project\'s CI, by pushing temporary branches to its forge; asks first'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l staged -d 'Fix what is staged, in the index and the files; unstaged edits are kept'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l no-commit -d 'Fix the files as they are on disk, and neither stage nor commit'
 complete -c git-fix -n "__fish_git_fix_using_subcommand run" -l amend -d 'Fold the fixes into HEAD; works under git rebase --exec'
@@ -238,7 +241,7 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
@@ -264,6 +267,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l require-test -d
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -l test-on-ci -d 'Test on the project\'s CI, by pushing temporary branches to its forge; asks first'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand plan" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l only -d 'Take only findings with these rules or ids; * matches anything' -r
@@ -282,7 +286,7 @@ approve\t'Ask about each finding: fix, defer, follow-up or skip'
 auto\t'Ask nothing, and log each commit in .claude/auto-mode.log'"
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s b -l branch -d 'Create this branch, land on it and switch to it' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l test -d 'Test with this shell command instead of fix.test or the detected one' -r
-complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself' -r
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l jobs -d 'Search for the bad fixes in this many forks at once, if the suite can run beside itself [default: 1; on CI, 8]' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l max-time -d 'Stop searching after this time, such as 90s or 20m, and land what is proven' -r
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l format -d 'The report\'s format [default: text]' -r -f -a "text\t''
 yaml\t''
@@ -312,6 +316,7 @@ complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l require-test 
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l no-cache -d 'Run the tests even on a tree that has passed them, and reuse no fixer\'s earlier work'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l allow-red-base -d 'Go on if the suite is red before any fix, as long as no other test fails'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l test-each -d 'Test every commit, not only the last'
+complete -c git-fix -n "__fish_git_fix_using_subcommand review" -l test-on-ci -d 'Test on the project\'s CI, by pushing temporary branches to its forge; asks first'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s v -l verbose -d 'List every finding in the text report'
 complete -c git-fix -n "__fish_git_fix_using_subcommand review" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c git-fix -n "__fish_git_fix_using_subcommand drive" -l repro -d 'A shell command that fails while the bug exists, instead of the one in the issue' -r

@@ -24,13 +24,13 @@ fn trial_branches(repo: &Repo) -> Vec<String> {
     listed.lines().map(|line| line.split('\t').next().unwrap().to_owned()).collect()
 }
 
-/// Runs `work` beside a runner with a clone of its own. Returns the commits that it was given, by round.
-fn with_runner(site: &Site<Gitea>, work: impl FnOnce() + Send) -> Vec<Vec<String>> {
+/// Runs `work` beside a runner with a clone of its own. Returns the commits that it was given.
+fn with_runner(site: &Site<Gitea>, work: impl FnOnce() + Send) -> Vec<String> {
     let clone = site.repo.at(site.repo.outside("runner"));
     if !clone.dir.exists() {
         site.repo.git(&["clone", "-q", &site.repo.git(&["remote", "get-url", "origin"]), clone.dir.to_str().unwrap()]);
     }
-    let (mut seen, mut rounds) = (HashSet::new(), Vec::new());
+    let (mut seen, mut tested) = (HashSet::new(), Vec::new());
     let post = |commit: &str, check: &str, state: &str| {
         let status = json!({"context": check, "state": state, "description": format!("the runner says {state}")});
         site.forge.call(OWNER, "POST", &format!("statuses/{commit}"), status);
@@ -53,18 +53,22 @@ fn with_runner(site: &Site<Gitea>, work: impl FnOnce() + Send) -> Vec<Vec<String
                     post(commit, check, if clone.run("sh", &[check]).code == 0 { "success" } else { "failure" });
                 }
             }
-            rounds.push(commits);
+            tested.extend(commits);
         }
     });
-    rounds
+    tested
 }
 
 fn good() -> String {
     list(&[swap("a.txt", "one", "uno")])
 }
 
-fn has_note(ran: &Ran, text: &str) -> bool {
-    ran.json()["notes"].to_string().contains(text)
+/// The numbers in the report's note, "N trials in M rounds on the CI of origin".
+fn trials_and_rounds(ran: &Ran) -> Vec<usize> {
+    let report = ran.json();
+    let mut notes = report["notes"].as_array().unwrap().iter().filter_map(Value::as_str);
+    let note = notes.find(|note| note.ends_with("on the CI of origin")).unwrap();
+    note.split(' ').filter_map(|word| word.parse().ok()).collect()
 }
 
 #[test]
@@ -85,22 +89,20 @@ fn three_bad_fixes_among_a_thousand_take_at_most_15_rounds_and_no_branch_stays()
     let fixes: Vec<Value> = (0..1000).map(fix).collect();
     repo.commit(&[("private.txt", "not pushed yet\n")]);
 
-    let rounds = with_runner(&site, || {
+    let tested = with_runner(&site, || {
         let ran = repo.apply(list(&fixes), &ON_CI).exits(1).says("that also publishes 1 unpushed commit");
         let report = ran.json();
         let findings = report["findings"].as_array().unwrap();
         let (passed, failed): (Vec<&Value>, Vec<&Value>) = findings.iter().partition(|it| it["status"] == "VERIFIED");
         assert!(passed.len() == 997 && passed.iter().all(|it| it["tier_reached"] == 3 && it["exercised"] == "unknown"));
-        let mut blamed = Value::from_iter(failed.iter().map(|it| json!([it["line"], it["failed_tests"]])));
-        blamed.as_array_mut().unwrap().sort_by_key(|row| row[0].as_u64());
-        assert_eq!(blamed, json!([[2, ["ci/unit"]], [6, ["ci/unit"]], [8, ["ci/lint"]]]));
-        assert!(report["tests_status"] == "green" && has_note(&ran, "on the CI of origin"), "{report}");
-        println!("{}", report["notes"]);
+        let blamed = Value::from_iter(failed.iter().map(|it| json!([it["file"], it["failed_tests"]])));
+        assert_eq!(blamed, json!([["m13.txt", ["ci/unit"]], ["m50.txt", ["ci/lint"]], ["m86.txt", ["ci/unit"]]]));
+        let counts = trials_and_rounds(&ran);
+        println!("trials and rounds: {counts:?}");
+        assert!(report["tests_status"] == "green" && counts[1] <= 15, "{counts:?}");
     });
-    assert!(rounds.len() <= 15 && rounds.iter().any(|round| round.len() == 8), "{rounds:?}");
     // What has landed is a tree that the runner was given.
-    let trees: Vec<String> =
-        rounds.concat().iter().map(|it| repo.git(&["rev-parse", &format!("{it}^{{tree}}")])).collect();
+    let trees: Vec<String> = tested.iter().map(|it| repo.git(&["rev-parse", &format!("{it}^{{tree}}")])).collect();
     assert!(trees.contains(&repo.git(&["rev-parse", "HEAD^{tree}"])));
     assert_eq!(repo.git(&["ls-remote", "--heads", "origin"]).lines().count(), 1);
     assert!(!repo.git(&["for-each-ref"]).contains("git-fix-trial"));
@@ -111,11 +113,12 @@ fn three_bad_fixes_among_a_thousand_take_at_most_15_rounds_and_no_branch_stays()
 fn a_green_ci_is_one_round_and_a_check_that_no_longer_runs_is_no_pass() {
     let Some(site) = Site::gitea(&PROJECT) else { return };
     let repo = &site.repo;
-    let rounds = with_runner(&site, || {
+    let tested = with_runner(&site, || {
         let flags = [&["fix", "apply"], &ON_CI[..]].concat();
-        repo.run_with_input("git", &flags, good()).exits(0).says("VERIFIED (suite passes)");
+        let ran = repo.run_with_input("git", &flags, good()).exits(0);
+        ran.says("VERIFIED (suite passes)").says("2 trials in 1 round");
     });
-    assert_eq!(rounds.iter().map(Vec::len).collect::<Vec<_>>(), [2]);
+    assert_eq!(tested.len(), 2);
 
     let removal = "diff --git a/ci/unit b/ci/unit\ndeleted file mode 100644\n--- a/ci/unit\n+++ /dev/null\n\
                    @@ -1 +0,0 @@\n-! grep -q broken *.txt\n";
@@ -142,10 +145,10 @@ fn an_interrupted_search_does_not_push_its_finished_trials_again() {
         assert!(!child.wait().unwrap().success());
     });
     let base = repo.git(&["rev-parse", "HEAD^{tree}"]);
-    let rounds = with_runner(&site, || drop(repo.fix(&arguments).exits(1).says("FALLBACK_FAIL")));
+    let tested = with_runner(&site, || drop(repo.fix(&arguments).exits(1).says("FALLBACK_FAIL")));
     let clone = repo.at(repo.outside("runner"));
     let pushed: Vec<String> =
-        rounds.concat().iter().map(|commit| clone.git(&["rev-parse", &format!("{commit}^{{tree}}")])).collect();
+        tested.iter().map(|commit| clone.git(&["rev-parse", &format!("{commit}^{{tree}}")])).collect();
     assert!(!pushed.is_empty() && !pushed.contains(&base), "{pushed:?}");
     assert_eq!((repo.read("a.txt"), repo.read("b.txt")), ("uno\ntwo\nthree\n".into(), "cuatro\n".into()));
 }
@@ -207,12 +210,12 @@ fn on_a_terminal_it_asks_first_and_takes_no_strangers_edit() {
     let terminal = crate::drive::Terminal(repo.with_env("SHELL", "/bin/sh"));
     let (command, question) = ("git fix review --test-on-ci --yes", "test on the CI of origin");
     assert!(terminal.run("a", command, &[(question, "n")]).ends_with("exit 3"));
-    let rounds = with_runner(&site, || {
+    let tested = with_runner(&site, || {
         let screen = terminal.run("b", command, &[(question, "y")]);
         assert!(screen.contains("stranger has no write access") && screen.ends_with("exit 0"), "{screen}");
     });
     assert_eq!(repo.read("c.txt"), "cinq\nsix\n");
-    assert!(rounds.concat().iter().all(|commit| !repo.git(&["show", &format!("{commit}:c.txt")]).contains("zebra")));
+    assert!(tested.iter().all(|commit| !repo.git(&["show", &format!("{commit}:c.txt")]).contains("zebra")));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::review::forges::{Queue, StandIn};
+use crate::support::wait_until;
 
 fn proposed<S: Server>(site: &Site<S>) -> u64 {
     site.push(&[("c.txt", "c\n")]);
@@ -15,8 +16,12 @@ fn waits_for_its_review<S: Server>(site: &Site<S>, target: &str) {
     site.forge.judge(pull, true, "Fine.");
 }
 
-fn is_updated_and_merged<S: Server>(site: &Site<S>, target: &str) {
-    let (head, base) = (site.tip("work"), site.push_elsewhere("main", &[("b.txt", "moved on\n")]));
+/// Returns the pull request's head, and the base that it now lacks.
+fn fall_behind<S: Server>(site: &Site<S>) -> (String, String) {
+    (site.tip("work"), site.push_elsewhere("main", &[("b.txt", "moved on\n")]))
+}
+
+fn is_updated_and_merged<S: Server>(site: &Site<S>, target: &str, (head, base): (String, String)) {
     drive(&site.repo, target, &[]).exits(0).says("must be up to date with main").says("push: 1 commit");
     assert_eq!((on_main(&site.repo, "c.txt"), merged(site)), ("c".into(), vec![true]));
     assert_eq!(site.repo.git(&["log", "-1", "--format=%P", "origin/work"]), format!("{head} {base}"));
@@ -29,7 +34,13 @@ fn on_gitea_the_administrator_needs_a_review_and_an_updated_branch_too() {
         json!({"rule_name": "main", "enable_push": true, "required_approvals": 1, "block_on_outdated_branch": true});
     site.forge.call(OWNER, "POST", "branch_protections", rule);
     waits_for_its_review(&site, "1");
-    is_updated_and_merged(&site, "1");
+    let commits = fall_behind(&site);
+    // Gitea learns of it a moment later. A merge of another head is refused either way, and tells why.
+    wait_until("Gitea knows that the branch is behind", || {
+        let merge = json!({"Do": "merge", "head_commit_id": commits.1});
+        site.forge.try_call(OWNER, "POST", "pulls/1/merge", merge).unwrap_err().contains("behind the base")
+    });
+    is_updated_and_merged(&site, "1", commits);
 }
 
 #[test]
@@ -52,7 +63,7 @@ fn heeds_the_rules(site: &Site<StandIn>, target: &str, other_rule: &str) {
     drive(&site.repo, target, &[]).exits(3).says(other_rule);
     assert_eq!(site.writes(), 0);
     site.forge.world().rules.has_other_rule = false;
-    is_updated_and_merged(site, target);
+    is_updated_and_merged(site, target, fall_behind(site));
 }
 
 #[test]

@@ -28,6 +28,14 @@ fn each_fix_says_how_it_is_known_and_the_unrun_ones_are_listed_by_file() {
 }
 
 #[test]
+fn a_fix_of_several_files_is_not_pinned_on_its_first() {
+    needs!("python3");
+    let edits = [RUN, UNLOADED].map(|(file, old, new, _)| json!({"file": file, "old": old, "new": new}));
+    let input = list(&[json!({"file": "calc.py", "summary": "two files", "edits": edits})]);
+    shown(&calculator(), &input, &[]).says("not loaded  calc.py or another");
+}
+
+#[test]
 fn a_pass_without_evidence_says_what_it_rests_on() {
     needs!("python3");
     let repo = calculator();

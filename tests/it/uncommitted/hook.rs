@@ -17,7 +17,7 @@ fn committed(repo: &Repo) -> String {
 fn the_commit_gets_the_fixes_and_not_the_unstaged_edits() {
     let repo = hooked("bad\n", "bad\nmine\n");
     assert!(!repo.has(".git/hooks/pre-push"));
-    repo.sh("git commit -qm one").exits(0).says("staged 1 fix");
+    repo.sh("git commit -qm one").exits(0).says("staged 1 fix for this commit\n");
     assert_eq!(
         (committed(&repo), repo.read("a.txt"), repo.status()),
         ("good".into(), "good\nmine\n".into(), " M a.txt".into())
