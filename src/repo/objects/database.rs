@@ -213,6 +213,14 @@ impl Objects {
         Ok(id)
     }
 
+    /// Takes the new objects as one pack, if they are many and the trial store has none that they could need.
+    pub(super) fn take_whole_pack(&self) -> Result<Option<Vec<u8>>> {
+        if self.pending.borrow().count() < PACK_FROM || self.stores.existing_trials_dir().is_some() {
+            return Ok(None);
+        }
+        self.pending.take().encode(self.hash).map(Some)
+    }
+
     /// Writes the new objects to the trial store, where forks and other threads see them.
     pub(in crate::repo) fn flush(&self) -> Result<()> {
         let pending = self.pending.take();

@@ -11,6 +11,11 @@ impl Objects {
     /// Puts `commit` and all that it needs in the user's store, safe from `git gc` until the run ends.
     /// Only then may a ref or the user's index point to any of it.
     pub fn publish(&self, commit: Id) -> Result<()> {
+        // A run that has needed no fork is spared the way through the trial store, at the price of a few
+        // objects that nothing refers to.
+        if let Some(pack) = self.take_whole_pack()? {
+            return self.stores.publish_pack(pack, vec![commit]).context("cannot store the new commits");
+        }
         self.flush()?;
         let (commits, bases) = self.trial_history(commit, |commit| self.stores.is_published(commit))?;
         if commits.is_empty() {
