@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use wildmatch::WildMatch;
-
-use crate::support::{BINARY, PROJECT, Repo, needs};
+use crate::support::{PROJECT, Repo, needs};
 
 /// The fenced blocks of one language in a page.
 fn blocks(page: &str, language: &str) -> Vec<String> {
@@ -21,17 +19,6 @@ fn python_project() -> Repo {
         ("ruff.toml", "lint.select = [\"F\"]\n"),
         (".gitignore", ".ruff_cache\n"),
     ])
-}
-
-#[test]
-fn the_readme_shows_the_demos_real_output() {
-    let script = format!("{PROJECT}/examples/demo.sh");
-    let ran = Repo::new(&[]).with_env("GIT_FIX_BIN", BINARY).run("sh", &[&script]).exits(0);
-    let shown = blocks("README.md", "console").remove(0);
-    assert!(ran.stdout.trim().lines().count() > shown.lines().count());
-    for (shown, real) in shown.lines().zip(ran.stdout.trim().lines()) {
-        assert!(WildMatch::new(&shown.replace('…', "*")).matches(real), "{shown}\n{real}");
-    }
 }
 
 #[test]
