@@ -21,7 +21,7 @@ pub struct Args {}
 
 pub fn run(_: &Args) -> CommandResult {
     let repo = find_repo()?;
-    repo.forks().collect()?;
+    repo.forks().remove_unused()?;
     let tell = |line: &str| print::out(&format!("{}\n", one_line(line)));
     let mut said = recover::settle(&repo, &Silent, true)?;
     said.iter().for_each(|line| tell(line));
@@ -31,7 +31,7 @@ pub fn run(_: &Args) -> CommandResult {
     }
     said.extend(delete_left_behind(&repo)?.inspect(|line| tell(line)));
     // Only now are the objects that the killed run had protected no longer needed.
-    repo.forks().collect()?;
+    repo.forks().remove_unused()?;
     if said.is_empty() {
         tell("nothing to recover");
     }

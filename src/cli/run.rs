@@ -25,7 +25,7 @@ use crate::workflow::run::{self, Request};
   # Run every pre-commit hook, and drop only the hunks at fault
   git fix run --by hunk -- pre-commit run -a
   # A pipeline needs a shell
-  git fix run -- sh -c 'git grep -lz old_name | xargs -0 sed -i s/old_name/new_name/g'")]
+  git fix run -- sh -c 'git grep -lz old_name | xargs -0 perl -pi -e s/old_name/new_name/g'")]
 pub struct Args {
     /// The program and its arguments
     #[arg(value_name = "COMMAND", last = true, required = true)]

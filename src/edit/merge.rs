@@ -2,6 +2,7 @@
 
 use super::diff::splices_between;
 use super::splice::{Splice, apply};
+use super::text::to_crlf;
 use crate::model::text::{is_binary, to_lf};
 
 /// `edited` with the change from `before` to `after` as well, or `None` if the two touch the same lines.
@@ -50,10 +51,6 @@ fn line_ending(text: &[u8]) -> Option<Ending> {
         0 => Some(Ending::Lf),
         with_return => (with_return == lines).then_some(Ending::Crlf),
     }
-}
-
-fn to_crlf(text: &[u8]) -> Vec<u8> {
-    to_lf(text).split(|&byte| byte == b'\n').collect::<Vec<_>>().join(&b"\r\n"[..])
 }
 
 #[cfg(test)]

@@ -142,7 +142,7 @@ pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     bytes.split_inclusive(|&b| b == b'\n')
 }
 
-fn to_crlf(bytes: &[u8]) -> Vec<u8> {
+pub(super) fn to_crlf(bytes: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(bytes.len() + 16);
     for line in lines(bytes) {
         out.extend_from_slice(without_ending(line));

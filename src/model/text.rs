@@ -103,6 +103,11 @@ pub fn digest<T: AsRef<[u8]>>(parts: impl IntoIterator<Item = T>) -> String {
     format!("{:032x}", u128::from_be_bytes(first))
 }
 
+/// A user's command with its `{files}`, quoted or not, standing for the shell's arguments.
+pub fn with_file_arguments(command: &str) -> String {
+    command.replace("\"{files}\"", "{files}").replace("'{files}'", "{files}").replace("{files}", "\"$@\"")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,6 +8,7 @@ use super::branch::{base_branch, fork_point};
 use super::context::Context;
 use super::item::Item;
 use super::options::{Mode, Options};
+use super::target::no_conflicts;
 use crate::config::Settings;
 use crate::model::halt::{RunHalt, UncommittedHalt};
 use crate::model::{Halt, Severity};
@@ -65,14 +66,6 @@ pub fn no_unfinished_operation(repo: &Repo) -> Result<()> {
 /// Like [`no_unfinished_operation`], but a rebase may be waiting between two commits.
 pub fn nothing_halfway(repo: &Repo) -> Result<()> {
     if repo.worktree().is_rebase_paused()? { no_conflicts(repo) } else { no_unfinished_operation(repo) }
-}
-
-fn no_conflicts(repo: &Repo) -> Result<()> {
-    let unmerged = repo.worktree().unmerged_paths()?;
-    if !unmerged.is_empty() {
-        return Err(RunHalt::Unmerged(unmerged.into_iter().collect()).into());
-    }
-    Ok(())
 }
 
 pub fn within_must_fix_cap(settings: &Settings, items: &[Item]) -> Result<(), Halt> {

@@ -1,8 +1,9 @@
 //! The one path from findings to commits. Each stage is a folder, and takes the output of the one before:
 //!
-//! `intake` → `place` → `agents` → `stack` (tiers 1 and 2, from `inspect`) → `test` (tier 3) → `evidence` → `land`
+//! `intake` → `place` → `stack` (tiers 1 and 2, from `inspect`) → `agents` → `test` (tier 3) → `evidence` → `land`
 //!
-//! `session` calls them in that order, and has `format` keep what is tested and landed formatted.
+//! `session` calls them in that order, stacks again after each change, and has
+//! `format` keep what is tested and landed formatted.
 //! `uncommitted` has what they need where the fixes are for work that is in no commit.
 //! The files beside the folders hold what the stages share.
 

@@ -65,7 +65,7 @@ impl Snapshot {
     }
 }
 
-fn no_conflicts(repo: &Repo) -> Result<()> {
+pub(super) fn no_conflicts(repo: &Repo) -> Result<()> {
     let unmerged = if repo.refs().head()?.commit.is_some() { repo.worktree().unmerged_paths()? } else { Vec::new() };
     if unmerged.is_empty() { Ok(()) } else { Err(RunHalt::Unmerged(unmerged).into()) }
 }

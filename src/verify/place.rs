@@ -61,13 +61,13 @@ impl<'a> Place<'a> {
 
     /// Like [`Self::entrance`], for a command that runs in `dir` with that directory's own environment.
     pub fn entrance_at(&self, dir: Option<&RepoPath>) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
-        let enter = self.entrance_without_tokens(dir)?;
+        let enter = self.entrance_for_agent(dir)?;
         let kept: Vec<&str> = self.kept.iter().map(String::as_str).collect();
         Ok(Box::new(move |cmd| enter(cmd).inherit(&kept)))
     }
 
     /// Like [`Self::entrance_at`], but without the variables of `fix.keepEnv`. An agent gets none of them.
-    pub fn entrance_without_tokens(&self, dir: Option<&RepoPath>) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
+    pub fn entrance_for_agent(&self, dir: Option<&RepoPath>) -> Result<Box<dyn Fn(Cmd) -> Cmd + '_>> {
         let root = self.fork().path();
         let for_tools = for_tools(root, &dir.map_or(root.to_owned(), |dir| root.join(dir.as_path())));
         Ok(match &self.site {

@@ -118,6 +118,8 @@ impl<'a> Tester<'a> {
         let path = self.log_path(".log")?;
         let file = File::options()
             .create(true)
+            // macOS cannot open it again for reading, which cutting a long log needs.
+            .read(true)
             .append(true)
             .open(&path)
             .with_context(|| format!("cannot create {}", path.display()))?;

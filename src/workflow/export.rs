@@ -74,7 +74,7 @@ fn described(finding: &Finding) -> Map<String, Value> {
 }
 
 /// `placed` is the diff that the edits make. It stands in where a list has no way to state them as they were read.
-fn edit_keys(finding: &Finding, edits: &[Edit], placed: Option<String>) -> Option<Map<String, Value>> {
+pub(super) fn edit_keys(finding: &Finding, edits: &[Edit], placed: Option<String>) -> Option<Map<String, Value>> {
     let needs_the_file = |edit: &Edit| match &edit.op {
         Op::Range(_) => true,
         Op::Lines { .. } | Op::Token { .. } => edits.len() > 1,

@@ -20,7 +20,7 @@ pub fn settle(repo: &Repo, screen: &dyn Observer, must_settle: bool) -> Result<V
             Ok(lock) => {
                 said.extend(recover_landing(repo, &lock, &Recorder::new(repo, screen))?);
                 // In a commit hook git holds the index, so the stash waits for the next command.
-                let is_in_hook = std::env::var_os("GIT_INDEX_FILE").is_some();
+                let is_in_hook = repo.staging().is_in_commit_hook();
                 if !must_settle && repo.autostash().has_user_moved_on()? {
                     said.push(format!("{}; `git fix recover` puts them back", Unsettled::Stash.describe()));
                 } else if !is_in_hook && repo.autostash().recover(&lock)? {

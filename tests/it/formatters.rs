@@ -194,6 +194,15 @@ fn a_hooks_rewrite_is_left_out_if_it_fails_the_tests_or_the_file_was_unformatted
 }
 
 #[test]
+fn a_hooks_rewrite_is_held_to_the_fixs_own_check() {
+    let repo = with_trimming_hook(&[("a.txt", "a;\n")], "exit 1");
+    let mut fix = untidy("a.txt", "a");
+    fix["verify_cmd"] = "grep -x 'A; ' a.txt".into();
+    repo.apply(list(&[fix]), &[]).exits(0).says("that fails the checks, and was not committed");
+    assert_eq!(repo.read("a.txt"), "A; \n");
+}
+
+#[test]
 fn a_fix_that_the_hook_undoes_is_deferred() {
     let repo = with_trimming_hook(&[("a.txt", "a;\n"), ("b.txt", "b;\n")], "exit 1");
     let ran = repo.apply(list(&[swap("a.txt", "a;", "a; "), untidy("b.txt", "b")]), &[]).exits(0);

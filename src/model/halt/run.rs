@@ -233,12 +233,12 @@ impl RunHalt {
                 format!("leave {} out, or make it again on top of the others", short(commit)),
             ),
 
-            Self::NothingToUndoHere(branch) => Wording::new(
-                format!(
-                    "no run to undo here; the last one landed on {}",
-                    branch.as_deref().unwrap_or("a detached HEAD")
-                ),
-                "switch to it, then undo",
+            Self::NothingToUndoHere(Some(branch)) => {
+                Wording::new(format!("no run to undo here; the last one landed on {branch}"), "switch to it, then undo")
+            }
+            Self::NothingToUndoHere(None) => Wording::new(
+                "no run to undo here; the last one landed on a detached HEAD",
+                "switch to it, then undo; if it was part of a rebase, `git reset --keep @{1}` takes the whole rebase back",
             ),
             Self::CommitsGone { run } => Wording::new(
                 format!("the commits of run {run} are no longer on this branch"),

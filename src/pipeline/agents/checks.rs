@@ -11,6 +11,7 @@ use crate::edit::Change;
 use crate::fixer::reply::read_review;
 use crate::fixer::rules::{self, Changed};
 use crate::fixer::{Role, prompt};
+use crate::model::text::with_file_arguments;
 use crate::model::{Deferral, Failure, ModelTier, Review, Severity, Tier};
 use crate::os::Cmd;
 use crate::pipeline::inspect::{Edits, FileChange};
@@ -95,10 +96,7 @@ fn scoped_test(workspace: &mut Workspace<'_>, written: &Written, tree: Id) -> Re
         [b'-', ..] => Path::new(".").join(path.as_path()),
         _ => path.as_path().to_owned(),
     });
-    let mut script = command.clone();
-    for slot in ["\"{files}\"", "'{files}'", "{files}"] {
-        script = script.replace(slot, "\"$@\"");
-    }
+    let script = with_file_arguments(command);
     let (path, file) = workspace.tester.new_log()?;
     if workspace.tester.in_fork(Cmd::shell(&script).args(files), &file)?.success() {
         return Ok(());

@@ -1,4 +1,4 @@
-//! Stage 3: fixers and reviewers give a change, or a verdict, to each item that needs an agent.
+//! Fixers and reviewers give a change, or a verdict, to each item that needs an agent.
 //!
 //! Findings are partitioned by file, and a partition's result depends on nothing outside it,
 //! so the commits are the same however many workers run at once.

@@ -72,7 +72,7 @@ impl Reproducer<'_> {
             test_command: None,
             trusts_branch: false,
             is_committed: &|name| is_committed(repo, tree, name),
-            enter: &place.entrance()?,
+            enter: &place.entrance_for_agent(None)?,
         })?;
         if answer.trouble.is_some() {
             agent.check_reachable(place.fork().path())?;

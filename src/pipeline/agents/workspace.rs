@@ -92,7 +92,7 @@ impl<'a> Workspace<'a> {
             test_command: self.briefing.tests_to_pass(),
             trusts_branch: request.role == Role::Fixer && self.briefing.is_own_branch,
             is_committed: &|name| is_committed(self.repo, request.tree, name),
-            enter: &place.entrance_without_tokens(None)?,
+            enter: &place.entrance_for_agent(None)?,
         })?;
         if answer.trouble.is_some() {
             agent.check_reachable(place.fork().path())?;

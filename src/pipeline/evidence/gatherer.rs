@@ -96,8 +96,10 @@ impl<'a> Gatherer<'a> {
                 Evidence::NoSuite
             } else if judge.has_lost_tests(item.id) {
                 Evidence::Inconclusive(Doubt::LostTests)
+            } else if self.tracer.is_none() {
+                Evidence::NotGathered
             } else {
-                found.remove(&item.id).unwrap_or(Evidence::NotGathered)
+                found.remove(&item.id).unwrap_or(Evidence::NoSuite)
             }
         };
         Ok(items.iter().map(evidence).collect())

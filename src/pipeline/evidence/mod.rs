@@ -1,4 +1,4 @@
-//! Stage 6: finds out which of the fixes that passed the tests were run by them, and gives each its tier.
+//! Finds out which of the fixes that passed the tests were run by them, and gives each its tier.
 
 mod changed_tests;
 mod gatherer;

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::detect::Project;
 use super::formatters::{Formatter, RUSTFMT};
 use crate::model::RepoPath;
-use crate::model::text::list;
+use crate::model::text::{list, with_file_arguments};
 use crate::os::{self, Cmd, Exit};
 use crate::pipeline::context::Context;
 use crate::repo::{Id, remove};
@@ -118,7 +118,7 @@ impl<'a> Invoker<'a> {
         let known = match formatter {
             Formatter::Known(known) => known,
             Formatter::Command(command) if command.contains("{files}") || command.contains("$@") => {
-                return Ok(Some(shell(&command.replace("{files}", "\"$@\""))));
+                return Ok(Some(shell(&with_file_arguments(command))));
             }
             Formatter::Command(command) => return Ok(Some(shell(&format!("{} \"$@\"", command.trim_end())))),
         };

@@ -1,4 +1,4 @@
-//! Stage 1: findings as their inputs state them become items, with real paths, ids and a fixed order.
+//! Findings as their inputs state them become items, with real paths, ids and a fixed order.
 
 mod items;
 mod paths;

@@ -100,10 +100,8 @@ fn until_accepted(tester: &mut Tester<'_>, hook: &UserHook, parent: Id, mut tree
 }
 
 fn run(tester: &mut Tester<'_>, hook: &UserHook, head: Id, tree: Id) -> Result<HookRun> {
+    tester.must_prepare(tree)?;
     let (log, file) = tester.new_log()?;
-    if !tester.prepare(tree, &file)? {
-        return Ok(HookRun { passed: false, tree, log });
-    }
     tester.fork()?.stage_against(head)?;
     let passed = tester.in_fork(hook.command(), &file)?.success();
     let changed = tester.fork()?.paths_unlike(tree)?;

@@ -1,4 +1,4 @@
-//! Stage 6: the trees that have passed become commits, which the session then moves the branch to.
+//! The trees that have passed become commits, which the session then moves the branch to.
 
 mod amend;
 mod commits;

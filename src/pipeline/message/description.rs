@@ -11,8 +11,26 @@ use crate::pipeline::item::Item;
 /// Of a linter's message, no more than this is compared with the others.
 const MOST_COMPARED: usize = 300;
 /// A phrase that ends in one of these lacks its object.
-const DANGLING: [&str; 15] =
-    ["of", "to", "with", "by", "from", "in", "for", "as", "and", "or", "be", "it", "this", "instead", "try"];
+const DANGLING: &[&str] = &[
+    "of",
+    "to",
+    "with",
+    "by",
+    "from",
+    "in",
+    "for",
+    "as",
+    "and",
+    "or",
+    "be",
+    "it",
+    "this",
+    "instead",
+    "try",
+    "redundant",
+    "unnecessary",
+    "unused",
+];
 
 pub fn of(items: &[&Item], is_one_change: bool) -> String {
     let first = items[0];
@@ -78,7 +96,7 @@ fn without_type(subject: &str) -> &str {
     if kind.contains(' ') { subject } else { rest }
 }
 
-/// The commonest wording among one rule's messages, without the names and numbers in which they differ.
+/// The wording that most of one rule's messages have, without the names and numbers in which they differ.
 fn in_common(texts: &[String]) -> Option<String> {
     let texts: Vec<String> = texts.iter().map(|text| truncate(text, MOST_COMPARED)).collect();
     let is_detail = |word: &str| word.contains(|c: char| c.is_ascii_digit() || "`'\"(".contains(c));
@@ -89,6 +107,9 @@ fn in_common(texts: &[String]) -> Option<String> {
         by_wording.entry(wording).or_default().push(words);
     }
     let alike = by_wording.into_values().max_by_key(Vec::len)?;
+    if alike.len() == 1 || 2 * alike.len() < texts.len() {
+        return None;
+    }
     let mut shared = Vec::new();
     for (at, &word) in alike[0].iter().enumerate() {
         if alike.iter().all(|words| words[at] == word) {
@@ -126,6 +147,8 @@ mod tests {
             ),
             (["'a' is not set. Use 'const'.", "'b' is not set. Use 'const'."], Some("Use 'const'.")),
             (["Use `a` and not `b` here", "Use `c` and not `b` here"], Some("Use … and not `b` here")),
+            (["teh ==> the", "recieve ==> receive"], None),
+            (["Remove unnecessary `else`", "Remove unnecessary `elif`"], None),
             (["Replace with `a`", "Replace with `b`"], None),
         ] {
             assert_eq!(in_common(&texts.map(str::to_owned)).as_deref(), common);

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use similar::{DiffTag, TextDiff};
 
-use crate::edit::{Atom, Text, locate};
+use crate::edit::{self, Atom, Text, locate};
 use crate::model::{LineSpan, RepoPath};
 use crate::pipeline::item::Item;
 use crate::pipeline::sources::Sources;
@@ -73,9 +72,8 @@ impl<'a> Blame<'a> {
         let changed = match old {
             // Unlike blame, this leaves out a line that was changed back.
             Some(old) => {
-                let diff = TextDiff::from_lines(old.as_slice(), new.as_slice());
-                let runs = diff.ops().iter().filter(|run| run.tag() != DiffTag::Equal);
-                runs.flat_map(|run| run.new_range()).map(|index| index + 1).collect()
+                let runs = edit::changed_lines(&Vec::from_iter(edit::lines(&old)), &Vec::from_iter(edit::lines(&new)));
+                runs.into_iter().flat_map(|(_, added)| added).map(|index| index + 1).collect()
             }
             // Blame follows a rename.
             None => (1..).zip(self.owners(commit, path)?).filter_map(|(line, owner)| owner.map(|_| line)).collect(),

@@ -1,4 +1,4 @@
-//! Stage 2: each new item gets a change in today's files, a job for an agent, or a verdict.
+//! Each new item gets a change in today's files, a job for an agent, or a verdict.
 
 mod approval;
 mod as_read;

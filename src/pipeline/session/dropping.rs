@@ -50,6 +50,8 @@ impl Session<'_, '_> {
         for (id, change) in round.changes.into_iter().filter(|(id, _)| kept.contains(id)) {
             match carried(change, &round.sources, &sources) {
                 Some(change) => items[id].state = State::Placed(change),
+                // The linter found it only in a tree that had the dropped fix.
+                None if items[id].finding.from_linter => items[id].state = State::Withdrawn,
                 None => items[id].close(Deferral::BuildsOnDropped),
             }
         }

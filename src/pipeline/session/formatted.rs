@@ -173,7 +173,7 @@ impl Session<'_, '_> {
     }
 
     fn breaks_tests(&mut self, before: Id, after: Id) -> Result<bool> {
-        for check in self.judge.checks(&[], before, after)? {
+        for check in [self.judge.checks(&[], before, after)?, self.judge.further_checks()].concat() {
             if self.judge.compare(&check, before, after, "the hook's changes")?.failure().is_some() {
                 return Ok(true);
             }

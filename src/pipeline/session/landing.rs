@@ -15,7 +15,7 @@ use crate::pipeline::options::{Grouping, Mode};
 use crate::pipeline::target::Target;
 use crate::pipeline::ui::Decision;
 use crate::pipeline::{agents, evidence, gates, land};
-use crate::repo::{BranchMove, BranchSwitch, Id};
+use crate::repo::{BranchMove, BranchSwitch, Id, Lock};
 use crate::verify::Mark;
 
 impl Session<'_, '_> {
@@ -161,11 +161,12 @@ impl Session<'_, '_> {
         Ok(())
     }
 
-    /// Makes no commit, and lets `write` take the user's files from the start commit to the final tree.
-    pub fn leave_uncommitted(&mut self, write: impl FnOnce(Id, Id) -> Result<()>) -> Result<()> {
+    /// Makes no commit, and takes the user's files from the start commit to the final tree. `record` gets the two first.
+    pub fn leave_uncommitted(&mut self, lock: &Lock, record: impl FnOnce(Id, Id) -> Result<()>) -> Result<()> {
         self.format()?;
         let Some(tree) = self.conclude()? else { return Ok(()) };
-        write(self.start, tree)?;
+        record(self.start, tree)?;
+        self.write_to_files(lock, tree)?;
         self.run.result.uncommitted = self.plan.len();
         self.forget_cached_fixes();
         Ok(())

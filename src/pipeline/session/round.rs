@@ -1,4 +1,4 @@
-//! One round: takes the new items through place, agents, stack and test, on top of the fixes so far.
+//! One round: takes the new items through every stage but the landing, on top of the fixes so far.
 
 use std::cell::RefCell;
 

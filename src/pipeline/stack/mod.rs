@@ -1,4 +1,4 @@
-//! Stage 4: the placed changes become a stack, one tree on top of another, each held to tiers 1 and 2.
+//! The placed changes become a stack, one tree on top of another, each held to tiers 1 and 2.
 
 mod build;
 mod overlap;

@@ -163,6 +163,14 @@ impl<T: Testbed> Judge<T> {
         Ok(self.suites().for_change(&paths))
     }
 
+    /// What the fixes so far have had to pass besides the project's checks.
+    pub fn further_checks(&self) -> Vec<Check> {
+        if self.options.skip {
+            return Vec::new();
+        }
+        self.history.standing_checks.keys().chain(&self.options.also).cloned().map(Check::Own).collect()
+    }
+
     fn record(&mut self, check: &Check) -> &mut Record {
         self.records.entry(check.key()).or_default()
     }

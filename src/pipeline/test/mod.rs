@@ -1,4 +1,4 @@
-//! Stage 5, tier 3: runs the tests on a stack, and finds the fixes that fail them.
+//! Tier 3: runs the tests on a stack, and finds the fixes that fail them.
 //!
 //! `judge` says whether one tree is worse than its base. `blame` takes a stack through each check, and on a failure
 //! has `finder` run a `search`, `by_test` where it can. `conclude` says what the tree that lands has proven.

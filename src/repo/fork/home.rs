@@ -81,7 +81,7 @@ impl<'a> ForkHome<'a> {
     }
 
     /// Removes the numbered forks, of any repository, that are not worth keeping. What resists is tried again next time.
-    pub(super) fn collect(&self) {
+    pub(super) fn remove_unused(&self) {
         for dir in self.all_dirs() {
             let owner = fs::read(dir.join(OWNER_FILE)).ok();
             let is_gone = |slot: &Slot| match &owner {
@@ -116,8 +116,8 @@ impl<'a> ForkHome<'a> {
         for record in paths_in(&self.repo.common_dir.join("worktrees")) {
             let pointer = fs::read(record.join("gitdir")).unwrap_or_default();
             let pointer = record.join(path_from_bytes(pointer.trim_ascii_end()));
-            if let Some(slot) = released_slot(&pointer) {
-                forget_released(&record, &slot, &pointer)?;
+            if let Some(slot) = v1_slot(&pointer) {
+                forget_v1_forks(&record, &slot, &pointer)?;
             } else if is_half_made(&record)
                 && let Ok(forks) = self.dir()
                 && pointer.starts_with(&forks)
@@ -187,14 +187,14 @@ fn is_key(dir: &Path) -> bool {
 }
 
 /// The slot, if `pointer` is `git-fix…/<key>/<number>/tree/<name>/.git`.
-fn released_slot(pointer: &Path) -> Option<Slot> {
+fn v1_slot(pointer: &Path) -> Option<Slot> {
     let [_, _, tree, slot, home, base] = pointer.ancestors().take(6).collect::<Vec<_>>()[..] else { return None };
     let is_ours = base.file_name()?.as_encoded_bytes().starts_with(b"git-fix");
     (is_ours && is_key(home) && is_number(slot) && tree.ends_with("tree")).then(|| Slot { dir: slot.to_owned() })
 }
 
 /// Removes the record of a fork that the first release made, unless a run is using that.
-fn forget_released(record: &Path, slot: &Slot, pointer: &Path) -> Result<()> {
+fn forget_v1_forks(record: &Path, slot: &Slot, pointer: &Path) -> Result<()> {
     if !slot.dir.exists() {
         return remove(record);
     }

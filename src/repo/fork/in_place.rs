@@ -2,7 +2,7 @@
 //!
 //! HEAD stays on its branch throughout. A marker file in `in-place/` tells the next run if this one
 //! was killed. The fixer's changes cannot be told from the user's here, so whatever is removed
-//! from the worktree is first saved in a reflog.
+//! from the worktree is first saved in a reflog, unless git ignores it.
 
 use std::cell::Cell;
 use std::fs;

@@ -51,7 +51,7 @@ impl<'a> Forks<'a> {
         let mut used = usage.lock();
         if !used.has_collected {
             home.sign(&dir)?;
-            self.collect()?;
+            self.remove_unused()?;
             used.has_collected = true;
         }
         for number in 0..MOST_FORKS {
@@ -90,10 +90,10 @@ impl<'a> Forks<'a> {
     }
 
     /// Clears away the forks and the trial objects that nobody needs any more. Named forks stay.
-    pub fn collect(&self) -> Result<()> {
+    pub fn remove_unused(&self) -> Result<()> {
         let home = ForkHome::new(self.repo);
         home.forget_stale_worktrees()?;
-        home.collect();
+        home.remove_unused();
         self.repo.objects.stores.clear_abandoned();
         Ok(())
     }
@@ -118,7 +118,7 @@ impl<'a> Forks<'a> {
         for slot in Slot::all_in(&self.dir()?) {
             removed += usize::from(slot.remove_if(|_| true)?);
         }
-        self.collect()?;
+        self.remove_unused()?;
         Ok(removed)
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Autostash<'a> {
 
     /// Whether a run has the user's work in a stash, or was killed while it had.
     pub fn is_pending(&self) -> bool {
-        self.record_path().exists() || self.released_record_path().exists()
+        self.record_path().exists() || self.v1_record_path().exists()
     }
 
     /// Gives back the work that a killed run had stashed, and says whether there was any.
@@ -158,8 +158,8 @@ impl<'a> Autostash<'a> {
             let damaged = || format!("cannot read {}; remove it if it is damaged", self.record_path().display());
             return Ok(Some((self.record_path(), serde_json::from_slice(&bytes).with_context(damaged)?)));
         }
-        let name = fs::read_to_string(self.released_record_path()).ok();
-        Ok(name.map(|name| (self.released_record_path(), Record { name, ..Record::default() })))
+        let name = fs::read_to_string(self.v1_record_path()).ok();
+        Ok(name.map(|name| (self.v1_record_path(), Record { name, ..Record::default() })))
     }
 
     /// `git stash` holds this too, since it can outlive a run that is killed.
@@ -173,7 +173,7 @@ impl<'a> Autostash<'a> {
     }
 
     /// Version 1 holds only the stash's message.
-    fn released_record_path(&self) -> PathBuf {
+    fn v1_record_path(&self) -> PathBuf {
         self.repo.state_dir().join("stashed/v1").join(self.repo.worktree_key())
     }
 
@@ -193,7 +193,7 @@ impl<'a> Autostash<'a> {
         record.modes.restore(self.repo);
         // The record goes even after a failure, which tells the user what to do with the stash.
         remove(&self.record_path())?;
-        remove(&self.released_record_path())?;
+        remove(&self.v1_record_path())?;
         popped.and(restaged).and(intended_again)
     }
 

@@ -1,4 +1,4 @@
-//! The user's uncommitted work: lists it, commits it, takes a snapshot of it, or adds to it.
+//! The user's uncommitted work: lists it, commits it, or takes a snapshot of it.
 //!
 //! `except` names files and directories that count as no work, and that nothing here touches.
 
@@ -7,15 +7,12 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::modes::FileModes;
 use super::status::Worktree;
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
-use crate::os::without_interruption;
 use crate::repo::git::{Git, nul_separated};
-use crate::repo::history::{Commits, Trees};
+use crate::repo::history::Commits;
 use crate::repo::id::Id;
-use crate::repo::lock::Lock;
 use crate::repo::plumbing::Plumbing;
 
 /// An index of our own, so that the user's stays as it is.
@@ -82,31 +79,6 @@ impl<'a> UncommittedWork<'a> {
                 .map_err(|error| RepoHalt::CannotCommitUncommitted { cause: format!("{error:#}") })?;
         }
         Worktree::new(self.repo).run_on_paths(["reset", "-q", "HEAD"], &paths)
-    }
-
-    /// Takes the working tree from the snapshot `old` to `new`, or refuses if the user has since
-    /// changed a file that this would write.
-    pub fn write_over(&self, _: &Lock, old: Id, new: Id) -> Result<()> {
-        let changed = Trees::new(self.repo).changed_paths(old, new)?;
-        let mut paths: BTreeSet<RepoPath> = changed.iter().cloned().collect();
-        let is_in_the_way =
-            |dir: &RepoPath| self.repo.root.join(dir.as_path()).symlink_metadata().is_ok_and(|found| !found.is_dir());
-        // A file that stands where a directory must go would be lost too.
-        let in_the_way: Vec<RepoPath> = paths.iter().flat_map(RepoPath::ancestors).filter(is_in_the_way).collect();
-        paths.extend(in_the_way);
-        let index = self.scratch_index(old, &Vec::from_iter(paths))?;
-        let at_risk = Trees::new(self.repo).changed_paths(old, index.tree()?)?;
-        if !at_risk.is_empty() {
-            return Err(RepoHalt::ChangedDuringRun { paths: at_risk }.into());
-        }
-        let write =
-            index.git(["read-tree", "--no-recurse-submodules", "-m", "-u", &old.to_string(), &new.to_string()])?;
-        let modes = FileModes::before_checkout(self.repo, old, new, &changed)?;
-        without_interruption(|| {
-            let written = write.with(|cmd| cmd.uninterruptible()).run();
-            modes.restore(self.repo);
-            written
-        })
     }
 
     /// An index that holds `base`, with these paths as they are on disk.

@@ -9,9 +9,9 @@ use super::results::Tally;
 /// The variable that holds the scratch directory while a suite runs.
 pub const SCRATCH_VARIABLE: &str = "GIT_FIX_RESULTS";
 
+/// The runners that code outside their own has to tell apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RunnerKind {
-    Pytest,
     /// Django's runner too, which is built on it.
     Unittest,
     Jest,
@@ -20,19 +20,13 @@ pub enum RunnerKind {
     Ava,
     NodeTest,
     BunTest,
-    Cargo,
-    Go,
-    Ctest,
-    Maven,
-    Gradle,
-    Rspec,
-    Rake,
-    Phpunit,
     Unknown,
 }
 
 pub trait Runner: Send + Sync {
-    fn kind(&self) -> RunnerKind;
+    fn kind(&self) -> RunnerKind {
+        RunnerKind::Unknown
+    }
 
     /// Shell text that does what `step` does, and leaves what [`Self::read`] needs. Its files go in `scratch`.
     ///

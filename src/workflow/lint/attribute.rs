@@ -95,7 +95,7 @@ impl<'a> Attribution<'a> {
                 Some(first) if rules.len() == 1 => first.summary.clone(),
                 _ => format!("apply {}'s fixes", self.tool),
             },
-            why: (!rules.is_empty()).then(|| list(&rules)),
+            why: (rules.len() > 1).then(|| list(&rules)),
             reviewer: Some(self.tool.to_owned()),
             rule: Some(self.rule(&rules).to_owned()),
             from_linter: true,

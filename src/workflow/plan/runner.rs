@@ -121,10 +121,9 @@ impl Runner<'_> {
                 })?;
                 restored
             }
-            Start::WorkingTree(_, lock) => session.leave_uncommitted(|snapshot, tree| {
+            Start::WorkingTree(_, lock) => session.leave_uncommitted(lock, |snapshot, tree| {
                 // First, since a record whose change never arrives counts for nothing.
-                Ledger::record(repo, &self.folder, snapshot, tree, &self.changed)?;
-                repo.uncommitted_work().write_over(lock, snapshot, tree)
+                Ledger::record(repo, &self.folder, snapshot, tree, &self.changed)
             }),
         }
     }

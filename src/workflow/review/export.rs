@@ -2,6 +2,7 @@
 
 use anyhow::{Context as _, Result};
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::pull::{ForgePull, LookupError};
 use super::threads::{ThreadFinding, read_review};
@@ -9,6 +10,7 @@ use crate::forge::Target;
 use crate::model::{Finding, Fix, Op, Source};
 use crate::pipeline::Context;
 use crate::repo::Id;
+use crate::workflow::export::edit_keys;
 
 #[derive(Serialize)]
 pub struct FindingList {
@@ -26,7 +28,7 @@ pub struct FindingList {
 struct ExportedFinding {
     id: Option<String>,
     file: Option<String>,
-    line: serde_json::Value,
+    line: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     at: Option<String>,
     summary: String,
@@ -36,6 +38,9 @@ struct ExportedFinding {
     fix_hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     suggestion: Option<String>,
+    /// Any other kind of edit.
+    #[serde(flatten)]
+    edit: Map<String, Value>,
     reviewer: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     co_author: Option<String>,
@@ -68,10 +73,15 @@ impl ExportedFinding {
             Op::Lines { new, .. } => Some(new.clone()),
             _ => None,
         });
+        let mut edit = match finding.fix.edits() {
+            edits @ [_, ..] if suggestion.is_none() => edit_keys(&finding, edits, None).unwrap_or_default(),
+            _ => Map::new(),
+        };
+        edit.retain(|key, _| !["file", "line", "fix_hint"].contains(&key.as_str()));
         let line = match finding.line {
             Some(lines) if lines.first == lines.last => lines.first.into(),
             Some(lines) => lines.to_string().into(),
-            None => serde_json::Value::Null,
+            None => Value::Null,
         };
         // `at` names the commit that the line numbers refer to, so it is left out where there are none.
         let at = if finding.line.is_some() { Some(finding.at.unwrap_or_else(|| head.to_string())) } else { None };
@@ -84,6 +94,7 @@ impl ExportedFinding {
             why: finding.why,
             fix_hint: finding.hint,
             suggestion,
+            edit,
             reviewer: finding.reviewer,
             co_author: finding.co_author,
             comment_id: finding.comment_id,

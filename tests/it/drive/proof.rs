@@ -26,6 +26,17 @@ fn a_test_counts_only_if_it_runs_and_fails_for_the_reported_reason() {
 }
 
 #[test]
+fn the_reproducer_gets_no_token_that_the_tests_may_keep() {
+    let Some(site) = shop() else { return };
+    let issue = site.forge.file_issue(OWNER, "Off by one", "One more than 1 is not 3.");
+    let repo = site.repo.with_env("GITHUB_TOKEN", "secret");
+    repo.git(&["config", "fix.keepEnv", "GITHUB_TOKEN"]);
+    on(&repo, "issue-1-reproduction", "echo \"token: $GITHUB_TOKEN\" >~/seen");
+    drive(&repo, issue, &[]).exits(1);
+    assert_eq!(repo.read("../home/seen"), "token: \n");
+}
+
+#[test]
 fn the_fixer_may_not_change_the_test_which_is_written_once_and_merged_with_the_fix() {
     let Some(site) = shop() else { return };
     let (repo, issue) = (&site.repo, site.forge.file_issue(OWNER, "Off by one", "One more than 1 is not 3."));

@@ -127,6 +127,16 @@ fn without_commits_the_fixes_join_the_working_tree_once() {
 }
 
 #[test]
+fn without_commits_undo_gives_the_uncommitted_work_back() {
+    let repo = busy();
+    let before = (repo.read("a.txt"), repo.status());
+    plan(&repo, &["--dirty=no-commits"]).exits(0);
+    assert!(has_both(&repo));
+    repo.fix(&["undo"]).exits(0);
+    assert_eq!((repo.read("a.txt"), repo.status()), before);
+}
+
+#[test]
 fn without_commits_an_edit_made_meanwhile_is_kept() {
     for (file, exit) in [("a.txt", 3), ("g.txt", 3), ("b.txt", 0)] {
         let repo = with_agent(project());

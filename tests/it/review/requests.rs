@@ -135,8 +135,10 @@ fn nothing_that_is_left_undone_counts_as_ready() {
     site.forge.talk(REVIEWER, pull, "This breaks the Windows build.");
     assert_eq!(auto(repo).exits(0).gives(&["VERIFIED"]).json()["ready_to_merge"], false);
 
-    let body = "The retry loop never ends on a 500.\n\n- `a.txt:3`: a typo\n";
+    let body = "The retry loop never ends on a 500.\n\n- `a.txt:3`: a typo\n\n\
+                - `a.txt:1`: too short\n  Before:\n  ```\n  one\n  ```\n  After:\n  ```\n  first of all\n  ```\n";
     let made = json!({"event": "REQUEST_CHANGES", "body": body, "commit_id": repo.head()});
     site.forge.call(REVIEWER, "POST", &format!("pulls/{pull}/reviews"), made);
-    repo.fix(&["review", "--export"]).exits(0).says("a typo").says("The retry loop never ends");
+    let exported = repo.fix(&["review", "--export"]).exits(0);
+    exported.says("a typo").says("The retry loop never ends").says("first of all").says("  new: ");
 }

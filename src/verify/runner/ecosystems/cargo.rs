@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
 use crate::verify::runner::command::{SimpleCommand, quote};
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{FinishedRun, Runner, RunnerKind};
+use crate::verify::runner::interface::{FinishedRun, Runner};
 use crate::verify::runner::output;
 use crate::verify::runner::results::Tally;
 
@@ -50,10 +50,6 @@ fn is_member(dir: &Directory) -> Result<bool> {
 struct Cargo;
 
 impl Runner for Cargo {
-    fn kind(&self) -> RunnerKind {
-        RunnerKind::Cargo
-    }
-
     fn script(&self, step: &str, _: &Path, only: Option<&[String]>) -> Result<Option<String>> {
         let Some(command) = SimpleCommand::parse(step) else { return Ok(None) };
         // Cargo would stop at the first red target, and hide the results of the others.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
-use super::reporting::{Reporting, Reports};
+use super::reporting::Reporting;
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{Runner, RunnerKind};
+use crate::verify::runner::interface::Runner;
 
 const MANIFEST: &str = "CMakeLists.txt";
 
@@ -25,7 +25,7 @@ const COMMAND: &str =
     "cmake -S . -B build/ctest && cmake --build build/ctest && ctest --test-dir build/ctest --output-on-failure";
 
 fn ctest() -> Arc<dyn Runner> {
-    Arc::new(Reporting { kind: RunnerKind::Ctest, reports: Reports::OnRequest("--output-junit") })
+    Arc::new(Reporting::OnRequest("--output-junit"))
 }
 
 fn tests(dir: &Directory) -> Result<Found> {

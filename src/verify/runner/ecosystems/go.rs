@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
 use crate::verify::runner::command::{SimpleCommand, quote};
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{FinishedRun, Runner, RunnerKind};
+use crate::verify::runner::interface::{FinishedRun, Runner};
 use crate::verify::runner::output;
 use crate::verify::runner::results::Tally;
 
@@ -37,10 +37,6 @@ fn tests(dir: &Directory) -> Result<Found> {
 struct Go;
 
 impl Runner for Go {
-    fn kind(&self) -> RunnerKind {
-        RunnerKind::Go
-    }
-
     fn script(&self, step: &str, _: &Path, only: Option<&[String]>) -> Result<Option<String>> {
         let Some(command) = SimpleCommand::parse(step) else { return Ok(None) };
         // `-C` must come first, so nothing can go before it.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
-use super::reporting::{Reporting, Reports};
+use super::reporting::Reporting;
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{Runner, RunnerKind};
+use crate::verify::runner::interface::Runner;
 
 pub const MAVEN: Ecosystem = Ecosystem {
     name: "maven",
@@ -28,11 +28,11 @@ pub const GRADLE: Ecosystem = Ecosystem {
 };
 
 fn maven() -> Arc<dyn Runner> {
-    Arc::new(Reporting { kind: RunnerKind::Maven, reports: Reports::InModules(&["target/surefire-reports"]) })
+    Arc::new(Reporting::InModules("target/surefire-reports"))
 }
 
 fn gradle() -> Arc<dyn Runner> {
-    Arc::new(Reporting { kind: RunnerKind::Gradle, reports: Reports::InModules(&["build/test-results/test"]) })
+    Arc::new(Reporting::InModules("build/test-results/test"))
 }
 
 /// Whether this is the top of a build that has tests.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
-use super::reporting::{Reporting, Reports};
+use super::reporting::Reporting;
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{Runner, RunnerKind};
+use crate::verify::runner::interface::Runner;
 
 pub const ECOSYSTEM: Ecosystem = Ecosystem {
     name: "phpunit",
@@ -21,7 +21,7 @@ pub const ECOSYSTEM: Ecosystem = Ecosystem {
 const VENDORED: &str = "vendor/bin/phpunit";
 
 fn phpunit() -> Arc<dyn Runner> {
-    Arc::new(Reporting { kind: RunnerKind::Phpunit, reports: Reports::OnRequest("--log-junit") })
+    Arc::new(Reporting::OnRequest("--log-junit"))
 }
 
 fn tests(dir: &Directory) -> Result<Found> {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::ecosystem::{Ecosystem, Found, WEB_SOURCES, no_type_checks, suite};
-use super::reporting::{Reporting, Reports};
+use super::reporting::Reporting;
 use crate::verify::runner::command::SimpleCommand;
 use crate::verify::runner::directory::Directory;
-use crate::verify::runner::interface::{FinishedRun, Runner, RunnerKind, SCRATCH_VARIABLE};
+use crate::verify::runner::interface::{FinishedRun, Runner, SCRATCH_VARIABLE};
 use crate::verify::runner::output::reports;
 use crate::verify::runner::results::Tally;
 
@@ -30,7 +30,7 @@ fn runner_of(command: &SimpleCommand) -> Option<Arc<dyn Runner>> {
 }
 
 fn rake() -> Arc<dyn Runner> {
-    Arc::new(Reporting { kind: RunnerKind::Rake, reports: Reports::InModules(&["test/reports"]) })
+    Arc::new(Reporting::InModules("test/reports"))
 }
 
 fn tests(dir: &Directory) -> Result<Found> {
@@ -53,10 +53,6 @@ fn tests(dir: &Directory) -> Result<Found> {
 struct Rspec;
 
 impl Runner for Rspec {
-    fn kind(&self) -> RunnerKind {
-        RunnerKind::Rspec
-    }
-
     fn script(&self, step: &str, _: &Path, only: Option<&[String]>) -> Result<Option<String>> {
         let script = format!("{step} --format progress --format json --out \"${SCRATCH_VARIABLE}/report-rspec.json\"");
         Ok(only.is_none().then_some(script))

@@ -36,10 +36,6 @@ fn write_reporter(scratch: &Path, name: &str, source: &str, only: Option<&[Strin
 pub struct Pytest;
 
 impl Runner for Pytest {
-    fn kind(&self) -> RunnerKind {
-        RunnerKind::Pytest
-    }
-
     fn script(&self, step: &str, scratch: &Path, only: Option<&[String]>) -> Result<Option<String>> {
         let Some(command) = SimpleCommand::parse(step) else { return Ok(None) };
         let Some(pytest) = command.find(&["pytest", "py.test"]) else { return Ok(None) };
