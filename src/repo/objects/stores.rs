@@ -123,10 +123,12 @@ impl Stores {
 
     /// Removes the trial stores and the `.keep` files of runs that have ended. What resists is tried again next time.
     pub fn clear_abandoned(&self) {
+        let mut has_found_store = false;
         for dir in paths_in(&self.state_dir.join("trials")) {
             if let Some(number) = dir.file_name().and_then(|name| name.to_str()?.parse().ok())
                 && let Ok(Some(_lock)) = self.try_lock(number)
             {
+                has_found_store = true;
                 let _ = remove(&dir);
             }
         }
@@ -135,6 +137,8 @@ impl Stores {
                 && let Ok(Some(_lock)) = self.try_lock(number)
                 && RECORDS_THAT_NEED_OBJECTS.iter().all(|dir| !has_records(&self.state_dir.join(dir)))
             {
+                let _ = remove(&file);
+            } else if has_found_store && is_unfinished_keep(&file) {
                 let _ = remove(&file);
             }
         }
@@ -155,6 +159,13 @@ fn keeper(file: &Path) -> Option<u32> {
         return None;
     }
     fs::read_to_string(file).ok()?.strip_prefix(KEEP_MESSAGE)?.trim().parse().ok()
+}
+
+/// Git creates a `.keep` file, writes its message, and only then puts the pack beside it. A kill can come between.
+fn is_unfinished_keep(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "keep")
+        && file.metadata().is_ok_and(|found| found.len() == 0)
+        && !file.with_extension("pack").exists()
 }
 
 /// A name with a dot in front is the draft of a write that was cut short.

@@ -270,6 +270,16 @@ fn recovery_unlocks_the_tables_that_a_killed_update_was_compacting() {
     assert_sound(&scene.repo, "after recovery");
 }
 
+/// As above, for a kill between the creation of a pack's `.keep` file and the write to it.
+#[test]
+fn recovery_removes_an_unfinished_keep_file_and_none_of_the_users() {
+    let repo = busy(Repo::unborn(&[]));
+    let keep_all = "git repack -adq; for pack in .git/objects/pack/*.pack; do : >${pack%.pack}.keep; done";
+    let listing = repo.sh(&format!("{keep_all}; ls .git/objects/pack")).exits(0).stdout;
+    repo.sh("mkdir -p .git/fix/trials/0; : >.git/objects/pack/pack-0.keep; git fix recover").exits(0);
+    assert_eq!(repo.sh("ls .git/objects/pack").stdout, listing);
+}
+
 /// As above, this makes by hand what a killed `git worktree add` leaves.
 #[test]
 fn recovery_forgets_a_half_made_fork_and_no_worktree_of_the_users() {
