@@ -18,7 +18,9 @@ pub fn of(items: &[&Item]) -> Option<String> {
         Origin::Command(command) => Some(of_command(command)),
         _ if items.len() > 1 && items.iter().all(is_patch) => None,
         _ if trailers::names_each(items) => {
-            Some(items.iter().map(|item| prose::paragraph(&sentence(item))).collect::<Vec<_>>().join("\n"))
+            let mut sentences: Vec<String> = items.iter().map(|item| prose::paragraph(&sentence(item))).collect();
+            sentences.dedup();
+            Some(sentences.join("\n"))
         }
         _ => Some(prose::paragraph(&of_large_group(items))),
     }

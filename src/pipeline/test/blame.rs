@@ -105,17 +105,24 @@ impl<T: Testbed> StackCheck<'_, T> {
     }
 
     /// A test script that lints is red on the base of a linter's fixes. Then its other steps judge them.
-    fn without_red_linters(&mut self, mut check: Check, fixes: &[&Item]) -> Result<Check> {
+    fn without_red_linters(&mut self, check: Check, fixes: &[&Item]) -> Result<Check> {
         let (judge, base) = (&mut *self.finder.judge, self.finder.under_test.tree(&[])?);
         let are_linters = judge.options.lints_last || fixes.iter().all(|item| item.finding.from_linter);
-        while are_linters
-            && let Some(part) = check.suite().and_then(|suite| suite.without_linters().or_else(|| suite.tests_alone()))
-            && judge.is_red_on(&check, base)?
-        {
-            judge.suites().reduce(&check, part.clone());
-            check = part.into();
+        let Some(suite) = check.suite().filter(|_| are_linters) else { return Ok(check) };
+        let (mut part, tests_alone) = (suite.without_linters(), suite.tests_alone());
+        if tests_alone.is_none() && part.is_none() || !judge.is_red_on(&check, base)? {
+            return Ok(check);
         }
-        Ok(check)
+        // A build may lint too. But tests that are red without it may only miss it, which would hide the real failure.
+        if let Some(alone) = tests_alone.filter(|alone| Some(alone) != part.as_ref())
+            && judge.is_red_on(&part.clone().map_or(check.clone(), Check::from), base)?
+            && !judge.is_red_on(&alone.clone().into(), base)?
+        {
+            part = Some(alone);
+        }
+        let Some(part) = part else { return Ok(check) };
+        judge.suites().reduce(&check, part.clone());
+        Ok(part.into())
     }
 
     /// Ends when the stack passes `check`, or some fixes have their verdicts.

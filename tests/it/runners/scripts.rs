@@ -21,6 +21,15 @@ fn a_fix_that_adds_a_type_error_fails() {
 }
 
 #[test]
+fn a_red_base_is_shown_with_the_build_that_its_tests_need() {
+    needs!("npm", "ruff");
+    let package = r#"{"scripts": {"pretest": "npm run build", "build": "touch built", "test": "sh check.sh"}}"#;
+    let check = "if [ -e built ]; then echo the real failure; else echo not built; fi; exit 1\n";
+    let repo = project(&[("package.json", package), ("check.sh", check), ("a.py", "import os\n")]);
+    repo.fix(&["lint", "ruff"]).exits(3).says("the real failure");
+}
+
+#[test]
 fn a_script_that_sets_nodes_options_and_watches_still_names_its_tests() {
     needs!("npm");
     let package = r#"{"scripts": {"test": "NODE_OPTIONS='--title=mine --no-warnings' node --test --watch"}}"#;
