@@ -118,10 +118,13 @@ fn javascript() -> Result<()> {
     at_most("1,000 JavaScript findings, against the Python ones", times, 3.0)
 }
 
-/// Compiles what the fixes change, which takes almost no time.
+/// Runs what the fixes change, which takes almost no time.
 fn quick_suite(project: &Project, shape: Shape) -> Result<()> {
     let paths = shape.fixed_paths();
-    project.write("suite.py", &format!("for path in {paths:?}:\n    compile(open(path).read(), path, 'exec')\n"))?;
+    let calls = "    names = {}
+    exec(compile(open(path).read(), path, 'exec'), names)
+    [function(0) for name, function in names.items() if name[0] == 'f']";
+    project.write("suite.py", &format!("for path in {paths:?}:\n{calls}\n"))?;
     project.sh("git config fix.test 'python3 ~/suite.py'").map(drop)
 }
 
