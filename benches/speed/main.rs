@@ -65,7 +65,7 @@ fn with_stream(shape: Shape) -> Result<Project> {
 fn import() -> Result<()> {
     let project = with_stream(THOUSAND)?;
     let times = medians([&|| apply(&project, THOUSAND), &|| project.landing(THOUSAND, IMPORT)])?;
-    at_most("1,000 findings, against `git fast-import` and a fast-forward", times, 2.0)
+    at_most("1,000 findings, against `git fast-import` and a fast-forward", times, 1.4)
 }
 
 fn am() -> Result<()> {
