@@ -54,9 +54,11 @@ fn changed_code(old: &Source, new: &Source, hunk: &Hunk) -> Vec<Spot> {
         let place = new_lines.get(added.start).map_or(hunk.new.end, |next| next.range.start);
         let (removed, added) = (&old_lines[removed], &new_lines[added]);
         if added.is_empty() {
-            // A closing bracket is no statement. What opened it has changed too, and that is traced.
-            let first = removed.iter().find(|line| !only_closes(line));
-            spots.extend(first.map(|first| deletion(place, first.range.start)));
+            spots.extend(match removed.iter().find(|line| !only_closes(line)) {
+                Some(first) => Some(deletion(place, first.range.start)),
+                // A closing brace is no statement, and its place may be behind a `return`. What it closed must run.
+                None => end_of_code_before(new, place),
+            });
             continue;
         }
         if removed.len() > added.len() {
@@ -76,6 +78,11 @@ fn changed_code(old: &Source, new: &Source, hunk: &Hunk) -> Vec<Spot> {
         spots.push(deletion(hunk.new.end, hunk.old.end));
     }
     spots
+}
+
+fn end_of_code_before(source: &Source, offset: usize) -> Option<Spot> {
+    let last = source.last_code_before(offset)?;
+    Some(Spot { range: last..last + 1, deleted_indent: None })
 }
 
 fn only_closes(line: &CodeLine) -> bool {

@@ -73,6 +73,15 @@ impl Source {
         lines
     }
 
+    /// Where the last byte of code in front of `offset` is.
+    pub fn last_code_before(&self, offset: usize) -> Option<usize> {
+        let is_comment = |at: usize| match &self.syntax {
+            Syntax::Parsed(parsed) => !parsed.leaves(&self.text, at..at + 1).comments.is_empty(),
+            Syntax::Plain(_) => false,
+        };
+        (0..offset.min(self.text.len())).rfind(|&at| !self.text[at].is_ascii_whitespace() && !is_comment(at))
+    }
+
     /// Whether the first text from `offset` on is part of a comment.
     pub fn resumes_in_comment(&self, offset: usize) -> bool {
         let Syntax::Parsed(parsed) = &self.syntax else { return false };

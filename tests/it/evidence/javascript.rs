@@ -114,6 +114,17 @@ fn typescript_under_vitest() {
 }
 
 #[test]
+fn an_else_that_is_removed_is_executed_if_its_branch_is() {
+    needs!("node");
+    let source = "exports.sign = (n) => {\n  if (n < 0) {\n    return -1;\n  } else {\n    return 1;\n  }\n};\n";
+    let (old, new) = ("} else {\n    return 1;\n  }\n", "} \n    return 1;\n  \n");
+    for (argument, expected) in [(5, EXECUTED), (-5, NOT_EXECUTED)] {
+        let repo = Repo::new(&[("a.js", source), ("check.js", &format!("require('./a').sign({argument});\n"))]);
+        check(&repo, &["--test", "node check.js"], &[("a.js", old, new, expected)]);
+    }
+}
+
+#[test]
 fn a_type_check_does_not_vouch_for_tests_of_a_stale_build() {
     needs!("node", "npm");
     let files = [
