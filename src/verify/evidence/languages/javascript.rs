@@ -96,11 +96,9 @@ impl Grammar for JavaScript {
     fn loading(&self, root: Node<'_>, text: &[u8]) -> Option<Probe> {
         let may_follow =
             |node: &Node<'_>| self.is_statement(*node) && !is_directive(*node) && node.kind() != "import_statement";
-        // A test runner may run eslint as one of its tests, which the probes would fail.
-        let call = format!("/* eslint-disable */{CALL};");
         Some(match children(root).into_iter().find(may_follow) {
-            Some(first) => Probe::at(first.start_byte(), call),
-            None => Probe::at(text.len(), format!("\n;{call}\n")),
+            Some(first) => Probe::at(first.start_byte(), format!("{CALL};")),
+            None => Probe::at(text.len(), format!("\n;{CALL};\n")),
         })
     }
 
