@@ -119,7 +119,9 @@ impl Scene {
             }
             "apply --amend" => {
                 repo.sh("git commit -q --allow-empty --only -m last").exits(0);
-                (format!("{apply} --amend"), undo)
+                // Once it is amended, only the reflog holds that commit, and one of the prunes expires that.
+                repo.sh("echo HEAD | git pack-objects -q --revs --stdout >~/last.pack").exits(0);
+                (format!("{apply} --amend"), format!("git unpack-objects -q <~/last.pack; {undo}"))
             }
             "lint" => {
                 save(&repo, &[swap("a.txt", "old", "new"), swap("z.txt", "old", "new")]);
