@@ -4,9 +4,9 @@ use super::exit::Exit;
 use super::screen::Screen;
 use super::target::for_staged;
 use super::{CommandResult, load_settings, open_repo, print, render};
+use crate::model::Halt;
 use crate::model::halt::UncommittedHalt;
 use crate::model::text::count;
-use crate::model::{Halt, Status};
 use crate::pipeline::{Context, Options, Snapshot};
 use crate::repo::{Repo, is_in_own_hook};
 use crate::workflow::lint;
@@ -36,8 +36,7 @@ pub fn run() -> CommandResult {
     screen.clear();
     if report.uncommitted > 0 {
         // The usual last line offers an undo, which the commit that follows rules out.
-        let fixes = report.findings.iter().filter(|entry| entry.status == Status::Verified).count();
-        report.ending = Some(format!("staged {} for this commit", count(fixes, "fix")));
+        report.ending = Some(format!("staged {} for this commit", count(report.uncommitted, "fix")));
     }
     if let Some(diff) = &report.diff {
         print::err(&(print::diff(diff) + "\n"));

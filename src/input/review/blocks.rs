@@ -242,7 +242,7 @@ fn read_lone_lines(blocks: &mut [Block]) {
             && text.len() < 100
             && !text.ends_with(['.', ':', '!', '?', ',', ';', '{', '}'])
             && !opens_with_severity(text)
-            && places::find(text).iter().all(|place| place.line.is_none());
+            && !places::names_a_line(text);
         matches!(kind, Kind::Text | Kind::Heading(_)) && fields.is_empty() && (is_lone_title || tops_list)
     };
     let titles: Vec<usize> = (0..blocks.len()).filter(is_title).collect();

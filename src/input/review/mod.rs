@@ -143,6 +143,5 @@ fn says_all_is_well(text: &str) -> bool {
         "should",
         "though",
     ];
-    let names_a_line = |line: &str| places::find(line).iter().any(|place| place.line.is_some());
-    says(text, VERDICTS) && !says(text, RESERVATIONS) && !text.lines().any(names_a_line)
+    says(text, VERDICTS) && !says(text, RESERVATIONS) && !text.lines().any(places::names_a_line)
 }

@@ -45,10 +45,9 @@ pub fn unread(blocks: &[Block], mut spans: Vec<(usize, usize)>) -> Option<String
         }
         // Plain prose ahead of the findings introduces them.
         let may_matter = |block: &&Block| {
-            let names_a_line = places::find(&block.text).iter().any(|place| place.line.is_some());
             let is_listed = block.kind == Kind::Row || block.kind == Kind::Item && block.fields.is_empty();
             let is_remark = block.line > first_finding && !matches!(block.kind, Kind::Heading(_));
-            !is_read(block) && (names_a_line || is_listed || is_remark)
+            !is_read(block) && (places::names_a_line(&block.text) || is_listed || is_remark)
         };
         for run in said.split(|block| !may_matter(block)) {
             if let (Some(first), Some(last)) = (run.first(), run.last()) {

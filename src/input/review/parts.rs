@@ -139,7 +139,7 @@ pub fn entries(blocks: &[Block]) -> Vec<Part<'_>> {
 
 fn names_a_line(block: &Block) -> bool {
     let text = places::without_links(&block.text);
-    places::leading_lines(&text).is_some() || places::find(&text).iter().any(|place| place.line.is_some())
+    places::leading_lines(&text).is_some() || places::names_a_line(&text)
 }
 
 /// An item goes on through what is indented, and through code and labels that its writer forgot to indent.

@@ -105,6 +105,10 @@ pub fn listed(text: &str) -> Vec<Place> {
     }
 }
 
+pub fn names_a_line(text: &str) -> bool {
+    find(text).iter().any(|place| place.line.is_some())
+}
+
 /// The first name such as `cli_core.py` in plain prose. Products are named like that too, but mostly as `Node.js` is.
 pub fn bare_name(text: &str) -> Option<String> {
     let is_file = |name: &String| {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::diff::{self, Hunk};
-use super::languages::{Grammar, indent_at};
+use super::languages::{Grammar, indent_at, text_before, text_from};
 use super::source::{CodeLine, Source};
 use crate::edit::changed_lines;
 use crate::model::RepoPath;
@@ -92,9 +92,8 @@ fn only_closes(line: &CodeLine) -> bool {
 /// Where `added` replaces more lines, those at either end may be gone from a block above or below it.
 fn cut_from_neighbours(old: &Source, removed: &[CodeLine], new: &Source, added: &[CodeLine]) -> Vec<Spot> {
     let depth = |source: &Source, offset: usize| indent_at(&source.text, offset).len();
-    let is_text = |at: &usize| !new.text[*at].is_ascii_whitespace();
     let (start, end) = (added[0].range.start, added[added.len() - 1].range.end);
-    let (above, below) = ((0..start).rfind(is_text), (end..new.text.len()).find(is_text));
+    let (above, below) = (text_before(&new.text, start), text_from(&new.text, end));
     let ends = [(&removed[0], start, above, Some(start)), (&removed[removed.len() - 1], end, below, below)];
     let mut spots = Vec::new();
     for (gone, beside, neighbour, place) in ends {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::diff;
 use super::history::{History, Spot};
-use super::languages::{Call, Grammar, Site, children, grammar_of, indent_at};
+use super::languages::{Call, Grammar, Site, children, grammar_of, indent_at, text_before, text_from};
 use super::plain::is_documentation;
 use super::probe::{self, Probe};
 use super::sites::{Located, Locator};
@@ -296,8 +296,7 @@ fn lines_of(text: &[u8], breaks: &[usize], spot: &Spot) -> Need {
     if !spot.range.is_empty() && spot.deleted_indent.is_none() {
         return Need::Lines(line(start)..=line(spot.range.end - 1));
     }
-    let is_text = |at: &usize| !text[*at].is_ascii_whitespace();
-    let neighbours = [(start..text.len()).find(is_text), (0..start).rfind(is_text)].into_iter().flatten();
+    let neighbours = [text_from(text, start), text_before(text, start)].into_iter().flatten();
     let siblings = neighbours.filter(|&at| spot.deleted_indent.is_none_or(|it| it == indent_at(text, at).len()));
     Need::Gap { line: line(start), siblings: siblings.map(line).collect() }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::{InputEdit, Node, Parser, Point, Tree};
 
-use super::languages::{Grammar, line_at};
+use super::languages::{Grammar, line_at, text_from};
 use super::plain::Plain;
 use crate::model::RepoPath;
 
@@ -75,18 +75,17 @@ impl Source {
 
     /// Where the last byte of code in front of `offset` is.
     pub fn last_code_before(&self, offset: usize) -> Option<usize> {
-        let is_comment = |at: usize| match &self.syntax {
-            Syntax::Parsed(parsed) => !parsed.leaves(&self.text, at..at + 1).comments.is_empty(),
-            Syntax::Plain(_) => false,
-        };
-        (0..offset.min(self.text.len())).rfind(|&at| !self.text[at].is_ascii_whitespace() && !is_comment(at))
+        (0..offset.min(self.text.len())).rfind(|&at| !self.text[at].is_ascii_whitespace() && !self.is_in_comment(at))
     }
 
     /// Whether the first text from `offset` on is part of a comment.
     pub fn resumes_in_comment(&self, offset: usize) -> bool {
+        text_from(&self.text, offset).is_some_and(|at| self.is_in_comment(at))
+    }
+
+    fn is_in_comment(&self, at: usize) -> bool {
         let Syntax::Parsed(parsed) = &self.syntax else { return false };
-        let next = (offset..self.text.len()).find(|&at| !self.text[at].is_ascii_whitespace());
-        next.is_some_and(|at| !parsed.leaves(&self.text, at..at + 1).comments.is_empty())
+        !parsed.leaves(&self.text, at..at + 1).comments.is_empty()
     }
 }
 

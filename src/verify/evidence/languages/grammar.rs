@@ -127,3 +127,13 @@ pub fn indent_at(text: &[u8], offset: usize) -> String {
     let blanks = text[line_at(text, offset)].iter().take_while(|byte| matches!(byte, b' ' | b'\t'));
     blanks.map(|&byte| char::from(byte)).collect()
 }
+
+/// The last byte in front of `offset` that is no white space.
+pub fn text_before(text: &[u8], offset: usize) -> Option<usize> {
+    (0..offset).rfind(|&at| !text[at].is_ascii_whitespace())
+}
+
+/// The first byte from `offset` on that is no white space.
+pub fn text_from(text: &[u8], offset: usize) -> Option<usize> {
+    (offset..text.len()).find(|&at| !text[at].is_ascii_whitespace())
+}

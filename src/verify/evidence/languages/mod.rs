@@ -6,7 +6,7 @@ mod javascript;
 mod python;
 mod rust;
 
-pub use grammar::{Call, Grammar, Site, children, indent_at, line_at, lineage};
+pub use grammar::{Call, Grammar, Site, children, indent_at, line_at, lineage, text_before, text_from};
 
 use crate::model::RepoPath;
 use crate::verify::syntax::Language;
