@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::log;
 use super::runner::{Checks, Results, Suite, SuiteKind};
+use super::step::{Reach, Step};
 use crate::model::{RepoPath, RunCounts, SearchNews};
 use crate::repo::Id;
 
@@ -22,6 +23,12 @@ pub trait Testbed {
 
     /// The job's result. Fails with [`OutOfTime`] at the job's deadline.
     fn run(&mut self, job: &Job<'_>) -> Result<TestRun>;
+
+    /// How near the job's tests come to each of `steps`, which its tree holds. It may cost a run, and is empty
+    /// where the testbed has no way to tell.
+    fn reach(&mut self, _job: &Job<'_>, _steps: &[&Step]) -> Result<Vec<Reach>> {
+        Ok(Vec::new())
+    }
 
     /// How many jobs can run at once.
     fn width(&self) -> usize;

@@ -12,8 +12,7 @@ use crate::pipeline::inspect::{self, ChangeKind, ChangedFile, Inspector};
 use crate::pipeline::test::{Comparison, Judge};
 use crate::pipeline::{Context, Item, ItemId, Purpose, RunResult, SessionTestbed, State, message};
 use crate::repo::Id;
-use crate::verify::evidence::Step;
-use crate::verify::{Check, LocalOptions, LocalTestbed, Mark, Tester, log};
+use crate::verify::{Check, LocalOptions, LocalTestbed, Mark, Step, Tester, log};
 
 /// A change to verify.
 pub struct Subject {

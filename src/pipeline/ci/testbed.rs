@@ -6,7 +6,7 @@ use super::trials::Trials;
 use crate::model::{RepoPath, RunCounts, SearchNews};
 use crate::repo::Id;
 use crate::verify::runner::{Checks, Suite};
-use crate::verify::{Job, LocalTestbed, TestRun, Testbed};
+use crate::verify::{Job, LocalTestbed, Reach, Step, TestRun, Testbed, evidence};
 
 pub struct SessionTestbed<'a> {
     /// With a CI it still runs each `verify_cmd`, and keeps the logs.
@@ -50,6 +50,10 @@ impl Testbed for SessionTestbed<'_> {
             Some(ci) if is_of_suite(job) => ci.run(job, &mut self.local.tester),
             _ => self.local.run(job),
         }
+    }
+
+    fn reach(&mut self, job: &Job<'_>, steps: &[&Step]) -> Result<Vec<Reach>> {
+        if self.ci.is_some() { Ok(Vec::new()) } else { evidence::reach(&mut self.local, job, steps) }
     }
 
     fn width(&self) -> usize {

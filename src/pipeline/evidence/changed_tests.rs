@@ -5,7 +5,8 @@ use anyhow::Result;
 use crate::fixer::rules::is_test_file;
 use crate::model::RepoPath;
 use crate::repo::{Id, Repo, TreeEntry};
-use crate::verify::evidence::{Step, is_fixture, with_changed_tests};
+use crate::verify::Step;
+use crate::verify::evidence::{is_fixture, with_changed_tests};
 
 /// A fix's changes to tests, and to the data that they read.
 pub struct ChangedTests {

@@ -11,8 +11,8 @@ use crate::pipeline::context::{Context, Purpose};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::test::Judge;
 use crate::repo::Id;
-use crate::verify::Check;
-use crate::verify::evidence::{PassedSuite, Step, Tracer};
+use crate::verify::evidence::{PassedSuite, Tracer};
+use crate::verify::{Check, Step};
 
 /// Fixes in the order in which they were made. Two findings with the same edit have the same step.
 pub type Fixes = [(ItemId, Step)];

@@ -10,8 +10,7 @@ use crate::pipeline::item::{ItemId, State};
 use crate::pipeline::land::PlannedCommit;
 use crate::pipeline::message;
 use crate::repo::{Id, StoredCommit};
-use crate::verify::evidence::Step;
-use crate::verify::log;
+use crate::verify::{Step, log};
 
 impl Session<'_, '_> {
     /// The tree that the planned commits end on.

@@ -198,6 +198,7 @@ impl<'a> Session<'_, 'a> {
             let under_test = UnderTest {
                 items,
                 stack: &formatted,
+                single_steps: &steps,
                 grouping,
                 named_rules,
                 tree_with: &tree_with,

@@ -10,7 +10,7 @@ use crate::model::RepoPath;
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::sources::Sources;
 use crate::repo::Repo;
-use crate::verify::evidence::Step;
+use crate::verify::Step;
 
 /// Each member with the trees before and after its step. The steps of one commit share a tree in the stack, so the
 /// trees between them are made here.

@@ -1,6 +1,6 @@
 //! Runs the trials that a search asks for, and makes sure of its culprits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -12,9 +12,10 @@ use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, FoundCulprit, SearchNews, TestsStatus};
 use crate::pipeline::item::ItemId;
 use crate::repo::Id;
-use crate::verify::{Check, Job, Limit, Testbed, Trust};
+use crate::verify::{Check, Job, Limit, Reach, Testbed, Trust};
 
 pub const SEARCHING: &str = "searching for the bad fix";
+const PROBING: &str = "a failing test, with probes";
 
 /// Up to this many culprits are each run again, this many times more, to expose a flaky suite.
 /// Where there are more, the search itself has repeated enough trials.
@@ -219,6 +220,13 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
                     self.judge.testbed.announce(SearchNews::Found(found));
                 }
             }
+            // With the whole suite, nearly every fix would be reached.
+            if scope.query.only.is_some()
+                && let Some(failing) = search.worth_probing()
+            {
+                search.tell_reach(&self.reach(scope, &failing)?);
+                continue;
+            }
             self.announce_trial(search, trials.failures[red.number].1.run.took);
             self.run_ahead(scope, search, &set, &red)?;
             let has_timed_out = search.to_confirm().is_some_and(|red| trials.failures[red.number].1.run.timed_out());
@@ -231,6 +239,24 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
             search.tell(result);
         }
         Ok(())
+    }
+
+    /// How near the tests come to each suspect, on the tree of the set `failing`. Empty if that cannot be known.
+    fn reach(&mut self, scope: &SearchScope<'_>, failing: &[usize]) -> Result<Vec<Reach>> {
+        let members = scope.members(failing);
+        let in_tree: HashSet<&ItemId> = members.iter().collect();
+        let mut fixes: Vec<_> = self.under_test.single_steps.iter().filter(|(id, _)| in_tree.contains(id)).collect();
+        // Members that share a step also share a group.
+        fixes.dedup_by_key(|(_, step)| step.after);
+        if fixes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let job = self.judge.with_limits(scope.query, scope.query.job(self.under_test.tree(&members)?, PROBING));
+        let steps: Vec<_> = fixes.iter().map(|(_, step)| step).collect();
+        let reach = self.judge.testbed.reach(&job, &steps)?;
+        let by_item: HashMap<ItemId, Reach> = fixes.iter().map(|(id, _)| *id).zip(reach).collect();
+        let of_group = |group: &Group| group.iter().filter_map(|id| by_item.get(id).copied()).max().unwrap_or_default();
+        Ok(scope.suspects.iter().map(of_group).collect())
     }
 
     fn announce_trial(&mut self, search: &Search, one_run: Duration) {

@@ -179,6 +179,7 @@ fn verdicts(judge: &mut Judge<Project>, items: &[Item]) -> Result<BTreeMap<usize
         let under_test = UnderTest {
             items,
             stack: &stack,
+            single_steps: &[],
             grouping: Grouping::Finding,
             named_rules: &[],
             tree_with: &tree_with,

@@ -10,7 +10,7 @@ use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::options::Grouping;
 use crate::pipeline::stack::Stack;
 use crate::repo::Id;
-use crate::verify::{Mentions, TestRun, log};
+use crate::verify::{Mentions, Step, TestRun, log};
 
 /// Items that are tried as one, since they make one change.
 pub type Group = Vec<ItemId>;
@@ -18,6 +18,8 @@ pub type Group = Vec<ItemId>;
 pub struct UnderTest<'a> {
     pub items: &'a [Item],
     pub stack: &'a Stack,
+    /// What each member does by itself, in the stack's order. Empty where no probes are wanted.
+    pub single_steps: &'a [(ItemId, Step)],
     pub grouping: Grouping,
     /// The rules that the user has asked for by name. Each of their fixes is searched, however many fail.
     pub named_rules: &'a [String],

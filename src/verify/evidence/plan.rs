@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::diff;
 use super::history::{History, Spot};
-use super::languages::{Call, Grammar, Site, children, grammar_of, indent_at, text_before, text_from};
+use super::languages::{Call, Grammar, Site, children, grammar_of, indent_at, is_in_function, text_before, text_from};
 use super::plain::is_documentation;
 use super::probe::{self, Probe};
 use super::sites::{Located, Locator};
@@ -15,21 +15,7 @@ use super::source::{Parsed, Source, Syntax};
 use crate::model::text::{digest, is_binary, to_lf};
 use crate::model::{Doubt, RepoPath};
 use crate::repo::{Id, Repo, TreeEntry};
-
-/// One fix, as the trees without and with it.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Step {
-    pub before: Id,
-    pub after: Id,
-    /// The paths that the fix changes, each once.
-    pub paths: Vec<RepoPath>,
-}
-
-impl Step {
-    pub fn between(repo: &Repo, before: Id, after: Id) -> Result<Self> {
-        Ok(Self { before, after, paths: repo.trees().changed_paths(before, after)? })
-    }
-}
+use crate::verify::step::Step;
 
 pub struct Plan {
     pub(super) files: Vec<File>,
@@ -76,6 +62,7 @@ pub(super) enum Need {
     Probe {
         index: usize,
         is_exact: bool,
+        is_in_function: bool,
     },
     /// The code runs as the file is loaded.
     Loading,
@@ -238,11 +225,11 @@ fn place_probes(
             let is_exact = is_exact && !matches!(site, Site::Approach(_));
             let need = match site {
                 Site::Probe(probe) | Site::Approach(probe) => {
-                    let index = *indices.entry(probe).or_insert_with_key(|probe| {
+                    let (index, is_in_function) = *indices.entry(probe).or_insert_with_key(|probe| {
                         probes.push(probe.clone());
-                        probes.len() - 1
+                        (probes.len() - 1, is_in_function(root, probe.start()))
                     });
-                    Need::Probe { index, is_exact }
+                    Need::Probe { index, is_exact, is_in_function }
                 }
                 Site::Loading => Need::Loading,
                 Site::Declaration if is_exact => Need::Nothing,

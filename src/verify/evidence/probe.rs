@@ -27,6 +27,10 @@ impl Probe {
     pub fn around(range: Range<usize>, open: String, close: &str) -> Self {
         Self { range, open, close: close.to_owned() }
     }
+
+    pub fn start(&self) -> usize {
+        self.range.start
+    }
 }
 
 /// `text` with each probe, whose call `call` gives by the probe's index. Probes that share a place are nested as

@@ -14,10 +14,18 @@ use super::coverage::{Coverage, Lines};
 use super::linters::without_linters;
 use super::plain::is_compiled;
 use super::plan::{Plan, Watch};
+use crate::config::Settings;
+use crate::model::RepoPath;
+use crate::model::text::digest;
 use crate::verify::attempt::Instrument;
+use crate::verify::local::LocalTestbed;
 use crate::verify::runner::Invocation;
+use crate::verify::testbed::{Job, TestRun};
 
-/// What one suite did. A file is its number in the plan. The serialised form is cached under `tracer::FORMAT`.
+/// Names what is cached. It must change with [`Observed`].
+const FORMAT: &str = "observed v1";
+
+/// What one suite did. A file is its number in the plan. The serialised form is cached under [`FORMAT`].
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Observed {
     /// The indices of the probes that were reached in each file.
@@ -32,6 +40,11 @@ pub struct Observed {
 }
 
 impl Observed {
+    /// Under this name, what a job did with the probes of `plan` is cached.
+    pub fn cache_name(plan: &Plan, settings: &Settings) -> String {
+        digest([FORMAT, &plan.key(), settings.coverage.as_deref().unwrap_or_default()])
+    }
+
     /// Adds what another suite did.
     pub fn absorb(&mut self, other: Self) {
         for (file, probes) in other.reached {
@@ -49,7 +62,15 @@ impl Observed {
     }
 }
 
-pub struct Recorder<'a> {
+/// Runs `job` with the probes of `plan`.
+pub fn record(testbed: &mut LocalTestbed<'_>, plan: &Plan, job: Job<'_>) -> Result<(TestRun, Observed)> {
+    let dir = job.check.suite().and_then(|suite| suite.dir.as_ref()).map_or(Path::new(""), RepoPath::as_path);
+    let mut recorder = Recorder::new(plan, dir, testbed.tester.settings.coverage.as_deref())?;
+    let run = testbed.run_instrumented(job, &mut recorder)?;
+    Ok((run, recorder.finish()))
+}
+
+struct Recorder<'a> {
     plan: &'a Plan,
     /// Where the suite runs, from the fork's root.
     dir: &'a Path,
@@ -67,7 +88,7 @@ pub struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(plan: &'a Plan, dir: &'a Path, report: Option<&'a str>) -> Result<Self> {
+    fn new(plan: &'a Plan, dir: &'a Path, report: Option<&'a str>) -> Result<Self> {
         let scratch = tempfile::Builder::new().prefix("git-fix-evidence").tempdir()?;
         Ok(Self {
             plan,
@@ -124,7 +145,7 @@ impl<'a> Recorder<'a> {
         watched.filter(|&file| access::was_read(&self.path_of(file))).collect()
     }
 
-    pub fn finish(mut self) -> Observed {
+    fn finish(mut self) -> Observed {
         self.observed.read = self.files_read();
         for mark in fs::read_dir(self.marks()).into_iter().flatten().flatten() {
             if let Some((file, index)) = mark.file_name().to_str().and_then(|name| name.split_once('-'))

@@ -1,23 +1,21 @@
 //! Runs the suites with probes in them, and remembers what they did.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use anyhow::Result;
 
-use super::plan::{Plan, Step};
-use super::recorder::{Observed, Recorder};
+use super::plan::Plan;
+use super::recorder::{Observed, record};
 use crate::config::Settings;
 use crate::model::text::digest;
-use crate::model::{Doubt, Evidence, RepoPath};
+use crate::model::{Doubt, Evidence};
 use crate::repo::{Id, Repo};
 use crate::verify::local::LocalTestbed;
 use crate::verify::log;
 use crate::verify::runner::{Results, Suite};
+use crate::verify::step::Step;
 use crate::verify::testbed::{Check, Job, Limit, TestOutcome, TestRun, Testbed};
 
-/// Names what is cached. It must change with [`Observed`].
-const FORMAT: &str = "observed v1";
 const PURPOSE: &str = "with probes";
 
 pub struct Tracer<'a> {
@@ -84,7 +82,7 @@ impl<'a> Tracer<'a> {
     ) -> Result<(Observed, Option<Doubt>)> {
         let check = Check::from(passed.suite.without_checkers());
         let job = Job { limit: Limit::Long, ..Job::new(&check, tree, PURPOSE) };
-        let name = digest([FORMAT, &plan.key(), self.settings.coverage.as_deref().unwrap_or_default()]);
+        let name = Observed::cache_name(plan, self.settings);
         let key = digest([&name, &testbed.memory()?.key(&job)]);
         if let Some((observed, doubt)) = self.doubtful.get(&key) {
             return Ok((observed.clone(), Some(doubt.clone())));
@@ -92,52 +90,38 @@ impl<'a> Tracer<'a> {
         if let Some(observed) = testbed.memory()?.fact(&name, &job) {
             return Ok((observed, None));
         }
-        let (observed, doubt) = self.observe(testbed, plan, passed, job)?;
+        let (observed, doubt) = observe(testbed, plan, passed, job)?;
         testbed.memory()?.note_fact(&name, &job, doubt.is_none().then_some(&observed));
         if let Some(doubt) = &doubt {
             self.doubtful.insert(key, (observed.clone(), doubt.clone()));
         }
         Ok((observed, doubt))
     }
+}
 
-    fn observe(
-        &self,
-        testbed: &mut LocalTestbed<'_>,
-        plan: &Plan,
-        passed: &PassedSuite<'_>,
-        job: Job<'_>,
-    ) -> Result<(Observed, Option<Doubt>)> {
-        let (run, observed) = self.record(testbed, plan, passed.suite, job)?;
+fn observe(
+    testbed: &mut LocalTestbed<'_>,
+    plan: &Plan,
+    passed: &PassedSuite<'_>,
+    job: Job<'_>,
+) -> Result<(Observed, Option<Doubt>)> {
+    let (run, observed) = record(testbed, plan, job)?;
+    if have_tests_passed(&run, passed) {
+        return Ok((observed, None));
+    }
+    if run.timed_out() {
+        return Ok((Observed::default(), Some(Doubt::TimedOut(run.log))));
+    }
+    // A test that reads the source, say, fails by the probes. What the others run can still be found out.
+    let others: Vec<String> = run.results.map(|results| results.passed).into_iter().flatten().collect();
+    let doubt = Some(Doubt::Failed(run.log));
+    if !others.is_empty() && job.check.suite().is_some_and(|suite| testbed.can_choose(suite, &others)) {
+        let (run, observed) = record(testbed, plan, Job { only: Some(&others), ..job })?;
         if have_tests_passed(&run, passed) {
-            return Ok((observed, None));
+            return Ok((observed, doubt));
         }
-        if run.timed_out() {
-            return Ok((Observed::default(), Some(Doubt::TimedOut(run.log))));
-        }
-        // A test that reads the source, say, fails by the probes. What the others run can still be found out.
-        let others: Vec<String> = run.results.map(|results| results.passed).into_iter().flatten().collect();
-        let doubt = Some(Doubt::Failed(run.log));
-        if !others.is_empty() && job.check.suite().is_some_and(|suite| testbed.can_choose(suite, &others)) {
-            let (run, observed) = self.record(testbed, plan, passed.suite, Job { only: Some(&others), ..job })?;
-            if have_tests_passed(&run, passed) {
-                return Ok((observed, doubt));
-            }
-        }
-        Ok((Observed::default(), doubt))
     }
-
-    fn record(
-        &self,
-        testbed: &mut LocalTestbed<'_>,
-        plan: &Plan,
-        suite: &Suite,
-        job: Job<'_>,
-    ) -> Result<(TestRun, Observed)> {
-        let dir = suite.dir.as_ref().map_or(Path::new(""), RepoPath::as_path);
-        let mut recorder = Recorder::new(plan, dir, self.settings.coverage.as_deref())?;
-        let run = testbed.run_instrumented(job, &mut recorder)?;
-        Ok((run, recorder.finish()))
-    }
+    Ok((Observed::default(), doubt))
 }
 
 /// Probes are statements too, and may take a suite below its coverage threshold.

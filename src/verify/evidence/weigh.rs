@@ -5,6 +5,7 @@ use super::plain::is_documentation;
 use super::plan::{Need, Part, Plan, Watch};
 use super::recorder::Observed;
 use crate::model::{Doubt, Evidence};
+use crate::verify::step::Reach;
 
 /// What one need says of its fix, from the worst to the best. The worst of them counts.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,6 +52,22 @@ impl Plan {
             (Some(Sign::Untraced | Sign::Declared), _) => Evidence::Loaded,
             (Some(Sign::Executed), _) => Evidence::Executed,
         }
+    }
+
+    /// Here the best sign counts, since a test that fails in a fix's first statement never gets to its second.
+    pub fn reach(&self, fix: usize, observed: &Observed) -> Reach {
+        let of_part = |part: &Part| {
+            // A file that is gone can leave no mark.
+            let Part::Changed { needs, .. } = part else { return Some(Reach::Loaded) };
+            let of_need = |(need, sign): (&Need, Sign)| match (need, sign) {
+                (_, Sign::NotLoaded | Sign::NotExecuted) => Reach::Missed,
+                (Need::Probe { is_in_function: true, .. }, _) => Reach::Called,
+                (Need::Lines(_) | Need::Gap { .. }, Sign::Executed) => Reach::Called,
+                _ => Reach::Loaded,
+            };
+            needs.iter().zip(self.weigh(part, observed)).map(of_need).max()
+        };
+        self.fixes[fix].iter().filter_map(of_part).max().unwrap_or_default()
     }
 
     /// Whether the tests load any of the changed files.

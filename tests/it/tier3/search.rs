@@ -21,6 +21,32 @@ fn the_failing_tests_alone_find_their_fixes() {
 }
 
 #[test]
+fn the_search_starts_from_the_fixes_that_a_failing_test_executes() {
+    needs!("pytest");
+    let repo = Repo::unborn(&[]);
+    let (mut fixes, mut imports) = (Vec::new(), String::new());
+    for at in 0..128 {
+        let file = format!("m{at:03}.py");
+        repo.write(&file, "NOTE = 'old'\n\n\ndef value():\n    return int(1)\n");
+        imports += &format!("import m{at:03}\n");
+        fixes.extend([swap(&file, "'old'", "'new'"), swap(&file, "int(1)", if at == 93 { "2" } else { "1" })]);
+    }
+    // Every module is loaded, and the failure names none.
+    let library = format!("{imports}\n\ndef total():\n    return m093.value()\n");
+    let test = "from library import total\n\n\ndef test_total():\n    assert total() == 1\n";
+    let repo = repo.started_with(&[("library.py", &library), ("test_total.py", test), ("pytest.ini", "[pytest]\n")]);
+    let runs_of_the_test_alone = || {
+        let ran = apply(&repo, &fixes, &["--dry-run", "--no-cache"]).exits(1);
+        assert_eq!(files_with(&ran, FAIL), ["m093.py"]);
+        ran.json()["test_runs"].as_u64().unwrap() - ran.json()["full_test_runs"].as_u64().unwrap()
+    };
+    let led = runs_of_the_test_alone();
+    repo.git(&["config", "fix.canary", "false"]);
+    let blind = runs_of_the_test_alone();
+    assert!(led + 3 <= blind, "{led} runs with probes, {blind} without");
+}
+
+#[test]
 fn a_test_that_fails_only_in_company_is_searched_with_the_whole_suite() {
     needs!("pytest");
     let repo = modules(4);

@@ -10,6 +10,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod weights;
 
 pub use rules::MANY_CULPRITS;
 pub use state::Search;

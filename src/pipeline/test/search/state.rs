@@ -9,11 +9,15 @@ use std::rc::Rc;
 use super::groups;
 use super::rules::{self, MANY_CULPRITS, SuspectRule};
 use super::unit::{Red, Unit};
+use super::weights::Weights;
+use crate::verify::Reach;
 
 /// Runs besides the search's own: the base, the whole stack and the evidence.
 pub(super) const RUNS_OUTSIDE: usize = 3;
 /// From this many rejects on, the rest is tried in batches.
 const DENSE_FROM: usize = 4;
+/// Fewer units than this are halved in so few runs that one more, with probes, would not pay.
+const PROBED_FROM: usize = 32;
 
 /// Splits units that fail together into a set that passes and the rest.
 #[derive(Clone)]
@@ -39,6 +43,8 @@ pub struct Search {
     /// Leaving the suspects out clears all else in one run, unless the output names only the first failure.
     /// Once that has been seen, the suspects are tried by themselves.
     tries_leads_alone: bool,
+    /// What probes have shown of the latest red batch.
+    weights: Option<Weights>,
 }
 
 #[derive(Clone)]
@@ -75,6 +81,7 @@ impl Search {
             runs: RUNS_OUTSIDE,
             had_leads: false,
             tries_leads_alone: false,
+            weights: None,
         }
     }
 
@@ -101,6 +108,19 @@ impl Search {
             Some(red) => self.after_failure(phase, batch.len(), red),
             None => self.after_pass(phase, &batch),
         };
+    }
+
+    /// A set that fails, if the trial under way halves many suspects with nothing to go by.
+    pub fn worth_probing(&self) -> Option<Vec<usize>> {
+        let Phase::Narrow { size, follows_leads: false, .. } = self.phase else { return None };
+        (size >= PROBED_FROM && self.weights.is_none()).then(|| [&self.accepted, &self.undecided[..size]].concat())
+    }
+
+    /// Takes how near the tests came to each unit with that set, and chooses the trial under way anew.
+    pub fn tell_reach(&mut self, reach: &[Reach]) {
+        self.runs += usize::from(!reach.is_empty());
+        self.weights = Some(Weights::new(reach));
+        self.batch.clear();
     }
 
     fn after_pass(&mut self, phase: Phase, batch: &[usize]) -> Phase {
@@ -134,6 +154,8 @@ impl Search {
         match phase {
             Phase::Advance => {
                 self.had_leads = false;
+                // The tests get further now than they did with the last reject.
+                self.weights = None;
                 Phase::Narrow { size, red, follows_leads: false }
             }
             Phase::Narrow { follows_leads, .. } => {
@@ -219,15 +241,16 @@ impl Search {
 
     /// Where to halve a red batch: between two files if it has several, since a file's hunks may need each other.
     fn split(&self, size: usize) -> usize {
-        let unit_at = |at: usize| self.units[self.undecided[at]];
+        let (batch, weights) = (&self.undecided[..size], self.weights.clone().unwrap_or_default());
+        let unit_at = |at: usize| self.units[batch[at]];
         let between_files = (1..size).filter(|&at| unit_at(at - 1).file != unit_at(at).file);
-        if let Some(at) = between_files.min_by_key(|at| at.abs_diff(size / 2)) {
+        if let Some(at) = weights.middle(batch, between_files) {
             return at;
         }
         // The first fix of a suspect rule is bad more often than not.
         match self.suspect_rule() {
             Some(suspect) if (0..size).all(|at| unit_at(at).rule == Some(suspect.rule)) => 1,
-            _ => size / 2,
+            _ => weights.middle(batch, 1..size).unwrap_or(1),
         }
     }
 
@@ -345,7 +368,10 @@ impl Search {
         match self.phase {
             Phase::Narrow { follows_leads: true, .. } if self.tries_leads_alone => 0.8,
             Phase::Narrow { follows_leads: true, .. } => 0.2,
-            Phase::Narrow { size, .. } => self.batch.len() as f64 / size as f64,
+            Phase::Narrow { size, .. } => {
+                let weights = self.weights.clone().unwrap_or_default();
+                weights.sum(&self.batch) as f64 / weights.sum(&self.undecided[..size]) as f64
+            }
             Phase::Advance => 0.6,
             Phase::Retry | Phase::Regroup(_) | Phase::Done => 0.95,
         }

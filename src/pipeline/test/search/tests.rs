@@ -5,6 +5,7 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::state::RUNS_OUTSIDE;
 use super::{Red, Search, Unit};
+use crate::verify::Reach;
 
 fn in_files_of(size: usize, count: usize) -> Vec<Unit> {
     (0..count).map(|at| Unit { file: at / size, rule: None, is_required: false }).collect()
@@ -60,6 +61,33 @@ fn output_that_names_only_the_first_bad_file_still_saves_runs() {
     });
     assert_eq!(ended.culprits, bad);
     assert!(ended.runs <= 26, "{} runs", ended.runs);
+}
+
+/// A search among 1,000 units, in which probes show what `reach` says of a set that fails.
+fn with_probes(bad: &[usize], reach: impl Fn(&[usize], usize) -> Reach) -> Ended {
+    let mut search = Search::new(in_files_of(10, 1000), Red::default());
+    let mut runs = RUNS_OUTSIDE;
+    while let Some(set) = search.next_trial() {
+        runs += 1;
+        match search.worth_probing() {
+            Some(failing) => search.tell_reach(&(0..1000).map(|unit| reach(&failing, unit)).collect::<Vec<_>>()),
+            None => search.tell(has_any(&set, bad).then(Red::default)),
+        }
+    }
+    Ended { culprits: search.suspects().map(|&(unit, _)| unit).collect(), runs, search }
+}
+
+#[test]
+fn probes_save_runs_for_each_culprit_that_the_test_gets_to() {
+    let bad = [137, 512, 868];
+    let ended = with_probes(&bad, |failing, unit| match unit {
+        _ if bad.into_iter().find(|bad| failing.contains(bad)) == Some(unit) => Reach::Called,
+        _ if unit % 10 == 0 => Reach::Loaded,
+        _ => Reach::Missed,
+    });
+    let blind = without_leads(in_files_of(10, 1000), |set| has_any(set, &bad));
+    assert_eq!(ended.culprits, bad);
+    assert!(ended.runs + 9 <= blind.runs, "{} runs against {}", ended.runs, blind.runs);
 }
 
 #[test]
@@ -155,6 +183,16 @@ proptest! {
     #[test]
     fn three_among_a_thousand_take_at_most_43_runs(bad in prop::collection::vec(0..1000usize, 3)) {
         prop_assert!(without_leads(in_files_of(10, 1000), |set| has_any(set, &bad)).runs <= 43);
+    }
+
+    #[test]
+    fn misleading_probes_cost_a_few_runs_and_never_the_result(
+        bad in 0..1000usize,
+        called in prop::collection::vec(0..1000usize, 1..6),
+    ) {
+        let ended = with_probes(&[bad], |_, unit| if called.contains(&unit) { Reach::Called } else { Reach::Missed });
+        prop_assert_eq!(ended.culprits, [bad]);
+        prop_assert!(ended.runs <= 22, "{} runs", ended.runs);
     }
 
     #[test]

@@ -103,6 +103,13 @@ pub fn has_parent(node: Node<'_>, kinds: &[&str]) -> bool {
     node.parent().is_some_and(|parent| kinds.contains(&parent.kind()))
 }
 
+/// Whether the code at `offset` waits for a call, and so does not run merely because its file is loaded.
+pub fn is_in_function(root: Node<'_>, offset: usize) -> bool {
+    let is_function = |node: Node<'_>| ["func", "method", "lambda"].iter().any(|word| node.kind().contains(word));
+    let mut holders = root.descendant_for_byte_range(offset, offset).into_iter().flat_map(lineage);
+    holders.any(|node| node.start_byte() < offset && is_function(node))
+}
+
 pub fn is_field(node: Node<'_>, name: &str) -> bool {
     node.parent().and_then(|parent| parent.child_by_field_name(name)) == Some(node)
 }
