@@ -35,6 +35,9 @@ impl<'a> Hooks<'a> {
 
     /// Where git looks for hooks, `core.hooksPath` included.
     pub fn dir(&self) -> Result<PathBuf> {
+        if self.repo.config.value("core.hookspath").is_none() {
+            return Ok(self.repo.common_dir.join("hooks"));
+        }
         let path =
             Git::as_configured(&self.repo.root, &self.repo.git_dir, ["rev-parse", "--git-path", "hooks"]).bytes()?;
         Ok(self.repo.root.join(path_from_bytes(path.strip_suffix(b"\n").unwrap_or(&path))))

@@ -11,12 +11,13 @@ use crate::repo::config_list::{ConfigLine, ConfigList};
 const NOT_COPIED: [&str; 6] =
     ["core.repositoryformatversion", "core.bare", "core.worktree", "extensions.", "include.", "includeif."];
 
-/// These come last, and so win. A fork has every file, and starts nothing that outlives a command.
-pub const OVERRIDES: [(&str, &str); 6] = [
+/// These come last, and so win. A fork has and watches every file, and starts nothing that outlives a command.
+pub const OVERRIDES: [(&str, &str); 7] = [
     ("core.sparseCheckout", "false"),
     ("index.sparse", "false"),
     ("core.splitIndex", "false"),
     ("core.fsmonitor", "false"),
+    ("core.ignoreStat", "false"),
     ("gc.auto", "0"),
     ("maintenance.auto", "false"),
 ];

@@ -20,6 +20,10 @@ use crate::repo::plumbing::Plumbing;
 /// The starts of the names of refs that hold the state of the user's work, and no history.
 const PRIVATE_REFS: [&str; 5] = ["refs/stash", "refs/git-fix/", "refs/bisect/", "refs/worktree/", "refs/rewritten/"];
 
+/// The index as the last checkout left it. Commands in the fork get a copy, in which they may tell git to overlook
+/// a file, as `update-index --skip-worktree` does.
+const CHECKOUT_INDEX: &str = "index.checkout";
+
 pub struct OwnGitDir {
     pub path: PathBuf,
     /// Read at the first trial.
@@ -102,14 +106,22 @@ impl OwnGitDir {
         Ok(())
     }
 
-    /// Removes all but what saves time: the index, and what the fork of a partial clone has fetched.
+    pub fn checkout_index(&self) -> PathBuf {
+        self.path.join(CHECKOUT_INDEX)
+    }
+
+    /// Gives the fork's commands their index, once a checkout has written its own.
+    pub fn copy_index(&self) -> Result<()> {
+        let index = self.path.join("index");
+        fs::copy(self.checkout_index(), &index).map(drop).with_context(|| format!("cannot write {}", index.display()))
+    }
+
+    /// Removes all but what saves time: the checkout's index, and what the fork of a partial clone has fetched.
     fn clear(&self) -> Result<()> {
-        // After `git sparse-checkout`, the index would go on leaving files out.
-        let keeps_index = !self.path.join("info/sparse-checkout").exists();
         let packs = paths_in(&self.path.join("objects/pack"));
         let keeps_objects = packs.iter().any(|file| file.extension().is_some_and(|extension| extension == "promisor"));
         for path in paths_in(&self.path) {
-            let is_kept = (keeps_index && path.ends_with("index")) || (keeps_objects && path.ends_with("objects"));
+            let is_kept = path.ends_with(CHECKOUT_INDEX) || (keeps_objects && path.ends_with("objects"));
             if !is_kept {
                 remove(&path)?;
             }

@@ -43,11 +43,7 @@ impl Fork<'_> {
 
     /// A directory beside the fork that survives its resets.
     pub fn scratch_dir(&self) -> PathBuf {
-        self.beside("scratch")
-    }
-
-    fn beside(&self, name: &str) -> PathBuf {
-        self.path.ancestors().nth(2).unwrap_or(&self.path).join(name)
+        self.path.ancestors().nth(2).unwrap_or(&self.path).join("scratch")
     }
 
     /// Makes the fork hold exactly `commit`, plus the untracked directories that `keep` gives.
@@ -62,12 +58,15 @@ impl Fork<'_> {
             (keep(), running.join().is_ok_and(|done| done.is_ok()))
         });
         let keep = keep?;
-        let clean = || self.git(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
+        let clean = || self.git_for_reset(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
         if !checked_out || clean().is_err() {
             // The fork is new, or a kill or a test has left it broken.
             self.start_afresh(commit)?;
             self.checkout(commit)?.run()?;
             clean()?;
+        }
+        if let ForkKind::Slot { git_dir, .. } = &self.kind {
+            git_dir.copy_index()?;
         }
         if self.path.join(".gitmodules").exists() {
             submodules::fill(self.repo, &self.repo.root, &self.path)?;
@@ -83,19 +82,21 @@ impl Fork<'_> {
             }
             let head = self.usage.lock().head.clone();
             git_dir.renew(self.repo, &self.path, &head, commit)?;
-            if let Ok(paths) = fs::read(self.redirected_list()) {
-                self.git(["update-index", "--no-skip-worktree", "-z", "--stdin"])?.input(paths).run()?;
-                remove(&self.redirected_list())?;
-            }
-            return self.git(["read-tree", "--no-recurse-submodules", "--reset", "-u", &commit.to_string()]);
+            // Unlike `read-tree`, this looks at the files in parallel, and reads only the trees that have changed.
+            return self.git_for_reset(["checkout", "-q", "-f", "--no-recurse-submodules"]);
         }
         self.repo.objects.publish(commit)?;
         self.git(["checkout", "-q", "-f", "--detach", "--no-recurse-submodules", &commit.to_string()])
     }
 
+    fn git_for_reset<const N: usize>(&self, args: [&str; N]) -> Result<Git> {
+        let git = self.git(args)?;
+        let ForkKind::Slot { git_dir, .. } = &self.kind else { return Ok(git) };
+        Ok(git.with(|cmd| cmd.env("GIT_INDEX_FILE", git_dir.checkout_index())))
+    }
+
     fn start_afresh(&self, commit: Id) -> Result<()> {
         remove(&self.path)?;
-        remove(&self.redirected_list())?;
         if let ForkKind::Slot { git_dir, .. } = &self.kind {
             return remove(&git_dir.path);
         }
@@ -117,7 +118,6 @@ impl Fork<'_> {
             return Ok(());
         }
         let paths = nul_separated(links.iter().map(|(path, _)| path));
-        fs::write(self.redirected_list(), &paths)?;
         self.git(["update-index", "--skip-worktree", "-z", "--stdin"])?.input(paths).run()?;
         for (path, target) in links {
             let link = self.path.join(path.as_path());
@@ -125,10 +125,6 @@ impl Fork<'_> {
             os::symlink(target, &link).with_context(|| format!("cannot create {}", link.display()))?;
         }
         Ok(())
-    }
-
-    fn redirected_list(&self) -> PathBuf {
-        self.beside("redirected")
     }
 
     /// Leaves the files and the index alone and puts HEAD at `commit`, so that the difference is staged.

@@ -7,7 +7,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
+use std::panic::resume_unwind;
 use std::path::PathBuf;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -118,10 +120,12 @@ impl<'a> Landing<'a> {
             return Err(RepoHalt::HeadMoved.into());
         }
 
-        let changed = Trees::new(self.repo).changed_paths(step.old, step.new)?;
-        self.refuse_to_overwrite(step, &changed, &index.modified_among(lock, step.old, &changed)?)?;
-        self.require_writable_directories(&changed)?;
-        self.require_objects(step)?;
+        let changed = self.requiring_objects(step, || {
+            let changed = Trees::new(self.repo).changed_paths(step.old, step.new)?;
+            self.refuse_to_overwrite(step, &changed, &index.modified_among(lock, step.old, &changed)?)?;
+            self.require_writable_directories(&changed)?;
+            Ok(changed)
+        })?;
         let mut modes = FileModes::before_checkout(self.repo, step.old, step.new, &changed)?;
         if let Some(undone) = &step.undoes {
             modes.add_missing_files(self.repo, Journal::new(self.repo).modes_before(undone));
@@ -134,10 +138,17 @@ impl<'a> Landing<'a> {
         await_answer(&mut transaction, "commit: ok")
     }
 
-    /// Checks that the user's own store has every object that the move brings.
-    fn require_objects(&self, step: &BranchMove) -> Result<()> {
+    /// Checks that the user's own store has every object that the move brings. The `other_checks` run meanwhile.
+    fn requiring_objects<T>(&self, step: &BranchMove, other_checks: impl FnOnce() -> Result<T>) -> Result<T> {
         let walk = ["rev-list", "--objects", "--quiet", &step.new.to_string(), &format!("^{}", step.old), "--"];
-        self.repo.git(walk).run().map_err(|error| RepoHalt::ObjectsMissing { cause: format!("{error:#}") }.into())
+        let walk = self.repo.git(walk);
+        thread::scope(|scope| {
+            let walking = scope.spawn(|| walk.run());
+            let checked = other_checks()?;
+            let walked = walking.join().unwrap_or_else(|panic| resume_unwind(panic));
+            walked.map_err(|error| RepoHalt::ObjectsMissing { cause: format!("{error:#}") })?;
+            Ok(checked)
+        })
     }
 
     fn refuse_to_overwrite(&self, step: &BranchMove, changed: &[RepoPath], modified: &HashSet<RepoPath>) -> Result<()> {

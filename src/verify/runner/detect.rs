@@ -155,7 +155,8 @@ fn add_detected(root: &Directory, settings: &Settings, wants_tests: bool, checks
 
 /// The root, each directory with a manifest, and each that the settings name.
 fn project_dirs(root: &Directory, settings: &Settings) -> BTreeSet<Option<RepoPath>> {
-    let is_manifest = |path: &&RepoPath| ECOSYSTEMS.iter().any(|ecosystem| ecosystem.manifests.contains(&path.name()));
+    let manifests: Vec<&str> = ECOSYSTEMS.iter().flat_map(|ecosystem| ecosystem.manifests).copied().collect();
+    let is_manifest = |path: &&RepoPath| manifests.contains(&path.name());
     let is_own = |dir: &RepoPath| {
         let is_foreign = |part: RepoPath| part.name().starts_with(['.', '{']) || NOT_PROJECTS.contains(&part.name());
         dir.components().count() <= MAX_DEPTH && !dir.ancestors().chain([dir.clone()]).any(is_foreign)

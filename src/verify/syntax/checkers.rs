@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use super::dialects::Dialect;
 use super::language::Language;
+use super::pool::Pool;
 use super::programs::Programs;
 use super::result::SyntaxResult;
 use super::timeout::TIMEOUT;
 use super::typescript::TypeScript;
-use super::worker::Worker;
 use super::{custom, in_process, javascript, json, python, rust, toml, yaml};
 use crate::model::RepoPath;
 
@@ -17,8 +17,8 @@ use crate::model::RepoPath;
 pub struct Checkers {
     root: PathBuf,
     custom: BTreeMap<String, String>,
-    python: Option<Worker>,
-    javascript: Option<Worker>,
+    python: Option<Pool>,
+    javascript: Option<Pool>,
     pub(super) typescript: TypeScript,
     programs: Programs,
 }
@@ -54,15 +54,14 @@ impl Checkers {
 
     /// By the language that the file's name or shebang gives.
     fn check_as_named(&mut self, path: &RepoPath, content: &[u8]) -> SyntaxResult {
-        let root = &self.root;
         match Language::of(path, content) {
-            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).check("py", path, content),
+            Language::Python => self.python().check("py", path, content),
             Language::JavaScript => {
-                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
-                worker.check(javascript::mode(root, path), path, content)
+                let mode = javascript::mode(&self.root, path);
+                self.javascript().check(mode, path, content)
             }
-            Language::TypeScript => self.typescript.check(root, path, content),
-            Language::Program(program) => self.programs.check(root, program, path, content),
+            Language::TypeScript => self.typescript.check(&self.root, path, content),
+            Language::Program(program) => self.programs.check(&self.root, program, path, content),
             Language::Json => in_process::check(json::strict, path, content),
             Language::JsonWithComments => in_process::check(json::with_comments, path, content),
             Language::Yaml => in_process::check(yaml::parse, path, content),
@@ -72,18 +71,25 @@ impl Checkers {
         }
     }
 
+    fn python(&mut self) -> &mut Pool {
+        self.python.get_or_insert_with(|| Pool::new(python::worker(&self.root)))
+    }
+
+    fn javascript(&mut self) -> &mut Pool {
+        self.javascript.get_or_insert_with(|| Pool::new(javascript::worker(&self.root)))
+    }
+
     /// Starts a check without waiting for it, so that the caller can go on while the interpreter works.
     /// [`Self::confirm`] gives the answer. Returns false, and starts nothing, if the file needs [`Self::check`].
     pub fn presume(&mut self, path: &RepoPath, content: &[u8]) -> bool {
         if self.custom.contains_key(&path.extension()) {
             return false;
         }
-        let root = &self.root;
         match Language::of(path, content) {
-            Language::Python => self.python.get_or_insert_with(|| python::worker(root)).presume("py", content),
+            Language::Python => self.python().presume("py", content),
             Language::JavaScript => {
-                let worker = self.javascript.get_or_insert_with(|| javascript::worker(root));
-                worker.presume(javascript::mode(root, path), content)
+                let mode = javascript::mode(&self.root, path);
+                self.javascript().presume(mode, content)
             }
             _ => false,
         }
@@ -91,14 +97,14 @@ impl Checkers {
 
     /// Whether a check that [`Self::presume`] started is already known not to have passed. It does not wait.
     pub fn is_refuted(&self) -> bool {
-        self.python.iter().chain(&self.javascript).any(Worker::is_refuted)
+        self.python.iter().chain(&self.javascript).any(Pool::is_refuted)
     }
 
     /// Waits for the checks that [`Self::presume`] has started since the last call, and tells whether all passed.
     pub fn confirm(&mut self) -> bool {
         // Ask both, even if the first says no: asking also clears a worker's record.
-        let python_passed = self.python.as_mut().is_none_or(Worker::confirm);
-        let javascript_passed = self.javascript.as_mut().is_none_or(Worker::confirm);
+        let python_passed = self.python.as_mut().is_none_or(Pool::confirm);
+        let javascript_passed = self.javascript.as_mut().is_none_or(Pool::confirm);
         python_passed && javascript_passed
     }
 }

@@ -10,6 +10,7 @@ mod javascript;
 mod json;
 mod language;
 mod node;
+mod pool;
 mod problem;
 mod programs;
 mod python;

@@ -1,5 +1,6 @@
 """Checks Python. The protocol is described in worker.rs."""
 
+import os
 import sys
 import warnings
 
@@ -38,3 +39,5 @@ warnings.simplefilter("ignore")
 answer('"ready"')
 for header in iter(sys.stdin.buffer.readline, b""):
     answer(check(sys.stdin.buffer.read(int(header.split()[1]))))
+# The caller waits for the exit, and there is nothing to tear down.
+os._exit(0)

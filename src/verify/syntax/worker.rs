@@ -41,6 +41,7 @@ enum Answer {
 }
 
 /// How to start a worker.
+#[derive(Clone)]
 pub struct Launch {
     /// The checker's name in messages.
     pub name: &'static str,
@@ -56,6 +57,7 @@ pub struct Worker {
     launch: Launch,
     timeout: Duration,
     process: Option<Conversation>,
+    time_to_start: Duration,
     bytes_sent: usize,
     crashes: u32,
     /// Why the worker will not be started again.
@@ -72,12 +74,23 @@ impl Worker {
             launch,
             timeout: TIMEOUT,
             process: None,
+            time_to_start: Duration::ZERO,
             bytes_sent: 0,
             crashes: 0,
             given_up: None,
             ahead: VecDeque::new(),
             is_refuted: false,
         }
+    }
+
+    /// One of the same kind, with a process of its own.
+    pub fn another(&self) -> Self {
+        Self::new(self.launch.clone())
+    }
+
+    /// How long its process took to get ready.
+    pub fn time_to_start(&self) -> Duration {
+        self.time_to_start
     }
 
     /// Starts the process if need be, and tells whether it runs.
@@ -168,8 +181,12 @@ impl Worker {
         self.bytes_sent = 0;
         let mut reason = format!("{} not found", self.launch.name);
         for program in &self.launch.programs {
+            let started = Instant::now();
             match self.start(program) {
-                Ok(process) => return Ok(process),
+                Ok(process) => {
+                    self.time_to_start = started.elapsed();
+                    return Ok(process);
+                }
                 Err(error) => reason = format!("{} checker did not start: {error:#}", self.launch.name),
             }
         }

@@ -78,6 +78,15 @@ fn one_trial_sees_nothing_of_the_last() {
 }
 
 #[test]
+fn a_file_that_a_suite_hides_from_git_is_put_back_for_the_next_run() {
+    for flag in ["--skip-worktree", "--assume-unchanged"] {
+        let repo = project();
+        let suite = format!("! grep -q spoilt b.txt && git update-index {flag} b.txt && echo spoilt >b.txt && {SUITE}");
+        try_with(&repo, &suite).exits(0).gives(&[OK]);
+    }
+}
+
+#[test]
 fn a_link_into_the_checkout_leads_into_the_fork() {
     let repo = project();
     let links = "ln -s repo ../alias; ln -s \"$PWD/a.txt\" absolute; ln -s \"$PWD\" top; ln -s ../repo/a.txt around
