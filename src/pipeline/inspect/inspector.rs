@@ -29,6 +29,11 @@ impl Inspector {
         }
     }
 
+    /// Says that these files will be parsed soon.
+    pub fn warm_up<'p>(&mut self, paths: impl Iterator<Item = &'p RepoPath>) {
+        paths.for_each(|path| self.checkers.warm_up(path));
+    }
+
     pub fn inspect(&mut self, files: &[FileChange<'_>]) -> Result<Inspected, Failure> {
         files.iter().try_for_each(FileChange::reread)?;
         let mut inspected = Inspected::Parses;

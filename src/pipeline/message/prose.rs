@@ -162,6 +162,9 @@ fn is_awkward_at_line_start(word: &str) -> bool {
 
 /// At least one piece, each at most `most` wide.
 fn pieces(word: &str, most: usize) -> Vec<String> {
+    if width(word) <= most {
+        return vec![word.to_owned()];
+    }
     let mut pieces = Vec::new();
     let mut piece = String::new();
     for c in word.chars() {

@@ -21,7 +21,7 @@ pub struct AsRead {
 
 pub fn as_read(context: Context<'_>, batches: Vec<Batch>) -> Result<AsRead> {
     let Context { repo, options, .. } = context;
-    let head = repo.refs().head()?.commit;
+    let head = repo.refs().commit_named("HEAD")?;
     let tree = head.map_or(Ok(repo.objects().empty_tree()), |commit| repo.objects().tree_of(commit))?;
     let intake = take_in(repo, tree, options, batches, &mut HashSet::new())?;
     let mut sources = Sources::new(tree, None);

@@ -36,6 +36,7 @@ impl<'a> Session<'_, 'a> {
             // Without a base there is nothing to fix up, which is better known before any question.
             self.blame()?;
         }
+        self.inspector.warm_up(items.iter().flat_map(Item::paths));
         let mut sources = self.place(items, changed_lines)?;
         let briefing = self.brief_agents(items)?;
         if let Some(prompts) = &mut self.run.result.prompts {

@@ -181,6 +181,11 @@ impl Objects {
 
     /// `tree` with each path set to its entry, or removed.
     pub fn edit_tree(&self, tree: Id, changes: &[(RepoPath, Option<TreeEntry>)]) -> Result<Id> {
+        if let [(path, Some(entry))] = changes
+            && let Some(edited) = self.with_other_content(tree, &path.components().collect::<Vec<_>>(), *entry)?
+        {
+            return Ok(edited);
+        }
         let mut editor = Editor::new(self.parse_tree(tree)?, self, self.hash);
         for (path, entry) in changes {
             let names = path.components().map(BStr::new);
@@ -195,6 +200,27 @@ impl Objects {
             tree.write_to(&mut data)?;
             self.write(ObjectKind::Tree, data)
         })
+    }
+
+    /// The edit that most commits make, done without rebuilding each tree: only an id changes in it.
+    /// `None` unless `tree` has a file of the same mode at the path of `names`.
+    fn with_other_content(&self, tree: Id, names: &[&[u8]], file: TreeEntry) -> Result<Option<Id>> {
+        let Some((name, inner_names)) = names.split_first() else { return Ok(None) };
+        let mut data = if tree == self.empty_tree() { Vec::new() } else { self.read(tree)? };
+        let mut entries = TreeRefIter::from_bytes(&data, self.hash);
+        let Some(old) = entries.by_ref().map_while(Result::ok).find(|entry| entry.filename == *name) else {
+            return Ok(None);
+        };
+        let new = match inner_names {
+            [] if file.kind.is_file() && old.mode == file.kind.to_git().into() => Some(file.id),
+            [_, ..] if old.mode.is_tree() => self.with_other_content(old.oid.to_owned(), inner_names, file)?,
+            _ => None,
+        };
+        let Some(new) = new else { return Ok(None) };
+        // An entry ends with its id.
+        let end = entries.offset_to_next_entry(&data);
+        data[end - new.as_bytes().len()..end].copy_from_slice(new.as_bytes());
+        self.write(ObjectKind::Tree, data).map(Some)
     }
 
     pub fn write_blob(&self, content: Vec<u8>) -> Result<Id> {

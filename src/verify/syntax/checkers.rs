@@ -13,7 +13,7 @@ use super::typescript::TypeScript;
 use super::{custom, in_process, javascript, json, python, rust, toml, yaml};
 use crate::model::RepoPath;
 
-/// The checkers of one run. Each is found and started on first use.
+/// The checkers of one run. Each is found and started only for a file that needs it.
 pub struct Checkers {
     root: PathBuf,
     custom: BTreeMap<String, String>,
@@ -68,6 +68,16 @@ impl Checkers {
             Language::Toml => in_process::check(toml::parse, path, content),
             Language::Rust => in_process::check(rust::parse, path, content),
             Language::Unknown(files) => SyntaxResult::Skipped(format!("no checker for {files}")),
+        }
+    }
+
+    /// Has the interpreter that will check `path` start in the background.
+    pub fn warm_up(&mut self, path: &RepoPath) {
+        match Language::of(path, b"") {
+            _ if self.custom.contains_key(&path.extension()) => {}
+            Language::Python => _ = self.python(),
+            Language::JavaScript => _ = self.javascript(),
+            _ => {}
         }
     }
 

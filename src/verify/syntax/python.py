@@ -1,13 +1,20 @@
 """Checks Python. The protocol is described in worker.rs."""
 
+import io
 import os
 import sys
 import warnings
 
 
+class Requests(io.FileIO):
+    def readinto(self, buffer):
+        # Answers go out together, before each wait for more input. One by one, they cost more than the checks.
+        sys.stdout.flush()
+        return super().readinto(buffer)
+
+
 def answer(text):
     sys.stdout.write("git-fix-answer " + text + "\n")
-    sys.stdout.flush()
 
 
 def problem(line, column, message):
@@ -37,7 +44,8 @@ def check(source):
 
 warnings.simplefilter("ignore")
 answer('"ready"')
-for header in iter(sys.stdin.buffer.readline, b""):
-    answer(check(sys.stdin.buffer.read(int(header.split()[1]))))
-# The caller waits for the exit, and there is nothing to tear down.
+requests = io.BufferedReader(Requests(sys.stdin.fileno()))
+for header in iter(requests.readline, b""):
+    answer(check(requests.read(int(header.split()[1]))))
+# The caller waits for the exit, and the last read has flushed every answer.
 os._exit(0)

@@ -57,7 +57,6 @@ pub struct Worker {
     launch: Launch,
     timeout: Duration,
     process: Option<Conversation>,
-    time_to_start: Duration,
     bytes_sent: usize,
     crashes: u32,
     /// Why the worker will not be started again.
@@ -74,7 +73,6 @@ impl Worker {
             launch,
             timeout: TIMEOUT,
             process: None,
-            time_to_start: Duration::ZERO,
             bytes_sent: 0,
             crashes: 0,
             given_up: None,
@@ -86,11 +84,6 @@ impl Worker {
     /// One of the same kind, with a process of its own.
     pub fn another(&self) -> Self {
         Self::new(self.launch.clone())
-    }
-
-    /// How long its process took to get ready.
-    pub fn time_to_start(&self) -> Duration {
-        self.time_to_start
     }
 
     /// Starts the process if need be, and tells whether it runs.
@@ -181,12 +174,8 @@ impl Worker {
         self.bytes_sent = 0;
         let mut reason = format!("{} not found", self.launch.name);
         for program in &self.launch.programs {
-            let started = Instant::now();
             match self.start(program) {
-                Ok(process) => {
-                    self.time_to_start = started.elapsed();
-                    return Ok(process);
-                }
+                Ok(process) => return Ok(process),
                 Err(error) => reason = format!("{} checker did not start: {error:#}", self.launch.name),
             }
         }
