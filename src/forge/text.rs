@@ -51,6 +51,9 @@ pub fn code_block(language: &str, text: &str) -> String {
 
 /// The text for a commit's message, where `fixes #12` would close an issue at the merge.
 pub fn for_commit(text: &str) -> String {
+    if !has_reference(text) {
+        return text.to_owned();
+    }
     let words: Vec<&str> = text.split_inclusive(char::is_whitespace).collect();
     let mut out = String::with_capacity(text.len());
     for (at, word) in words.iter().enumerate() {
@@ -58,7 +61,7 @@ pub fn for_commit(text: &str) -> String {
         let mut later = words[at + 1..].iter().map(|word| word.trim()).filter(|word| !word.is_empty());
         let object = later.find(|word| !["issue", "issues", ":"].contains(&word.to_lowercase().as_str()));
         if let Some(start) = closing_stem(word)
-            && (is_reference(word) || object.is_some_and(is_reference))
+            && (has_reference(word) || object.is_some_and(has_reference))
         {
             out.push_str(&word[..=start]);
             out.push(BREAK);
@@ -77,8 +80,8 @@ fn closing_stem(word: &str) -> Option<usize> {
     starts.filter(|&start| !lower[..start].ends_with(char::is_alphanumeric)).max()
 }
 
-fn is_reference(word: &str) -> bool {
-    let lower = word.to_ascii_lowercase();
+fn has_reference(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
     ["#", "!", "gh-", "/issues/", "/work_items/", "/pull/", "/pulls/"]
         .iter()
         .flat_map(|mark| lower.match_indices(mark))

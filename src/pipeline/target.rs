@@ -66,6 +66,7 @@ impl Snapshot {
 }
 
 pub(super) fn no_conflicts(repo: &Repo) -> Result<()> {
-    let unmerged = if repo.refs().head()?.commit.is_some() { repo.worktree().unmerged_paths()? } else { Vec::new() };
+    let has_commit = repo.refs().commit_named("HEAD")?.is_some();
+    let unmerged = if has_commit { repo.worktree().unmerged_paths()? } else { Vec::new() };
     if unmerged.is_empty() { Ok(()) } else { Err(RunHalt::Unmerged(unmerged).into()) }
 }

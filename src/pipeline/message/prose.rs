@@ -26,13 +26,14 @@ pub fn width(text: &str) -> usize {
 pub fn inert(text: &str) -> String {
     let text = for_commit(text);
     let lower = text.to_ascii_lowercase();
+    let marks: Vec<&str> = SKIP_MARKS.into_iter().chain(BREAKING_MARKS).filter(|mark| lower.contains(mark)).collect();
     let mut out = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         out.push(c);
         let is_mention = c == '@'
             && !text[..at].ends_with(char::is_alphanumeric)
             && text[at + 1..].starts_with(char::is_alphanumeric);
-        if is_mention || SKIP_MARKS.iter().chain(&BREAKING_MARKS).any(|mark| lower[at..].starts_with(mark)) {
+        if is_mention || marks.iter().any(|mark| lower[at..].starts_with(mark)) {
             out.push(BREAK);
         }
     }

@@ -32,8 +32,13 @@ impl<'a> Commits<'a> {
             repo: self.repo,
             author: self.identity("GIT_AUTHOR_IDENT")?,
             committer: self.identity("GIT_COMMITTER_IDENT")?,
-            signs: GitConfig::new(self.repo).flag("commit.gpgSign", false)?,
+            signs: self.signs()?,
         })
+    }
+
+    fn signs(&self) -> Result<bool> {
+        let is_set = self.repo.config.value("commit.gpgsign").is_some();
+        Ok(is_set && GitConfig::new(self.repo).flag("commit.gpgSign", false)?)
     }
 
     /// Whether the user is the author of every commit in `base..tip`.
@@ -89,7 +94,7 @@ impl<'a> Commits<'a> {
 
     /// A merge commit in the user's name, signed if `commit.gpgSign` says so.
     pub fn commit_merge(&self, tree: Id, [ours, theirs]: [Id; 2], message: &str) -> Result<Id> {
-        let sign = GitConfig::new(self.repo).flag("commit.gpgSign", false)?.then_some("-S");
+        let sign = self.signs()?.then_some("-S");
         let git = self.repo.git_making_trials(["-c", "i18n.commitEncoding=UTF-8", "commit-tree"])?.args(sign);
         let git = git.args(["-p", &ours.to_string(), "-p", &theirs.to_string(), &tree.to_string()]);
         let merge =
