@@ -64,7 +64,7 @@ pub const KEYS: &[Key] = &[
     Key {
         name: "fix.canary",
         default: "true",
-        about: "Run the tests once more, with probes, to find out which fixes they run.",
+        about: "Run tests with probes, to find out which fixes they run, for the evidence and the search.",
         allowed_in_gitfix: true,
         set: |s, _, value| boolean(value).map(|value| s.canary = value),
     },

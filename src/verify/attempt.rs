@@ -127,7 +127,7 @@ impl<'a> Attempt<'a> {
     }
 }
 
-fn supervise(command: Cmd, log: &File, timeout: Timeout, deadline: Option<Instant>) -> Result<Exit> {
+pub fn supervise(command: Cmd, log: &File, timeout: Timeout, deadline: Option<Instant>) -> Result<Exit> {
     let time_left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
     match command.supervise(log, timeout.time.min(time_left))? {
         Exit::TimedOut if time_left < timeout.time => Err(OutOfTime.into()),

@@ -55,7 +55,7 @@ impl<'a> LocalTestbed<'a> {
         let (timeout, (path, file)) = (self.timeout(&job)?, self.tester.new_log()?);
         self.tester.check_out(job.tree)?;
         instrument.before_setup(self.tester.fork()?.path())?;
-        let ended = if self.tester.run_setup(&file)? {
+        let ended = if self.tester.run_setup(&file, job.deadline)? {
             Attempt::new(self.tester.place()?, job, timeout, (path, file), Some(instrument))?.run()?
         } else {
             Ended::before_start(path)

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 
@@ -51,7 +52,7 @@ impl<'a> Tester<'a> {
     /// Puts `tree` in the fork and runs `fix.setup`. False if that failed, as `log` then shows.
     pub fn prepare(&mut self, tree: Id, log: &File) -> Result<bool> {
         self.check_out(tree)?;
-        self.run_setup(log)
+        self.run_setup(log, None)
     }
 
     pub(super) fn check_out(&mut self, tree: Id) -> Result<()> {
@@ -59,9 +60,10 @@ impl<'a> Tester<'a> {
         self.place()?.check_out(commit)
     }
 
-    pub(super) fn run_setup(&mut self, mut log: &File) -> Result<bool> {
+    pub(super) fn run_setup(&mut self, mut log: &File, deadline: Option<Instant>) -> Result<bool> {
         let Some(setup) = self.setup() else { return Ok(true) };
-        let prepared = self.in_fork(Cmd::shell(setup), log)?.success();
+        let command = self.place()?.entrance()?(Cmd::shell(setup));
+        let prepared = attempt::supervise(command, log, self.timeout(), deadline)?.success();
         if !prepared {
             writeln!(log, "git fix: fix.setup failed: {setup}")?;
         }

@@ -155,6 +155,9 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         let all: Vec<usize> = (0..units.len()).collect();
         let red = self.note(scope, &mut trials, all, Some(failure.clone()))?.unwrap_or_default();
         let mut search = Search::new(units.clone(), red.clone());
+        if scope.query.only.is_some() {
+            search = search.with_cheap_trials();
+        }
         let outcome = self.follow(scope, &mut search, &mut trials, red);
         let outcome = outcome.and_then(|()| self.confirm(scope, &search, &mut trials));
         if trials.flake.is_some() {
@@ -220,10 +223,7 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
                     self.judge.testbed.announce(SearchNews::Found(found));
                 }
             }
-            // With the whole suite, nearly every fix would be reached.
-            if scope.query.only.is_some()
-                && let Some(failing) = search.worth_probing()
-            {
+            if let Some(failing) = search.worth_probing() {
                 search.tell_reach(&self.reach(scope, &failing)?);
                 continue;
             }
@@ -254,6 +254,9 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         let job = self.judge.with_limits(scope.query, scope.query.job(self.under_test.tree(&members)?, PROBING));
         let steps: Vec<_> = fixes.iter().map(|(_, step)| step).collect();
         let reach = self.judge.testbed.reach(&job, &steps)?;
+        if reach.is_empty() {
+            return Ok(reach);
+        }
         let by_item: HashMap<ItemId, Reach> = fixes.iter().map(|(id, _)| *id).zip(reach).collect();
         let of_group = |group: &Group| group.iter().filter_map(|id| by_item.get(id).copied()).max().unwrap_or_default();
         Ok(scope.suspects.iter().map(of_group).collect())

@@ -21,7 +21,7 @@ use super::recovery::{Recovered, Recovery};
 use super::rewrite::{Rewriter, Settled};
 use crate::model::RepoPath;
 use crate::model::halt::RepoHalt;
-use crate::os::{self, Conversation, without_interruption};
+use crate::os::{self, Cmd, Conversation, without_interruption};
 use crate::repo::history::Trees;
 use crate::repo::id::Id;
 use crate::repo::lock::Lock;
@@ -141,7 +141,8 @@ impl<'a> Landing<'a> {
     /// Checks that the user's own store has every object that the move brings. The `other_checks` run meanwhile.
     fn requiring_objects<T>(&self, step: &BranchMove, other_checks: impl FnOnce() -> Result<T>) -> Result<T> {
         let walk = ["rev-list", "--objects", "--quiet", &step.new.to_string(), &format!("^{}", step.old), "--"];
-        let walk = self.repo.git(walk);
+        // A landing's shield against Ctrl-C covers only its own thread.
+        let walk = self.repo.git(walk).with(Cmd::uninterruptible);
         thread::scope(|scope| {
             let walking = scope.spawn(|| walk.run());
             let checked = other_checks()?;

@@ -18,7 +18,7 @@ const MOST_BYTES_SHARED: usize = 1 << 20;
 
 pub struct Pool {
     workers: Vec<Worker>,
-    /// There is always one, until `workers` has its first.
+    /// Set while `workers` is empty, so after [`Self::take_in`] there is always a first worker.
     starting: Option<JoinHandle<Worker>>,
     most: usize,
     turn: usize,

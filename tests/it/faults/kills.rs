@@ -313,6 +313,19 @@ fn the_branch_is_wholly_old_or_new_and_nothing_is_lost_or_left() {
 }
 
 #[test]
+fn ctrl_c_does_not_pass_for_missing_objects() {
+    let repo = Repo::new(&[("a.txt", "old\n")]);
+    repo.write("../findings", list(&[swap("a.txt", "old", "new")]));
+    // The pause lets the checks that run beside this one get out of the process group.
+    let ctrl_c = "case $* in *'rev-list --objects'*) sleep 1; touch ~/sent; kill -s INT -- -$PPID;; esac";
+    repo.script("../bin/git", &format!("{ctrl_c}\nexec '{}' \"$@\"", which::which("git").unwrap().display()));
+    let script = "PATH=$1:$PATH exec git-fix apply --no-test --yes ../findings";
+    let mut command = repo.command("sh", &["-c", script, "sh", repo.outside("bin").to_str().unwrap()]);
+    let output = command.process_group(0).output().unwrap();
+    assert!(repo.has("../home/sent") && repo.read("a.txt") == "new\n", "{output:?}");
+}
+
+#[test]
 fn uncommitted_work_has_all_of_the_fixes_or_none() {
     needs!("setsid", "mkfifo", "sha256sum");
     let names = ["apply --staged", "undo of apply --staged", "apply --no-commit", "apply --amend"];

@@ -47,6 +47,19 @@ fn the_search_starts_from_the_fixes_that_a_failing_test_executes() {
 }
 
 #[test]
+fn max_time_ends_the_setup_of_a_run_with_probes() {
+    needs!("pytest");
+    let repo = modules(1);
+    let lines: String = (0..40).map(|at| format!("N{at} = 'old'\n")).collect();
+    repo.commit(&[("m00.py", &format!("{lines}VALUE = 1\n"))]);
+    repo.git(&["config", "fix.setup", "if grep -q _git_fix m00.py; then sleep 30; touch ~/outlasted; fi"]);
+    let fixes: Vec<Value> =
+        (0..40).map(|at| swap("m00.py", &format!("N{at} = 'old'"), "pass")).chain([harmful(0)]).collect();
+    apply(&repo, &fixes, &["--max-time", "10s"]).says("--max-time").gives(&["DEFERRED"; 41]);
+    assert!(!repo.has("../home/outlasted"));
+}
+
+#[test]
 fn a_test_that_fails_only_in_company_is_searched_with_the_whole_suite() {
     needs!("pytest");
     let repo = modules(4);

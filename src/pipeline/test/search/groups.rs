@@ -5,14 +5,14 @@ use super::unit::Unit;
 /// With more culprits than this, trying all but one is unlikely to pay.
 const MOST_FOR_ALL_BUT_ONE: usize = 6;
 const MOST_FOR_PAIRS: usize = 5;
-/// More fixes than this are a linter's, and those need each other only within a file.
+/// More fixes than this are a linter's, and those rarely need each other across files.
 const MOST_FROM_A_REVIEW: usize = 100;
 
 /// The sets of `culprits` that may pass, the likeliest last. All of them together are known to fail.
-pub fn to_try(units: &[Unit], culprits: &[usize]) -> Vec<Vec<usize>> {
-    let is_review = units.len() <= MOST_FROM_A_REVIEW;
+pub fn to_try(units: &[Unit], culprits: &[usize], are_trials_cheap: bool) -> Vec<Vec<usize>> {
+    let joins_files = are_trials_cheap || units.len() <= MOST_FROM_A_REVIEW;
     let mut groups = Vec::new();
-    if is_review && culprits.len() <= MOST_FOR_ALL_BUT_ONE {
+    if joins_files && culprits.len() <= MOST_FOR_ALL_BUT_ONE {
         add_subsets(culprits, &mut groups);
     } else {
         for of_one_file in culprits.chunk_by(|&a, &b| units[a].file == units[b].file) {

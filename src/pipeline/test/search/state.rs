@@ -43,6 +43,8 @@ pub struct Search {
     /// Leaving the suspects out clears all else in one run, unless the output names only the first failure.
     /// Once that has been seen, the suspects are tried by themselves.
     tries_leads_alone: bool,
+    /// Whether a trial runs only a few tests, and so costs little beside the whole suite that the budget counts.
+    are_trials_cheap: bool,
     /// What probes have shown of the latest red batch.
     weights: Option<Weights>,
 }
@@ -81,8 +83,14 @@ impl Search {
             runs: RUNS_OUTSIDE,
             had_leads: false,
             tries_leads_alone: false,
+            are_trials_cheap: false,
             weights: None,
         }
+    }
+
+    /// For a search whose trials run only a few tests.
+    pub fn with_cheap_trials(self) -> Self {
+        Self { are_trials_cheap: true, ..self }
     }
 
     /// The set to test next, whose result [`Self::tell`] must get. `None` when the search has ended.
@@ -113,7 +121,9 @@ impl Search {
     /// A set that fails, if the trial under way halves many suspects with nothing to go by.
     pub fn worth_probing(&self) -> Option<Vec<usize>> {
         let Phase::Narrow { size, follows_leads: false, .. } = self.phase else { return None };
-        (size >= PROBED_FROM && self.weights.is_none()).then(|| [&self.accepted, &self.undecided[..size]].concat())
+        // The whole suite would reach nearly every fix.
+        let is_worth_it = self.are_trials_cheap && size >= PROBED_FROM && self.weights.is_none();
+        is_worth_it.then(|| [&self.accepted, &self.undecided[..size]].concat())
     }
 
     /// Takes how near the tests came to each unit with that set, and chooses the trial under way anew.
@@ -295,12 +305,12 @@ impl Search {
             return Phase::Done;
         }
         let culprits: Vec<usize> = self.culprits.iter().map(|&(unit, _)| unit).collect();
-        Phase::Regroup(groups::to_try(&self.units, &culprits))
+        Phase::Regroup(groups::to_try(&self.units, &culprits, self.are_trials_cheap))
     }
 
     fn regroup(&mut self, mut groups: Vec<Vec<usize>>) -> Phase {
         match groups.pop() {
-            Some(group) if self.spare_trials() > 0 => {
+            Some(group) if self.are_trials_cheap || self.spare_trials() > 0 => {
                 self.batch = group;
                 Phase::Regroup(groups)
             }

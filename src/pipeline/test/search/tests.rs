@@ -64,14 +64,14 @@ fn output_that_names_only_the_first_bad_file_still_saves_runs() {
 }
 
 /// A search among 1,000 units, in which probes show what `reach` says of a set that fails.
-fn with_probes(bad: &[usize], reach: impl Fn(&[usize], usize) -> Reach) -> Ended {
-    let mut search = Search::new(in_files_of(10, 1000), Red::default());
+fn with_probes(is_red: impl Fn(&[usize]) -> bool, reach: impl Fn(&[usize], usize) -> Reach) -> Ended {
+    let mut search = Search::new(in_files_of(10, 1000), Red::default()).with_cheap_trials();
     let mut runs = RUNS_OUTSIDE;
     while let Some(set) = search.next_trial() {
         runs += 1;
         match search.worth_probing() {
             Some(failing) => search.tell_reach(&(0..1000).map(|unit| reach(&failing, unit)).collect::<Vec<_>>()),
-            None => search.tell(has_any(&set, bad).then(Red::default)),
+            None => search.tell(is_red(&set).then(Red::default)),
         }
     }
     Ended { culprits: search.suspects().map(|&(unit, _)| unit).collect(), runs, search }
@@ -80,14 +80,27 @@ fn with_probes(bad: &[usize], reach: impl Fn(&[usize], usize) -> Reach) -> Ended
 #[test]
 fn probes_save_runs_for_each_culprit_that_the_test_gets_to() {
     let bad = [137, 512, 868];
-    let ended = with_probes(&bad, |failing, unit| match unit {
-        _ if bad.into_iter().find(|bad| failing.contains(bad)) == Some(unit) => Reach::Called,
-        _ if unit % 10 == 0 => Reach::Loaded,
-        _ => Reach::Missed,
-    });
+    let ended = with_probes(
+        |set| has_any(set, &bad),
+        |failing, unit| match unit {
+            _ if bad.into_iter().find(|bad| failing.contains(bad)) == Some(unit) => Reach::Called,
+            _ if unit % 10 == 0 => Reach::Loaded,
+            _ => Reach::Missed,
+        },
+    );
     let blind = without_leads(in_files_of(10, 1000), |set| has_any(set, &bad));
     assert_eq!(ended.culprits, bad);
-    assert!(ended.runs + 9 <= blind.runs, "{} runs against {}", ended.runs, blind.runs);
+    assert!(ended.runs + 6 <= blind.runs, "{} runs against {}", ended.runs, blind.runs);
+}
+
+fn calling(units: &[usize]) -> impl Fn(&[usize], usize) -> Reach {
+    move |_, unit| if units.contains(&unit) { Reach::Called } else { Reach::Missed }
+}
+
+#[test]
+fn fixes_of_two_files_that_probes_have_parted_are_joined_again() {
+    let is_red = |set: &[usize]| set.contains(&900) || set.contains(&109) != set.contains(&110);
+    assert_eq!(with_probes(is_red, calling(&[109, 110])).culprits, [900]);
 }
 
 #[test]
@@ -190,7 +203,7 @@ proptest! {
         bad in 0..1000usize,
         called in prop::collection::vec(0..1000usize, 1..6),
     ) {
-        let ended = with_probes(&[bad], |_, unit| if called.contains(&unit) { Reach::Called } else { Reach::Missed });
+        let ended = with_probes(|set| set.contains(&bad), calling(&called));
         prop_assert_eq!(ended.culprits, [bad]);
         prop_assert!(ended.runs <= 22, "{} runs", ended.runs);
     }

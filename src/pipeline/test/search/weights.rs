@@ -1,7 +1,7 @@
 //! How likely each unit is to be the bad one, by how near the failing test came to it.
 //!
-//! Weights only move the place where a batch is halved. The units keep their order, so the search ends on the same
-//! culprit, and wrong weights cost a few runs.
+//! Weights only move the place where a batch is halved, and the units keep their order. Such a cut parts fixes that
+//! need each other more often than a blind one does, so the search must then regroup its culprits.
 
 use std::rc::Rc;
 
