@@ -63,7 +63,7 @@ impl<'a> Recorder<'a> {
 impl Observer for Recorder<'_> {
     fn observe(&self, event: &Event) {
         self.screen.observe(event);
-        if matches!(event, Event::Progress { .. } | Event::Search(_)) {
+        if matches!(event, Event::Progress { .. } | Event::Search(_) | Event::SearchEnded) {
             return;
         }
         if let Ok(line) = serde_json::to_string(&Line { version: VERSION, time: &now(), run: &self.run, event }) {

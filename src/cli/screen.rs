@@ -30,8 +30,8 @@ pub struct Screen {
     terminal: Option<RefCell<BufReader<File>>>,
     bar: RefCell<Option<(ProgressBar, String)>>,
     started: OnceCell<Instant>,
-    /// How far the search is, to show beside the next run.
-    search: RefCell<Option<SearchNews>>,
+    /// How far the search under way is, to show beside whatever runs, and when it began.
+    search: RefCell<Option<(SearchNews, Instant)>>,
     /// Whether steps go to standard output, as the start of a text report.
     prints_steps: bool,
 }
@@ -72,6 +72,8 @@ impl Screen {
                 if steps.is_some() { "{msg} [{bar:30}] {pos}/{len}" } else { "{spinner} {elapsed:>3} {wide_msg}" };
             let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
             let bar = ProgressBar::no_length().with_style(style.progress_chars("=> ")).with_message(one_line(doing));
+            let elapsed = self.search.borrow().as_ref().map(|(_, began)| began.elapsed());
+            let bar = bar.with_elapsed(elapsed.unwrap_or_default());
             bar.enable_steady_tick(Duration::from_millis(120));
             self.bar.replace(Some((bar, doing.to_owned())));
         }
@@ -104,12 +106,14 @@ impl Observer for Screen {
     fn observe(&self, event: &Event) {
         match event {
             Event::Progress { doing, steps } if self.has_terminal() => {
-                let search = self.search.take().map(|news| format!("{news} | ")).unwrap_or_default();
+                let search = self.search.borrow().as_ref().map(|(news, _)| format!("{news} | ")).unwrap_or_default();
                 self.show_progress(&format!("{search}{doing}"), *steps);
             }
             Event::Search(news @ SearchNews::Trial { .. }) if self.has_terminal() => {
-                self.search.replace(Some(news.clone()));
+                let began = self.search.take().map_or_else(Instant::now, |(_, began)| began);
+                self.search.replace(Some((news.clone(), began)));
             }
+            Event::SearchEnded => _ = self.search.take(),
             Event::Search(news) => self.tell(&news.to_string()),
             _ => {}
         }

@@ -17,6 +17,9 @@ pub enum Event {
     /// For the screen only.
     #[serde(skip)]
     Search(SearchNews),
+    /// For the screen only.
+    #[serde(skip)]
+    SearchEnded,
     Started {
         command: String,
         mode: String,

@@ -21,8 +21,10 @@ pub enum Evidence {
     NoCode {
         is_loaded: bool,
     },
-    /// The suite passes, and the user wants no more than that to be found out.
-    NotGathered,
+    /// The suite passes, or fails only as on a red base, and the user wants no more than that to be found out.
+    NotGathered {
+        is_red: bool,
+    },
     NoSuite,
     Inconclusive(Doubt),
 }
@@ -61,13 +63,13 @@ impl Evidence {
             Self::NotExecuted => Exercised::NotExecuted,
             Self::NotLoaded => Exercised::NotLoaded,
             Self::NoCode { .. } => Exercised::NoCode,
-            Self::NotGathered | Self::NoSuite | Self::Inconclusive(_) => Exercised::Unknown,
+            Self::NotGathered { .. } | Self::NoSuite | Self::Inconclusive(_) => Exercised::Unknown,
         }
     }
 
     /// Whether a passing suite gives the fix tier 3.
     pub fn is_tested(&self) -> bool {
-        matches!(self, Self::Executed | Self::Loaded | Self::NoCode { is_loaded: true } | Self::NotGathered)
+        matches!(self, Self::Executed | Self::Loaded | Self::NoCode { is_loaded: true } | Self::NotGathered { .. })
     }
 
     /// Whether `--require-test` lets the fix land.
@@ -90,7 +92,7 @@ impl Evidence {
             Self::NotExecuted => "no test runs it",
             Self::NotLoaded => "no test loads it",
             Self::NoCode { .. } => "it changes no code",
-            Self::NotGathered => "no evidence was gathered",
+            Self::NotGathered { .. } => "no evidence was gathered",
             Self::NoSuite => "no suite ran",
             Self::Inconclusive(_) => "the evidence is inconclusive",
         }
@@ -161,7 +163,7 @@ impl Support {
     /// Its place in the headline, and its words there.
     fn kind(&self) -> Option<(u8, &'static str)> {
         Some(match &self.evidence {
-            Evidence::NoSuite | Evidence::NotGathered => return None,
+            Evidence::NoSuite | Evidence::NotGathered { .. } => return None,
             Evidence::Executed => (0, "run by tests"),
             _ if self.own_check => (2, "with an own check"),
             Evidence::Loaded => (1, "loaded by tests"),

@@ -31,6 +31,7 @@ pub enum SearchNews {
 pub struct FoundCulprit {
     pub location: String,
     pub failed_tests: Vec<String>,
+    pub has_timed_out: bool,
 }
 
 impl fmt::Display for SearchNews {
@@ -58,6 +59,7 @@ impl fmt::Display for SearchNews {
 impl fmt::Display for FoundCulprit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.failed_tests.as_slice() {
+            _ if self.has_timed_out => write!(f, "the fix at {} makes the tests time out", self.location),
             [] => write!(f, "the fix at {} fails", self.location),
             tests => write!(f, "the fix at {} fails {}", self.location, list(tests)),
         }

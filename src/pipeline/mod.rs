@@ -33,7 +33,7 @@ mod uncommitted;
 
 pub use agents::{Draft, Reproducer};
 pub use branch::{base_branch, fork_point};
-pub use ci::{SessionTestbed, delete_left_behind};
+pub use ci::{SessionTestbed, delete_left_behind, has_left_behind};
 pub use context::{Context, Destination, Goal, Purpose, Rework};
 pub use gates::{auto_mode_allowed, no_unfinished_operation, nothing_halfway, ready_to_land};
 pub use item::{FailedRound, Item, ItemId, State};

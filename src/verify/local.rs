@@ -216,6 +216,12 @@ impl Testbed for LocalTestbed<'_> {
         }
     }
 
+    fn keep_trials(&mut self) {
+        if let Some(memory) = &mut self.memory {
+            memory.keep_trials();
+        }
+    }
+
     fn announce(&self, news: SearchNews) {
         self.tester.observer.observe(&Event::Search(news));
     }
@@ -225,6 +231,7 @@ impl Testbed for LocalTestbed<'_> {
             self.announce(known);
         }
         self.signals = None;
+        self.tester.observer.observe(&Event::SearchEnded);
     }
 
     fn counts(&self) -> &RunCounts {

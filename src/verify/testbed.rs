@@ -47,6 +47,9 @@ pub trait Testbed {
     /// From now on, an interrupted command leaves its results for the same command to go on from.
     fn begin_search(&mut self);
 
+    /// Leaves the results for the same command also if this one comes to its end, since its search has not.
+    fn keep_trials(&mut self);
+
     fn announce(&self, news: SearchNews);
 
     /// If the user has interrupted the search, shows what is `known` and ends the process.

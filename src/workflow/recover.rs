@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::audit::Recorder;
 use crate::model::Observer;
 use crate::model::halt::CycleHalt;
-use crate::pipeline::recover_landing;
+use crate::pipeline::{has_left_behind, recover_landing};
 use crate::repo::{Leftovers, Repo};
 
 /// Settles all but the files of a fix cycle, and says how. While another run works in this worktree, the
@@ -43,6 +43,7 @@ pub enum Unsettled {
     Stash,
     FixCycle,
     Guard,
+    CiBranches,
 }
 
 impl Unsettled {
@@ -52,6 +53,7 @@ impl Unsettled {
             Self::Stash => "a plan has your uncommitted changes in a stash",
             Self::FixCycle => "a fix cycle was cut short",
             Self::Guard => "your stashes and tags are unchecked since a run was killed",
+            Self::CiBranches => "a killed --test-on-ci has left branches on the forge",
         }
     }
 }
@@ -80,6 +82,9 @@ pub fn unsettled(repo: &Repo) -> Result<Vec<(PathBuf, Unsettled)>> {
     }
     if repo.forks().has_abandoned_guard()? {
         found.push((repo.root().to_owned(), Unsettled::Guard));
+    }
+    if has_left_behind(repo)? {
+        found.push((repo.root().to_owned(), Unsettled::CiBranches));
     }
     Ok(found)
 }

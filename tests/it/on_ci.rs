@@ -159,7 +159,7 @@ fn a_red_base_halts_unless_its_failures_are_allowed() {
     let repo = &site.repo;
     let start = repo.commit(&[("b.txt", "untidy\n")]);
     with_runner(&site, || {
-        repo.apply(good(), &ON_CI).exits(3).says("FAILED ci/lint");
+        repo.apply(good(), &ON_CI).exits(3).says("FAILED ci/lint").says("mend the failing checks");
         assert_eq!(repo.head(), start);
         let ran = repo.apply(good(), &[&ON_CI[..], &["--allow-red-base"]].concat()).exits(0).gives(&["VERIFIED"]);
         assert_eq!(ran.json()["tests_status"], "no_new_failures");
@@ -224,6 +224,8 @@ fn the_branches_go_after_a_kill_too() {
     let repo = &site.repo;
     let input = repo.outside("fixes.json");
     repo.write(&input, good());
+    repo.git(&["commit", "-q", "--allow-empty", "-m", "my private work"]);
+    let start = repo.head();
     let kill_in_flight = |signal: &str| {
         let mut command = repo.command(BINARY, &[&["apply", input.to_str().unwrap()], &ON_CI[..]].concat());
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -237,6 +239,10 @@ fn the_branches_go_after_a_kill_too() {
         trial_branches(repo).len()
     };
     assert_eq!(["INT", "TERM", "KILL", "KILL"].map(kill_in_flight), [0, 0, 2, 2]);
+    let unsettled = || repo.fix(&["doctor", "--format", "json"]).json()["unsettled"].clone();
+    assert_eq!(unsettled()[0]["what"], "ci_branches");
+    // The branches that are left hold this commit, and are about to go.
+    repo.apply(good(), &["--test-on-ci"]).exits(3).says("my private work");
     repo.fix(&["recover"]).exits(0).says("deleted 2 branches");
-    assert_eq!((trial_branches(repo), repo.subjects()), (vec![], vec![]));
+    assert_eq!((trial_branches(repo), repo.head(), unsettled()), (vec![], start, json!([])));
 }

@@ -21,7 +21,8 @@ pub fn qualifier(tier: Option<Tier>, support: &Support) -> String {
         _ if support.own_check => "own check".to_owned(),
         Evidence::Loaded => "tests load it".to_owned(),
         Evidence::NoCode { .. } => "no code changed".to_owned(),
-        Evidence::NotGathered => "suite passes".to_owned(),
+        Evidence::NotGathered { is_red: false } => "suite passes".to_owned(),
+        Evidence::NotGathered { is_red: true } => "no new failures".to_owned(),
         Evidence::NotExecuted | Evidence::NotLoaded => format!("{checked}; {}", support.evidence.words()),
         Evidence::NoSuite | Evidence::Inconclusive(_) => checked.to_owned(),
     }

@@ -16,7 +16,7 @@ pub use workflow::{LintDeferral, PlanDeferral};
 use super::evidence::Evidence;
 use super::halt::{Distrust, Halt};
 use super::path::RepoPath;
-use super::text::short;
+use super::text::{list, short};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Deferral {
@@ -71,6 +71,8 @@ pub enum Deferral {
     /// So many other fixes of its rule failed the tests that it was not tried.
     RuleSetAside(String),
     OutOfTime,
+    /// A trial with it failed these tests, if the suite names any, and the time was over before the second.
+    FailedOnce(Vec<String>),
     /// This command failed on a tree with the fix, and neither a fix nor the suite could be shown to be at fault.
     FailedUnexplained(String),
 
@@ -199,6 +201,10 @@ impl fmt::Display for Deferral {
                 shlex::try_quote(rule).unwrap_or_default()
             ),
             Self::OutOfTime => f.write_str("not proven within --max-time; run the command again"),
+            Self::FailedOnce(tests) => {
+                let tests = if tests.is_empty() { "the tests".to_owned() } else { list(tests) };
+                write!(f, "failed {tests} once, but --max-time left no second trial; run the command again")
+            }
             Self::FailedUnexplained(command) => {
                 write!(f, "`{command}` failed now and then with the fixes, and not without them; run the command again")
             }

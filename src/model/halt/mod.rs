@@ -33,7 +33,7 @@ pub use no_proof::NoProof;
 pub use plan::{CodeListError, CombConfigError, PlanHalt};
 pub use repo::RepoHalt;
 pub use review::{Distrust, ReviewHalt};
-pub use run::{FixFault, Rejection, RunHalt, WayOn};
+pub use run::{FixFault, RedBaseCause, Rejection, RunHalt, WayOn};
 pub use setup::{SetupHalt, UnsavedWork};
 pub use uncommitted::UncommittedHalt;
 pub use wording::Wording;

@@ -41,12 +41,11 @@ pub enum RunHalt {
         log: PathBuf,
         output: String,
     },
-    /// `is_unreadable` says that a red base was allowed, but its failures could not be told apart.
     RedBase {
         command: String,
         log: PathBuf,
         output: String,
-        is_unreadable: bool,
+        cause: RedBaseCause,
     },
     TestsRequired(Box<TestSummary>),
     /// The tests neither cleared nor blamed a fix that the run cannot do without.
@@ -122,6 +121,15 @@ pub struct Rejection {
     pub output: String,
 }
 
+/// Why a red base halts the run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum RedBaseCause {
+    InFork,
+    OnCi,
+    /// It was allowed, but its failures could not be told apart.
+    Unreadable,
+}
+
 impl RunHalt {
     pub(super) fn wording(&self) -> Wording {
         match self {
@@ -174,16 +182,21 @@ impl RunHalt {
             Self::SetupFailed { log, output } => {
                 Wording::new("fix.setup failed", "correct fix.setup").see(log).showing(output)
             }
-            Self::RedBase { command, log, output, is_unreadable } => {
-                let next = if *is_unreadable {
-                    "cannot tell which tests fail: let the whole suite run, and name its JUnit XML in fix.junit; \
-                     or pass --no-test"
-                } else {
-                    "mend the suite; if it passes in your checkout, prepare the fork with fix.setup or fix.copy, \
-                     or move it with fix.forkDir; \
-                     or pass --allow-red-base or --no-test"
+            Self::RedBase { command, log, output, cause } => {
+                let next = match cause {
+                    RedBaseCause::Unreadable => {
+                        "cannot tell which tests fail: let the whole suite run, and name its JUnit XML in fix.junit; \
+                         or pass --no-test"
+                    }
+                    RedBaseCause::InFork => {
+                        "mend the suite; if it passes in your checkout, prepare the fork with fix.setup or fix.copy, \
+                         or move it with fix.forkDir; \
+                         or pass --allow-red-base or --no-test"
+                    }
+                    RedBaseCause::OnCi => "mend the failing checks, or pass --allow-red-base to go by the others",
                 };
-                let message = format!("tests red on the base too, before any fix: `{command}` ran in a fork");
+                let how = if *cause == RedBaseCause::OnCi { "failed" } else { "ran in a fork" };
+                let message = format!("tests red on the base too, before any fix: `{command}` {how}");
                 Wording::new(message, next).see(log).showing(output)
             }
             Self::TestsRequired(tests) => Wording::new(

@@ -52,15 +52,28 @@ impl<'a> Branches<'a> {
 /// Deletes the branches of the runs that were killed, and says so if there were any.
 pub fn delete_left_behind(repo: &Repo) -> Result<Option<String>> {
     let mut deleted = 0;
-    for record in paths_in(&records_dir(repo)) {
-        if record.extension().is_some_and(|it| it == "json")
-            && let Some(_lock) = lock(repo, &record)?
-        {
-            deleted += delete_recorded(repo, &record)?;
-        }
+    for (record, _lock) in abandoned_records(repo)? {
+        deleted += delete_recorded(repo, &record)?;
     }
     let branches = if deleted == 1 { "branch" } else { "branches" };
     Ok((deleted > 0).then(|| format!("deleted {deleted} {branches} that a killed --test-on-ci had left on the forge")))
+}
+
+/// Whether a killed run may have left branches on the forge.
+pub fn has_left_behind(repo: &Repo) -> Result<bool> {
+    Ok(!abandoned_records(repo)?.is_empty())
+}
+
+fn abandoned_records(repo: &Repo) -> Result<Vec<(PathBuf, Lock)>> {
+    let mut records = Vec::new();
+    for record in paths_in(&records_dir(repo)) {
+        if record.extension().is_some_and(|it| it == "json")
+            && let Some(lock) = lock(repo, &record)?
+        {
+            records.push((record, lock));
+        }
+    }
+    Ok(records)
 }
 
 fn delete_recorded(repo: &Repo, path: &Path) -> Result<usize> {

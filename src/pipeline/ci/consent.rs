@@ -28,7 +28,7 @@ pub fn check_allowed(context: Context<'_>, destination: Destination) -> Result<(
 /// Names the commits that a push of `start` would publish, and asks unless the run is in auto mode.
 pub fn ask(context: Context<'_>, remote: &Remote, start: Id) -> Result<()> {
     let Context { repo, options, ui, .. } = context;
-    let unpushed = repo.history().not_on_remote(start, &remote.name)?;
+    let unpushed = repo.history().not_on_remote(start, &remote.name, PREFIX)?;
     let mut lines = vec![format!(
         "each trial pushes fixes to a branch {PREFIX}/… on {}, where they stay readable after it is deleted",
         remote.name

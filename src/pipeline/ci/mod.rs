@@ -9,6 +9,6 @@ mod standing;
 mod testbed;
 mod trials;
 
-pub use branches::delete_left_behind;
+pub use branches::{delete_left_behind, has_left_behind};
 pub use testbed::SessionTestbed;
 pub use trials::Trials;

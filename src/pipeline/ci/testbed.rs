@@ -88,6 +88,13 @@ impl Testbed for SessionTestbed<'_> {
         }
     }
 
+    fn keep_trials(&mut self) {
+        self.local.keep_trials();
+        if let Some(ci) = &mut self.ci {
+            ci.keep_trials();
+        }
+    }
+
     fn announce(&self, news: SearchNews) {
         self.local.announce(news);
     }

@@ -125,6 +125,10 @@ impl<'a> Trials<'a> {
         self.journal.begin_search();
     }
 
+    pub fn keep_trials(&mut self) {
+        self.journal.keep();
+    }
+
     /// Takes up the results that an interrupted command had for `tree`.
     fn recall(&mut self, tree: Id) {
         while let Some(run) = self.journal.take(&tree.to_string()) {

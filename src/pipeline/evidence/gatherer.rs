@@ -90,6 +90,7 @@ impl<'a> Gatherer<'a> {
                 found.extend(same.iter().map(|(id, _)| (*id, evidence.clone())));
             }
         }
+        let is_red = suites.iter().any(|suite| judge.failed_before(suite, tree).is_some());
         let evidence = |item: &&Item| {
             // It has a verdict already if no suite could judge it.
             if item.verdict().is_some() {
@@ -97,7 +98,7 @@ impl<'a> Gatherer<'a> {
             } else if judge.has_lost_tests(item.id) {
                 Evidence::Inconclusive(Doubt::LostTests)
             } else if self.tracer.is_none() {
-                Evidence::NotGathered
+                Evidence::NotGathered { is_red }
             } else {
                 found.remove(&item.id).unwrap_or(Evidence::NoSuite)
             }

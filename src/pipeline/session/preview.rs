@@ -35,12 +35,18 @@ impl Session<'_, '_> {
         let tests = self.judge.summary();
         let mut lines = [vec![tests.describe()], tests.describe_suites(), tests.warnings()].concat();
         lines.extend(Support::headline(items.iter().filter_map(|item| item.verdict()?.support())));
-        let untested = places(&|item| {
+        let is_untested = |item: &Item| {
             item.verdict()
                 .is_some_and(|verdict| verdict.status() == Status::Verified && verdict.tier() != Some(Tier::Tests))
-        });
+        };
+        let is_in_doubt = |item: &Item| item.verdict().and_then(|it| it.support()?.evidence.doubt()).is_some();
+        let untested = places(&|item| is_untested(item) && !is_in_doubt(item));
         if !untested.is_empty() {
             lines.push(format!("no test ran {}: {}", count(untested.len(), "fix"), list(untested)));
+        }
+        let doubtful = places(&|item| is_untested(item) && is_in_doubt(item));
+        if !doubtful.is_empty() {
+            lines.push(format!("no evidence that a test ran {}: {}", count(doubtful.len(), "fix"), list(doubtful)));
         }
         let failed = places(&Item::has_failed);
         if !failed.is_empty() {

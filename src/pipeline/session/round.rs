@@ -288,8 +288,8 @@ fn halt_on_failure(on_failure: OnFailure, items: &[Item]) -> Result<(), Halt> {
         return Err(RunHalt::FixFailed { fault, way_on }.into());
     }
     for item in counted() {
-        if let Some(reason @ (Deferral::OutOfTime | Deferral::FailedUnexplained(_))) = item.deferral() {
-            let is_out_of_time = *reason == Deferral::OutOfTime;
+        let is_out_of_time = matches!(item.deferral(), Some(Deferral::OutOfTime | Deferral::FailedOnce(_)));
+        if is_out_of_time || matches!(item.deferral(), Some(Deferral::FailedUnexplained(_))) {
             return Err(RunHalt::Unproven { location: item.location(), is_out_of_time }.into());
         }
     }

@@ -10,7 +10,7 @@ use super::judge::{Comparison, Judge};
 use super::own::breaks_check_of;
 use super::query::{Query, Regression};
 use super::under_test::{Group, UnderTest};
-use crate::model::{Deferral, Failure, Tier, Verdict};
+use crate::model::{Deferral, Failure, TestsStatus, Tier, Verdict};
 use crate::pipeline::item::{Item, ItemId};
 use crate::pipeline::stack::Step;
 use crate::verify::{Check, Job, OutOfTime, Testbed, Trust, log};
@@ -280,8 +280,19 @@ impl<T: Testbed> StackCheck<'_, T> {
         // With nothing to drop, the next stack would be this one again.
         let drops_nothing = judged.is_empty() && cleared.len() == members.len();
         let unproven = members.iter().filter(|id| !judged.contains(id) && (drops_nothing || !cleared.contains(id)));
-        let deferred: Vec<_> = unproven.map(|&id| (id, Deferral::OutOfTime)).collect();
+        let reason = |id: ItemId| match self.finder.unconfirmed.iter().find(|it| it.group.contains(&id)) {
+            Some(Culprit { failure, .. }) => Deferral::FailedOnce(failure.failed_tests.clone()),
+            None => Deferral::OutOfTime,
+        };
+        let deferred: Vec<_> = unproven.map(|&id| (id, reason(id))).collect();
         self.finder.deferred.extend(deferred);
+        let judge = &mut *self.finder.judge;
+        judge.testbed.keep_trials();
+        // The status and the reason are settled anew if any fix lands.
+        judge.reason = Some("stopped at --max-time".to_owned());
+        if let Some(check) = self.check.as_ref().filter(|_| judge.status == TestsStatus::Red) {
+            judge.suites().set_status(check, TestsStatus::Red);
+        }
     }
 
     fn verdicts(self) -> BTreeMap<ItemId, Verdict> {

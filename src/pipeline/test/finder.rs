@@ -12,7 +12,7 @@ use super::under_test::{Group, UnderTest};
 use crate::model::{Deferral, FoundCulprit, SearchNews, TestsStatus};
 use crate::pipeline::item::ItemId;
 use crate::repo::Id;
-use crate::verify::{Check, Job, Limit, Reach, Testbed, Trust};
+use crate::verify::{Check, Job, Limit, OutOfTime, Reach, Testbed, Trust};
 
 pub const SEARCHING: &str = "searching for the bad fix";
 const PROBING: &str = "a failing test, with probes";
@@ -32,10 +32,9 @@ pub struct CulpritFinder<'a, T> {
     pub set_aside: Vec<ItemId>,
     pub deferred: Vec<(ItemId, Deferral)>,
     /// Those that had failed once when a search was cut short.
-    unconfirmed: Vec<FoundCulprit>,
+    pub unconfirmed: Vec<Culprit>,
     /// The largest set that is known to pass what was searched last.
     pub cleared: Vec<ItemId>,
-    trials_run: usize,
 }
 
 #[derive(Clone)]
@@ -97,7 +96,6 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
             deferred: Vec::new(),
             unconfirmed: Vec::new(),
             cleared: Vec::new(),
-            trials_run: 0,
         }
     }
 
@@ -118,8 +116,11 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         let deadline = std::mem::replace(&mut self.judge.deadline, self.judge.options.deadline);
         self.judge.testbed.begin_search();
         let outcome = work(self);
-        let found = self.culprits.iter().map(|culprit| self.as_found(&culprit.group, &culprit.failure));
-        let found = found.chain(self.unconfirmed.iter().cloned()).collect();
+        if outcome.as_ref().is_err_and(|error| error.is::<OutOfTime>()) {
+            self.judge.status = TestsStatus::Red;
+        }
+        let found = self.culprits.iter().chain(&self.unconfirmed);
+        let found = found.map(|culprit| self.as_found(&culprit.group, &culprit.failure)).collect();
         let (cleared, total) = (self.cleared.len(), self.under_test.stack.members().len());
         self.judge.testbed.end_search(SearchNews::Interrupted { found, cleared, total });
         self.judge.deadline = deadline;
@@ -130,6 +131,7 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         FoundCulprit {
             location: self.under_test.items[group[0]].location(),
             failed_tests: failure.failed_tests.clone(),
+            has_timed_out: failure.run.timed_out(),
         }
     }
 
@@ -172,13 +174,13 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
                 failure,
             );
         }
-        for (unit, red) in search.culprits() {
-            self.blame([scope.suspects[*unit].clone()], &trials.failures[red.number].1);
-        }
-        let unconfirmed = search.suspects().skip(search.culprits().len());
-        self.unconfirmed = unconfirmed
-            .map(|(unit, red)| self.as_found(&scope.suspects[*unit], &trials.failures[red.number].1))
-            .collect();
+        let as_culprit = |(unit, red): &(usize, Red)| Culprit {
+            group: scope.suspects[*unit].clone(),
+            failure: trials.failures[red.number].1.clone(),
+            heading: None,
+        };
+        self.culprits.extend(search.culprits().iter().map(as_culprit));
+        self.unconfirmed = search.suspects().skip(search.culprits().len()).map(as_culprit).collect();
         if is_rule_bad {
             self.put_aside(search.set_aside().iter().map(|&unit| &scope.suspects[unit]));
         }
@@ -227,8 +229,11 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
                 search.tell_reach(&self.reach(scope, &failing)?);
                 continue;
             }
-            self.announce_trial(search, trials.failures[red.number].1.run.took);
-            self.run_ahead(scope, search, &set, &red)?;
+            let job = scope.query.job(self.under_test.tree(&scope.members(&set))?, SEARCHING);
+            if scope.passes > 1 || !self.judge.testbed.has_result(&job)? {
+                self.announce_trial(search, trials.failures[red.number].1.run.took);
+                self.run_ahead(scope, search, &red)?;
+            }
             let has_timed_out = search.to_confirm().is_some_and(|red| trials.failures[red.number].1.run.timed_out());
             let limit = if has_timed_out { Limit::Long } else { Limit::Usual };
             let result = self.run(scope, trials, set, Trust::Cache, limit)?;
@@ -263,23 +268,22 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
     }
 
     fn announce_trial(&mut self, search: &Search, one_run: Duration) {
-        self.trials_run += 1;
+        // It counts as the report does, but a check that is no test suite has no runs there.
+        let number = self.judge.history.announced_run.max(self.judge.testbed.counts().tests) + 1;
+        self.judge.history.announced_run = number;
         let at_once = (self.judge.testbed.width() + 1).ilog2();
         let time_left = one_run.mul_f64(search.trials_left() as f64 / f64::from(at_once));
-        let news = SearchNews::Trial { number: self.trials_run, suspects: search.suspects_left(), time_left };
+        let news = SearchNews::Trial { number, suspects: search.suspects_left(), time_left };
         self.judge.testbed.announce(news);
     }
 
-    /// If the trial `set` has yet to run, runs the likeliest next ones beside it.
-    fn run_ahead(&mut self, scope: &SearchScope<'_>, search: &Search, set: &[usize], red: &Red) -> Result<()> {
+    /// Runs the trial under way, with the likeliest next ones beside it.
+    fn run_ahead(&mut self, scope: &SearchScope<'_>, search: &Search, red: &Red) -> Result<()> {
         let (width, query) = (self.judge.testbed.width(), scope.query);
         if width == 1 || scope.passes > 1 {
             return Ok(());
         }
         let job_for = |set: &[usize]| anyhow::Ok(query.job(self.under_test.tree(&scope.members(set))?, SEARCHING));
-        if self.judge.testbed.has_result(&job_for(set)?)? {
-            return Ok(());
-        }
         // Some of them will have run already.
         let jobs = search.likely_trials(2 * width, red).into_iter().map(|set| job_for(&set));
         let jobs: Vec<Job> = jobs.map(|job| Ok(self.judge.with_limits(query, job?))).collect::<Result<_>>()?;

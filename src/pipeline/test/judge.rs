@@ -10,7 +10,7 @@ use super::query::{Query, Regression};
 use super::suites::Suites;
 use crate::config::Settings;
 use crate::fixer::rules::is_test_file;
-use crate::model::halt::RunHalt;
+use crate::model::halt::{RedBaseCause, RunHalt};
 use crate::model::text::list;
 use crate::model::{RepoPath, TestSummary, TestsStatus};
 use crate::pipeline::context::Purpose;
@@ -52,6 +52,8 @@ pub struct Judge<T> {
 pub(super) struct History {
     /// Whether the last stack lost fixes to the tests, so that this one is what is left of it.
     pub follows_search: bool,
+    /// The number of the last run that a search has shown the user.
+    pub announced_run: usize,
     pub rules_set_aside: BTreeSet<String>,
     /// The `verify_cmd` of each fix that has passed, with that finding's id.
     pub standing_checks: BTreeMap<String, String>,
@@ -248,13 +250,13 @@ impl<T: Testbed> Judge<T> {
         }
         self.status = TestsStatus::Red;
         self.suites().set_status(check, TestsStatus::Red);
-        Err(RunHalt::RedBase {
-            command: check.command(),
-            output: log::tail(&log::read(&base.log)),
-            log: base.log,
-            is_unreadable: red_base == RedBase::Compare,
-        }
-        .into())
+        let (command, output) = (check.command(), log::tail(&log::read(&base.log)));
+        let cause = match red_base {
+            _ if self.options.on_ci => RedBaseCause::OnCi,
+            RedBase::Compare => RedBaseCause::Unreadable,
+            _ => RedBaseCause::InFork,
+        };
+        Err(RunHalt::RedBase { command, output, log: base.log, cause }.into())
     }
 
     /// Whether `check` fails on `base`, in a way that the options do not allow.

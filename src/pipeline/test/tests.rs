@@ -136,6 +136,8 @@ impl Testbed for Project {
 
     fn begin_search(&mut self) {}
 
+    fn keep_trials(&mut self) {}
+
     fn announce(&self, _: SearchNews) {}
 
     fn end_search(&mut self, _: SearchNews) {}

@@ -55,8 +55,10 @@ impl<'a> History<'a> {
     }
 
     /// Id and subject of each commit up to `tip` that none of the remote's tracking branches has, newest first.
-    pub fn not_on_remote(&self, tip: Id, remote: &str) -> Result<Vec<(Id, String)>> {
-        self.subjects_of(&[&tip.to_string(), "--not", &format!("--remotes={remote}")])
+    /// The branches below `ignored_prefix` do not count.
+    pub fn not_on_remote(&self, tip: Id, remote: &str, ignored_prefix: &str) -> Result<Vec<(Id, String)>> {
+        let ignored = format!("--exclude={remote}/{ignored_prefix}/*");
+        self.subjects_of(&[&tip.to_string(), "--not", &ignored, &format!("--remotes={remote}")])
     }
 
     fn subjects_of(&self, selection: &[&str]) -> Result<Vec<(Id, String)>> {

@@ -16,6 +16,7 @@ pub struct Journal {
     held: Option<Vec<(String, TestRun)>>,
     /// Whether this command has read from the file or written to it.
     is_in_use: bool,
+    is_kept: bool,
 }
 
 impl Journal {
@@ -30,7 +31,7 @@ impl Journal {
         for (key, run) in files.lines::<(String, TestRun)>(&name).into_iter().filter(|(_, run)| run.log.exists()) {
             left.entry(key).or_default().push_back(run);
         }
-        Self { files, name, left, held: Some(Vec::new()), is_in_use: false }
+        Self { files, name, left, held: Some(Vec::new()), is_in_use: false, is_kept: false }
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -57,12 +58,17 @@ impl Journal {
             self.files.append(&self.name, &entry);
         }
     }
+
+    /// For a search that has run out of time.
+    pub fn keep(&mut self) {
+        self.is_kept = true;
+    }
 }
 
-/// A command that comes to its end leaves nothing: the next one tries every failure again.
+/// A search that comes to its end leaves nothing: the next command tries every failure again.
 impl Drop for Journal {
     fn drop(&mut self) {
-        if self.is_in_use && !os::was_interrupted() {
+        if self.is_in_use && !self.is_kept && !os::was_interrupted() {
             self.files.remove(&self.name);
         }
     }

@@ -173,6 +173,12 @@ impl Memory {
             journal.begin_search();
         }
     }
+
+    pub fn keep_trials(&mut self) {
+        if let Some(journal) = &mut self.journal {
+            journal.keep();
+        }
+    }
 }
 
 /// When a package was last added to a Python environment, replaced in it or removed from it.

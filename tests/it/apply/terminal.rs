@@ -174,6 +174,33 @@ fn the_last_question_names_what_is_open_untested_or_from_another_branch() {
 }
 
 #[test]
+fn the_last_question_does_not_call_a_fix_untested_when_that_is_unknown() {
+    needs!("tmux", "python3");
+    let repo = abc();
+    repo.commit(&[("m.py", "def f():\n    return 'old'\n")]);
+    repo.git(&["config", "fix.test", "python3 -B -c 'import m; m.f()' && ! grep -q _git_fix m.py"]);
+    let terminal =
+        Terminal::run(&repo, &format!("git fix apply {}", saved(&repo, list(&[swap("m.py", "old", "new")]))));
+    let screen = terminal.shows("Land 1 commit");
+    assert!(screen.contains("no evidence that a test ran 1 fix: m.py") && !screen.contains("no test ran"), "{screen}");
+}
+
+#[test]
+fn the_state_of_a_search_stays_on_screen_while_several_trials_run() {
+    needs!("tmux");
+    let repo = abc();
+    // It stalls on each tree that has only some of the fixes.
+    let stall = "touch ~/stalled$$; while [ -d ~ ] && [ ! -e ~/go ]; do sleep 0.05; done";
+    let suite = format!("if grep -q new *.txt && grep -q old *.txt; then {stall}; fi; ! grep -q new c.txt");
+    repo.git(&["config", "fix.test", &suite]);
+    let terminal = Terminal::run(&repo, &format!("git fix apply --yes --jobs 2 {}", saved(&repo, all_good())));
+    wait_until("two trials run", || repo.sh("ls ~/stalled*").stdout.lines().count() == 2);
+    terminal.shows("3 suspects left");
+    repo.write("../home/go", "");
+    terminal.shows("exit=1.");
+}
+
+#[test]
 fn a_fix_of_a_later_round_is_carried_past_one_that_is_dropped() {
     needs!("tmux");
     let repo = Repo::new(&[("a.txt", "one\n\n\ntwo\n")]);

@@ -43,6 +43,8 @@ fn a_pass_without_evidence_says_what_it_rests_on() {
     shown(&repo, &list(&[own]), &[]).says("VERIFIED (own check)");
     repo.git(&["config", "fix.canary", "false"]);
     shown(&repo, &findings(&[UNLOADED]), &[]).says("VERIFIED (suite passes)");
+    let red = ["--allow-red-base", "--test", "echo 1..2; echo ok 1 good; echo not ok 2 red; false"];
+    shown(&repo, &findings(&[RUN]), &red).says("VERIFIED (no new failures)");
 }
 
 #[test]

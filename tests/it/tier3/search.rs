@@ -11,7 +11,7 @@ fn the_failing_tests_alone_find_their_fixes() {
     let repo = modules(40);
     let fixes: Vec<Value> = (0..40).map(harmless).chain([harmful(7), harmful(31)]).collect();
     let ran =
-        apply(&repo, &fixes, &[]).exits(1).says("search run 1: 42 suspects left").says("found: the fix at m07.py");
+        apply(&repo, &fixes, &[]).exits(1).says("search run 7: 42 suspects left").says("found: the fix at m07.py");
     assert_eq!(files_with(&ran, FAIL), ["m07.py", "m31.py"]);
     let failed: Vec<Value> = ran.column("failed_tests").into_iter().filter(|tests| *tests != json!([])).collect();
     assert_eq!(failed, [json!(["test_m07.py::test_value"]), json!(["test_m31.py::test_value"])]);
@@ -163,4 +163,27 @@ fn max_time_lands_what_is_proven_unless_a_required_fix_is_not() {
     repo.apply(packet(json!({"must_fix": [fixes[0]]})), &["--max-time", "1s"]).exits(3).says("00.txt");
     apply(&repo, &fixes[..1], &["--max-time", "soon"]).exits(2).says("such as 90s");
     assert_eq!(repo.subjects(), [""; 0]);
+}
+
+#[test]
+fn a_search_that_max_time_has_ended_says_what_failed_and_the_same_command_goes_on() {
+    let fixes = text_fixes(16, &[0, 13]);
+    let uninterrupted = texts(16, NONE_BAD);
+    apply(&uninterrupted, &fixes, &[]).exits(1);
+    let runs = take_count(&uninterrupted, "runs");
+
+    // By then the first fix has failed alone, and none has passed.
+    let repo = texts(16, &stalling_from(8));
+    repo.git(&["config", "fix.testTimeout", "10m"]);
+    let ran = apply(&repo, &fixes, &["--max-time", "8s"]).exits(0).gives(&["DEFERRED"; 16]).says("search run 8: ");
+    let report = ran.json();
+    assert!(report["deferred"][0]["reason"].as_str().unwrap().starts_with("failed the tests once"), "{report}");
+    assert!(report["deferred"][1]["reason"].as_str().unwrap().starts_with("not proven"), "{report}");
+    assert_eq!((&report["tests_status"], &report["ready_for_pr"]), (&json!("red"), &json!(false)));
+    assert_eq!(report["tests_reason"], "stopped at --max-time");
+
+    repo.write("../home/go", "");
+    let ran = apply(&repo, &fixes, &["--max-time", "10m"]).exits(1);
+    assert_eq!(files_with(&ran, FAIL), ["00.txt", "13.txt"]);
+    assert_eq!(take_count(&repo, "runs"), runs + 1, "only the unfinished trial runs twice");
 }

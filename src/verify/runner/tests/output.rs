@@ -60,3 +60,12 @@ fn a_new_failure_or_a_lost_pass_is_worse() {
     assert!(!read("1..3\nnot ok 1 a\nok 2 b\nnot ok 3 c\n").is_no_worse_than(&base));
     assert!(!read("1..2\nnot ok 1 b\nnot ok 2 c\n").is_no_worse_than(&base));
 }
+
+#[test]
+fn an_assertion_of_tape_goes_by_its_test() {
+    let failed = |output: &str| Vec::from_iter(read(output).failed);
+    let tape = "TAP version 13\n# parses\nnot ok 1 should be equal\n# prints\nnot ok 2 should be equal\n1..2\n";
+    assert_eq!(failed(tape), ["parses: should be equal", "prints: should be equal"]);
+    assert_eq!(failed("TAP version 13\n# Subtest: a\nnot ok 1 - a\n1..1\n"), ["a"]);
+    assert_eq!(failed("1..2\nnot ok 1 a\n# (in test file x.bats, line 3)\nnot ok 2 b\n"), ["a", "b"]);
+}
