@@ -338,9 +338,16 @@ fn recovery_takes_back_a_half_written_rewrite_and_keeps_later_edits() {
     needs!("setsid", "mkfifo", "sha256sum");
     let scene = Scene::new("apply --staged", &[]);
     let (repo, unfixed) = (&scene.repo, scene.repo.read("z.txt"));
-    let last = scene.steps.iter().rposition(|&is_landing| is_landing).unwrap();
-    let (mut run, _gate) = scene.start(last);
-    wait_until("the files are written", || repo.read("../home/steps").lines().count() > last);
+    let landing_steps = scene.steps.iter().filter(|&&is_landing| is_landing).count();
+    // The number of earlier steps varies from run to run, since git does not always filter a file equally often.
+    let (mut run, mut gate) = scene.start(0);
+    for taken in 0.. {
+        wait_until("the next step", || repo.read("../home/steps").lines().count() > taken);
+        if repo.read("../home/steps").matches("landing").count() == landing_steps {
+            break;
+        }
+        gate.write_all(b"\n").unwrap();
+    }
     kill_all(repo, &run);
     run.wait().unwrap();
     assert_eq!(repo.read("z.txt"), "new\nstaged\nunstaged\n");
