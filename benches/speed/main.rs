@@ -1,7 +1,8 @@
 //! Measures `git fix` beside git itself, and prints the table of `docs/speed.md`.
 //!
-//! Usage: `cargo bench [-- CASE…]`. Needs python3 with pytest, node, jest and go.
+//! Usage: `cargo bench [-- CASE…]`. Needs python3 with pytest, node, jest, go and gitea.
 
+mod on_ci;
 mod project;
 mod search;
 mod table;
@@ -30,6 +31,7 @@ const CASES: &[(&str, Case)] = &[
     ("slow-suite", search::slow_suite),
     ("culprits", search::unnamed_tests),
     ("bad-rule", search::bad_rule),
+    ("on-ci", on_ci::rounds),
     ("one-commit", one_commit),
     ("large-file", large_file),
 ];

@@ -98,6 +98,7 @@ fn three_bad_fixes_among_a_thousand_take_at_most_15_rounds_and_no_branch_stays()
         let blamed = Value::from_iter(failed.iter().map(|it| json!([it["file"], it["failed_tests"]])));
         assert_eq!(blamed, json!([["m13.txt", ["ci/unit"]], ["m50.txt", ["ci/lint"]], ["m86.txt", ["ci/unit"]]]));
         let counts = trials_and_rounds(&ran);
+        // The benchmark reads this line.
         println!("trials and rounds: {counts:?}");
         assert!(report["tests_status"] == "green" && counts[1] <= 15, "{counts:?}");
     });
