@@ -96,9 +96,8 @@ impl<'a> Attempt<'a> {
     pub fn run(self) -> Result<Ended> {
         let Self { job, setup, command, timeout, dir, scratch, log: (path, file) } = self;
         if let Some((command, text, timeout)) = setup
-            && !supervise(command, &file, timeout, job.deadline)?.success()
+            && !run_setup(command, text, &file, timeout, job.deadline)?
         {
-            writeln!(&file, "git fix: fix.setup failed: {text}")?;
             return Ok(Ended::before_start(path));
         }
         let started = Instant::now();
@@ -127,7 +126,22 @@ impl<'a> Attempt<'a> {
     }
 }
 
-pub fn supervise(command: Cmd, log: &File, timeout: Timeout, deadline: Option<Instant>) -> Result<Exit> {
+/// Runs `fix.setup`, whose `text` is in `command`. False if it failed, as `log` then shows.
+pub fn run_setup(
+    command: Cmd,
+    text: &str,
+    mut log: &File,
+    timeout: Timeout,
+    deadline: Option<Instant>,
+) -> Result<bool> {
+    let has_passed = supervise(command, log, timeout, deadline)?.success();
+    if !has_passed {
+        writeln!(log, "git fix: fix.setup failed: {text}")?;
+    }
+    Ok(has_passed)
+}
+
+fn supervise(command: Cmd, log: &File, timeout: Timeout, deadline: Option<Instant>) -> Result<Exit> {
     let time_left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
     match command.supervise(log, timeout.time.min(time_left))? {
         Exit::TimedOut if time_left < timeout.time => Err(OutOfTime.into()),

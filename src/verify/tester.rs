@@ -1,7 +1,6 @@
 //! Runs commands on trees in a fork, and keeps their logs.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -60,14 +59,10 @@ impl<'a> Tester<'a> {
         self.place()?.check_out(commit)
     }
 
-    pub(super) fn run_setup(&mut self, mut log: &File, deadline: Option<Instant>) -> Result<bool> {
+    pub(super) fn run_setup(&mut self, log: &File, deadline: Option<Instant>) -> Result<bool> {
         let Some(setup) = self.setup() else { return Ok(true) };
         let command = self.place()?.entrance()?(Cmd::shell(setup));
-        let prepared = attempt::supervise(command, log, self.timeout(), deadline)?.success();
-        if !prepared {
-            writeln!(log, "git fix: fix.setup failed: {setup}")?;
-        }
-        Ok(prepared)
+        attempt::run_setup(command, setup, log, self.timeout(), deadline)
     }
 
     /// Puts the commit that the run builds on in the fork, for a command that needs no `fix.setup`.

@@ -155,7 +155,8 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
     ) -> Result<Option<Flake>> {
         let mut trials = TrialLog::default();
         let all: Vec<usize> = (0..units.len()).collect();
-        let red = self.note(scope, &mut trials, all, Some(failure.clone()))?.unwrap_or_default();
+        let tree = self.under_test.tree(&scope.members(&all))?;
+        let red = self.note(scope, &mut trials, all, tree, Some(failure.clone())).unwrap_or_default();
         let mut search = Search::new(units.clone(), red.clone());
         if scope.query.only.is_some() {
             search = search.with_cheap_trials();
@@ -229,14 +230,14 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
                 search.tell_reach(&self.reach(scope, &failing)?);
                 continue;
             }
-            let job = scope.query.job(self.under_test.tree(&scope.members(&set))?, SEARCHING);
+            let job = self.job_for(scope, &set)?;
             if scope.passes > 1 || !self.judge.testbed.has_result(&job)? {
                 self.announce_trial(search, trials.failures[red.number].1.run.took);
                 self.run_ahead(scope, search, &red)?;
             }
             let has_timed_out = search.to_confirm().is_some_and(|red| trials.failures[red.number].1.run.timed_out());
             let limit = if has_timed_out { Limit::Long } else { Limit::Usual };
-            let result = self.run(scope, trials, set, Trust::Cache, limit)?;
+            let result = self.run(scope, trials, set, Job { limit, ..job })?;
             if trials.flake.is_some() {
                 break;
             }
@@ -244,6 +245,11 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
             search.tell(result);
         }
         Ok(())
+    }
+
+    /// The trial of `set`. This builds its tree, which takes time where the fixes are many.
+    fn job_for<'s>(&self, scope: &SearchScope<'s>, set: &[usize]) -> Result<Job<'s>> {
+        Ok(scope.query.job(self.under_test.tree(&scope.members(set))?, SEARCHING))
     }
 
     /// How near the tests come to each suspect, on the tree of the set `failing`. Empty if that cannot be known.
@@ -283,9 +289,8 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         if width == 1 || scope.passes > 1 {
             return Ok(());
         }
-        let job_for = |set: &[usize]| anyhow::Ok(query.job(self.under_test.tree(&scope.members(set))?, SEARCHING));
         // Some of them will have run already.
-        let jobs = search.likely_trials(2 * width, red).into_iter().map(|set| job_for(&set));
+        let jobs = search.likely_trials(2 * width, red).into_iter().map(|set| self.job_for(scope, &set));
         let jobs: Vec<Job> = jobs.map(|job| Ok(self.judge.with_limits(query, job?))).collect::<Result<_>>()?;
         self.judge.testbed.run_ahead(&jobs)
     }
@@ -317,18 +322,17 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         }
         let mut jobs = Vec::new();
         for set in &sets {
-            let job = scope.query.job(self.under_test.tree(&scope.members(set))?, SEARCHING);
-            jobs.push(self.judge.with_limits(scope.query, Job { trust: Trust::Nothing, ..job }));
+            jobs.push(self.judge.with_limits(scope.query, Job { trust: Trust::Nothing, ..self.job_for(scope, set)? }));
         }
         self.judge.testbed.expect(&jobs)?;
-        for set in sets {
+        for (set, job) in sets.into_iter().zip(jobs) {
             if trials.flake.is_some() {
                 break;
             }
             if set.is_empty() {
-                trials.results.insert(self.under_test.tree(scope.kept)?, None);
+                trials.results.insert(job.tree, None);
             }
-            self.run(scope, trials, set, Trust::Nothing, Limit::Usual)?;
+            self.run(scope, trials, set, job)?;
         }
         Ok(())
     }
@@ -338,17 +342,15 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         scope: &SearchScope<'_>,
         trials: &mut TrialLog,
         set: Vec<usize>,
-        trust: Trust,
-        limit: Limit,
+        job: Job<'_>,
     ) -> Result<Option<Red>> {
-        let job = Job { trust, limit, ..scope.query.job(self.under_test.tree(&scope.members(&set))?, SEARCHING) };
         let mut failure = self.judge.ask(scope.query, job)?;
         for _ in 1..scope.passes {
             if failure.is_none() {
                 failure = self.judge.ask(scope.query, Job { trust: Trust::Nothing, ..job })?;
             }
         }
-        self.note(scope, trials, set, failure)
+        Ok(self.note(scope, trials, set, job.tree, failure))
     }
 
     /// Writes a result down, with the flake if the same tree has given the other one.
@@ -357,8 +359,9 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         scope: &SearchScope<'_>,
         trials: &mut TrialLog,
         set: Vec<usize>,
+        tree: Id,
         failure: Option<Regression>,
-    ) -> Result<Option<Red>> {
+    ) -> Option<Red> {
         let members = scope.members(&set);
         // The next try may be given more time, so a pass would not contradict this.
         let has_timed_out = failure.as_ref().is_some_and(|failure| failure.run.timed_out());
@@ -369,12 +372,12 @@ impl<'a, T: Testbed> CulpritFinder<'a, T> {
         });
         if scope.watches_flakes() && !has_timed_out {
             let now = red.as_ref().map(|red| red.number);
-            let first = *trials.results.entry(self.under_test.tree(&members)?).or_insert(now);
+            let first = *trials.results.entry(tree).or_insert(now);
             if let Some(number) = first.xor(now) {
                 let failure = trials.failures[number].1.clone();
                 trials.flake = Some(Flake { query: scope.query.clone(), members, failure });
             }
         }
-        Ok(red)
+        red
     }
 }
