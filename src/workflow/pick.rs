@@ -105,8 +105,9 @@ fn add_item(run: &mut Run<'_>, Pick { commit, paths }: &Pick) -> ItemId {
 }
 
 fn pick_one(session: &mut Session<'_, '_>, id: ItemId, commit: StoredCommit) -> Result<()> {
-    match session.tester().fork()?.cherry_pick(commit.id)? {
-        CherryPick::Tree(tree) if tree == session.planned_tree()? => session.leave_out(id, Verdict::AlreadyThere),
+    let planned = session.planned_tree()?;
+    match session.tester().fork()?.cherry_pick(commit.id, planned)? {
+        CherryPick::Tree(tree) if tree == planned => session.leave_out(id, Verdict::AlreadyThere),
         CherryPick::Tree(tree) => {
             let inspected = session.inspect(id, tree, WayOn::LeaveCommitOut)?;
             session.plan_copy(id, commit, tree, inspected)?;

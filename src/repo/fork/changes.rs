@@ -6,6 +6,7 @@ use super::handle::Fork;
 use crate::model::RepoPath;
 use crate::repo::git::nul_separated;
 use crate::repo::id::Id;
+use crate::repo::objects::despite_pruning;
 
 pub enum CherryPick {
     Tree(Id),
@@ -22,19 +23,21 @@ impl Fork<'_> {
     /// The fork's files as a tree: those of `since`, and the new ones that are `wanted` and not ignored.
     /// Only the files on disk count, not what was staged or committed in the fork.
     pub fn snapshot(&self, since: Id, wanted: impl Fn(&RepoPath) -> bool) -> Result<Id> {
-        self.git(["read-tree", "--reset", &since.to_string()])?.run()?;
-        self.git(["add", "--update"])?.run()?;
-        let mut new = self.strays()?;
-        new.retain(|path| wanted(path) && !self.path.join(path.as_path()).is_dir());
-        if !new.is_empty() {
-            self.git(["update-index", "--add", "--replace", "-z", "--stdin"])?.input(nul_separated(&new)).run()?;
-        }
-        self.staged_tree(since)
+        despite_pruning(|| {
+            self.git(["read-tree", "--reset", &since.to_string()])?.run()?;
+            self.git(["add", "--update"])?.run()?;
+            let mut new = self.strays()?;
+            new.retain(|path| wanted(path) && !self.path.join(path.as_path()).is_dir());
+            if !new.is_empty() {
+                self.git(["update-index", "--add", "--replace", "-z", "--stdin"])?.input(nul_separated(&new)).run()?;
+            }
+            self.staged_tree(since)
+        })
     }
 
     /// The fork's index as a tree that the run can use outside the fork. The run has the tree `known` already.
     fn staged_tree(&self, known: Id) -> Result<Id> {
-        self.repo.objects.adopt_tree(self.git([])?, self.git(["write-tree"])?.id()?, known)
+        self.repo.objects.adopt_forks_tree(self.git([])?, self.git(["write-tree"])?.id()?, known)
     }
 
     /// Makes the files in the index those of `tree`, and leaves all others alone.
@@ -47,11 +50,15 @@ impl Fork<'_> {
         self.git(["ls-files", "--others", "--exclude-standard", "-z"])?.paths()
     }
 
-    /// Applies `commit` on top of the fork's index.
-    pub fn cherry_pick(&self, commit: Id) -> Result<CherryPick> {
-        let before = self.git(["write-tree"])?.id()?;
+    /// Applies `commit` on top of the tree `onto`, and leaves the result in the fork.
+    pub fn cherry_pick(&self, commit: Id, onto: Id) -> Result<CherryPick> {
+        despite_pruning(|| self.cherry_pick_once(commit, onto))
+    }
+
+    fn cherry_pick_once(&self, commit: Id, onto: Id) -> Result<CherryPick> {
+        self.put_back(onto)?;
         let pick = self.git(["-c", "rerere.enabled=false", "cherry-pick", "--no-commit", &commit.to_string()])?;
-        let Err(error) = pick.run() else { return Ok(CherryPick::Tree(self.staged_tree(before)?)) };
+        let Err(error) = pick.run() else { return Ok(CherryPick::Tree(self.staged_tree(onto)?)) };
         let conflicts =
             self.git(["diff-index", "--cached", "--name-only", "--diff-filter=U", "-z", "HEAD", "--"])?.paths()?;
         if conflicts.is_empty() { Err(error) } else { Ok(CherryPick::Conflicts(conflicts)) }
@@ -59,11 +66,13 @@ impl Fork<'_> {
 
     /// Applies a unified diff to `tree`. No file is written.
     pub fn patched(&self, tree: Id, patch: &str) -> Result<Patched> {
-        self.git(["read-tree", "--reset", &tree.to_string()])?.run()?;
-        let apply = self.git(["apply", "--cached", "--whitespace=nowarn"])?;
-        match apply.input(format!("{}\n", patch.trim_end_matches('\n'))).run() {
-            Ok(()) => Ok(Patched::Tree(self.staged_tree(tree)?)),
-            Err(error) => Ok(Patched::Refused(error.to_string())),
-        }
+        despite_pruning(|| {
+            self.git(["read-tree", "--reset", &tree.to_string()])?.run()?;
+            let apply = self.git(["apply", "--cached", "--whitespace=nowarn"])?;
+            match apply.input(format!("{}\n", patch.trim_end_matches('\n'))).run() {
+                Ok(()) => Ok(Patched::Tree(self.staged_tree(tree)?)),
+                Err(error) => Ok(Patched::Refused(error.to_string())),
+            }
+        })
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use crate::model::RepoPath;
 use crate::repo::git::fields;
 use crate::repo::id::{Id, parse_id};
-use crate::repo::objects::{EntryKind, TreeEntry};
+use crate::repo::objects::{EntryKind, TreeEntry, despite_pruning};
 use crate::repo::plumbing::Plumbing;
 
 pub struct Merged {
@@ -97,6 +97,10 @@ impl<'a> Trees<'a> {
     }
 
     pub fn try_merge(&self, ours: Id, theirs: Id) -> Result<Merged> {
+        despite_pruning(|| self.merge_once(ours, theirs))
+    }
+
+    fn merge_once(&self, ours: Id, theirs: Id) -> Result<Merged> {
         let git = self.repo.git_making_trials(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"])?;
         let output = git.args([ours.to_string(), theirs.to_string()]).cmd.capture()?;
         let mut fields = fields(&output.stdout);
@@ -104,7 +108,9 @@ impl<'a> Trees<'a> {
         let (Some(0 | 1), Some(tree)) = (output.status.code(), fields.next()) else {
             bail!("git merge-tree failed: {}", String::from_utf8_lossy(&output.stderr).trim());
         };
-        let tree = parse_id(&String::from_utf8_lossy(tree))?;
+        let objects = &self.repo.objects;
+        let sides = [objects.tree_of(ours)?, objects.tree_of(theirs)?];
+        let tree = objects.adopt_tree(parse_id(&String::from_utf8_lossy(tree))?, &sides)?;
         Ok(Merged { tree, conflicts: fields.filter_map(RepoPath::new).collect() })
     }
 }

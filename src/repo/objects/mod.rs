@@ -9,3 +9,4 @@ mod transfer;
 pub use database::Objects;
 pub use entry::{EntryKind, TreeEntry};
 pub use stores::{Stores, as_alternate};
+pub use transfer::despite_pruning;

@@ -4,8 +4,12 @@ use anyhow::{Context, Result, anyhow};
 use gix::objs::{CommitRef, Kind};
 
 use super::database::Objects;
+use crate::os;
 use crate::repo::git::Git;
 use crate::repo::id::Id;
+
+/// Leaves out what git borrows, which under [`Stores::reading_trials`](super::Stores) is the trial objects.
+const USERS_ONLY: &str = "--local";
 
 impl Objects {
     /// Puts `commit` and all that it needs in the user's store, safe from `git gc` until the run ends.
@@ -21,7 +25,7 @@ impl Objects {
         if commits.is_empty() {
             return Ok(());
         }
-        let pack = pack(self.stores.reading_trials(self.stores.git(&[])), &[commit], &bases);
+        let pack = pack(self.stores.reading_trials(self.stores.git(&[])), &[commit], &bases, &[]);
         pack.and_then(|pack| self.stores.publish_pack(pack, commits)).context("cannot store the new commits")
     }
 
@@ -53,10 +57,29 @@ impl Objects {
         self.write(kind, self.read(id)?)
     }
 
-    /// Copies what `tree` has beyond the tree `known` from the repository that `git` runs on.
-    pub(in crate::repo) fn adopt_tree(&self, git: Git, tree: Id, known: Id) -> Result<Id> {
-        if tree != known {
-            self.import(pack(git, &[tree], &[known])?)?;
+    /// Like [`Self::adopt`], for all that `tree` has beyond the trees `known`.
+    pub(in crate::repo) fn adopt_tree(&self, tree: Id, known: &[Id]) -> Result<Id> {
+        self.copy_tree(self.stores.reading_trials(self.stores.git(&[])), tree, known, &[USERS_ONLY])
+    }
+
+    /// Like [`Self::adopt_tree`], but leaves the files, which may be large, to the user's index that holds them.
+    pub(in crate::repo) fn adopt_staged_tree(&self, tree: Id, known: &[Id]) -> Result<Id> {
+        let git = self.stores.reading_trials(self.stores.git(&[]));
+        self.copy_tree(git, tree, known, &[USERS_ONLY, "--filter=blob:none"])
+    }
+
+    /// Copies what `tree` has beyond the tree `known` from the fork that `git` runs on.
+    pub(in crate::repo) fn adopt_forks_tree(&self, git: Git, tree: Id, known: Id) -> Result<Id> {
+        self.copy_tree(git, tree, &[known], &[])
+    }
+
+    fn copy_tree(&self, git: Git, tree: Id, known: &[Id], options: &[&str]) -> Result<Id> {
+        if !known.contains(&tree) {
+            let pack = pack(git, &[tree], known, options)?;
+            // The header ends with the number of objects.
+            if pack.get(8..12) != Some(&[0; 4]) {
+                self.import(pack)?;
+            }
         }
         Ok(tree)
     }
@@ -64,7 +87,7 @@ impl Objects {
     /// A pack of what `trees` have beyond the tree `known`, for a later run to [`Self::import`].
     pub fn export(&self, trees: &[Id], known: Id) -> Result<Vec<u8>> {
         self.flush()?;
-        pack(self.stores.reading_trials(self.stores.git(&[])), trees, &[known])
+        pack(self.stores.reading_trials(self.stores.git(&[])), trees, &[known], &[])
     }
 
     pub fn import(&self, pack: Vec<u8>) -> Result<()> {
@@ -72,9 +95,15 @@ impl Objects {
     }
 }
 
-fn pack(git: Git, wanted: &[Id], known: &[Id]) -> Result<Vec<u8>> {
+/// Runs `attempt`, in which git writes objects that are then adopted. It fails if the user's copy of one is pruned
+/// between the two. That copy is gone by the second attempt, so git writes its own.
+pub fn despite_pruning<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    attempt().or_else(|error| if os::was_interrupted() { Err(error) } else { attempt() })
+}
+
+fn pack(git: Git, wanted: &[Id], known: &[Id], options: &[&str]) -> Result<Vec<u8>> {
     let lines = wanted.iter().map(|id| format!("{id}\n")).chain(known.iter().map(|id| format!("^{id}\n")));
     // The deltas that exist are kept, and no time is spent on a search for more.
-    let options = ["--revs", "--stdout", "-q", "--delta-base-offset", "--window=0", "--no-use-bitmap-index"];
-    git.args(["pack-objects"]).args(options).input(lines.collect::<String>()).bytes()
+    let usual = ["--revs", "--stdout", "-q", "--delta-base-offset", "--window=0", "--no-use-bitmap-index"];
+    git.args(["pack-objects"]).args(usual).args(options).input(lines.collect::<String>()).bytes()
 }

@@ -17,7 +17,7 @@ use crate::os;
 use crate::repo::config::GitConfig;
 use crate::repo::git::{fields, nul_separated};
 use crate::repo::id::{Id, parse_id};
-use crate::repo::objects::{EntryKind, TreeEntry};
+use crate::repo::objects::{EntryKind, TreeEntry, despite_pruning};
 use crate::repo::plumbing::Plumbing;
 
 /// Keeps command lines well under the system's limit.
@@ -137,13 +137,10 @@ impl<'a> Checkout<'a> {
             Storage::Verbatim => self.repo.objects.write_blob(content).map(Some),
             Storage::Lf => self.repo.objects.write_blob(to_lf(&content)).map(Some),
             Storage::Filtered { reversible } => {
-                let id = self
-                    .repo
-                    .git_making_trials(["hash-object", "-w", "--stdin"])?
-                    .args([path_option(path)])
-                    .input(content.clone())
-                    .id()?;
-                self.repo.objects.adopt(Kind::Blob, id)?;
+                let id = despite_pruning(|| {
+                    let git = self.repo.git_making_trials(["hash-object", "-w", "--stdin"])?;
+                    self.repo.objects.adopt(Kind::Blob, git.args([path_option(path)]).input(content.clone()).id()?)
+                })?;
                 Ok((!reversible || self.as_checked_out(path, id)? == content).then_some(id))
             }
         }

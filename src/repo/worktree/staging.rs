@@ -8,6 +8,7 @@ use crate::model::RepoPath;
 use crate::repo::git::{Git, nul_separated};
 use crate::repo::hooks::OWN_HOOK;
 use crate::repo::id::Id;
+use crate::repo::objects::despite_pruning;
 use crate::repo::plumbing::Plumbing;
 use crate::repo::refs::Refs;
 
@@ -22,9 +23,17 @@ impl<'a> Staging<'a> {
 
     /// What is staged. Inside a hook, git may name a temporary index for this, as it does under `git commit -a`.
     pub fn staged_tree(&self) -> Result<Id> {
-        self.with_copy_of_index(&self.named_index().unwrap_or_else(|| self.repo.git_dir.join("index")), |git| {
-            git(&["write-tree"])?.id()
+        self.tree_in(&self.named_index().unwrap_or_else(|| self.repo.git_dir.join("index")))
+    }
+
+    fn tree_in(&self, index: &Path) -> Result<Id> {
+        self.with_copy_of_index(index, |git| {
+            self.repo.objects.adopt_staged_tree(git(&["write-tree"])?.id()?, self.head_tree()?.as_slice())
         })
+    }
+
+    fn head_tree(&self) -> Result<Option<Id>> {
+        Refs::new(self.repo).commit_named("HEAD")?.map(|head| self.repo.objects.tree_of(head)).transpose()
     }
 
     fn named_index(&self) -> Option<PathBuf> {
@@ -44,7 +53,7 @@ impl<'a> Staging<'a> {
 
     /// What the worktree's own index holds.
     pub(in crate::repo) fn tree_of_index(&self) -> Result<Id> {
-        self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| git(&["write-tree"])?.id())
+        self.tree_in(&self.repo.git_dir.join("index"))
     }
 
     /// The tree of `head` with these files as they are on disk.
@@ -54,7 +63,7 @@ impl<'a> Staging<'a> {
             let update =
                 ["update-index", "--add", "--remove", "--replace", "--ignore-skip-worktree-entries", "-z", "--stdin"];
             git(&update)?.input(nul_separated(files)).run()?;
-            git(&["write-tree"])?.id()
+            self.repo.objects.adopt_tree(git(&["write-tree"])?.id()?, &[self.repo.objects.tree_of(head)?])
         })
     }
 
@@ -94,23 +103,25 @@ impl<'a> Staging<'a> {
     pub fn tree_on_disk(&self) -> Result<Id> {
         self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
             git(&["add", "--all", "--ignore-errors"])?.answer()?;
-            git(&["write-tree"])?.id()
+            self.repo.objects.adopt_tree(git(&["write-tree"])?.id()?, self.head_tree()?.as_slice())
         })
     }
 
-    /// Gives `work` a way to run git on a copy of `index`, so that the real one stays as it is.
-    fn with_copy_of_index<T>(
+    /// Has `work` make a tree with git on a copy of `index`, so that the real one stays as it is.
+    fn with_copy_of_index(
         &self,
         index: &Path,
-        work: impl FnOnce(&dyn Fn(&[&str]) -> Result<Git>) -> Result<T>,
-    ) -> Result<T> {
-        let dir = tempfile::tempdir().context("cannot create a temporary directory")?;
-        let copy = dir.path().join("index");
-        if let Ok(modified) = index.metadata().and_then(|index| index.modified()) {
-            std::fs::copy(index, &copy).with_context(|| format!("cannot copy {}", index.display()))?;
-            // The copy keeps the index's time, which git uses to spot files edited just after they were staged.
-            std::fs::File::open(&copy)?.set_modified(modified)?;
-        }
-        work(&|args| Ok(self.repo.git_making_trials(args)?.with(|cmd| cmd.env("GIT_INDEX_FILE", &copy))))
+        work: impl Fn(&dyn Fn(&[&str]) -> Result<Git>) -> Result<Id>,
+    ) -> Result<Id> {
+        despite_pruning(|| {
+            let dir = tempfile::tempdir().context("cannot create a temporary directory")?;
+            let copy = dir.path().join("index");
+            if let Ok(modified) = index.metadata().and_then(|index| index.modified()) {
+                std::fs::copy(index, &copy).with_context(|| format!("cannot copy {}", index.display()))?;
+                // The copy keeps the index's time, which git uses to spot files edited just after they were staged.
+                std::fs::File::open(&copy)?.set_modified(modified)?;
+            }
+            work(&|args| Ok(self.repo.git_making_trials(args)?.with(|cmd| cmd.env("GIT_INDEX_FILE", &copy))))
+        })
     }
 }

@@ -13,6 +13,7 @@ use crate::model::halt::RepoHalt;
 use crate::repo::git::{Git, nul_separated};
 use crate::repo::history::Commits;
 use crate::repo::id::Id;
+use crate::repo::objects::despite_pruning;
 use crate::repo::plumbing::Plumbing;
 
 /// An index of our own, so that the user's stays as it is.
@@ -31,8 +32,15 @@ impl ScratchIndex<'_> {
         Ok(self.attach(self.repo.git_making_trials(whole_index)?.args(args)))
     }
 
-    fn tree(&self) -> Result<Id> {
-        self.git(["write-tree"])?.id()
+    /// Fills it with the commit `base` and these paths as they are on disk, and returns that as a tree.
+    fn fill(&self, base: Id, paths: &[RepoPath]) -> Result<Id> {
+        let objects = &self.repo.objects;
+        despite_pruning(|| {
+            self.git(["read-tree", &base.to_string()])?.run()?;
+            let update = self.git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])?;
+            update.input(nul_separated(paths)).run()?;
+            objects.adopt_tree(self.git(["write-tree"])?.id()?, &[objects.tree_of(base)?])
+        })
     }
 }
 
@@ -54,14 +62,14 @@ impl<'a> UncommittedWork<'a> {
 
     /// A commit of the working tree that no ref points to.
     pub fn snapshot(&self, head: Id, except: &[RepoPath]) -> Result<Id> {
-        Commits::new(self.repo).scratch_commit(self.scratch_index(head, &self.paths(except)?)?.tree()?, head)
+        Commits::new(self.repo).scratch_commit(self.scratch_index()?.fill(head, &self.paths(except)?)?, head)
     }
 
     /// Commits the work as the user would, hooks included, on a new branch if one is named.
     pub fn commit(&self, head: Id, except: &[RepoPath], branch: Option<&str>, hooks: bool) -> Result<()> {
         let paths = self.paths(except)?;
-        let index = self.scratch_index(head, &paths)?;
-        let tree = index.tree()?;
+        let index = self.scratch_index()?;
+        let tree = index.fill(head, &paths)?;
         if tree != self.repo.objects.tree_of(head)? {
             Commits::new(self.repo).publish_tree(tree, head)?;
             if let Some(name) = branch {
@@ -81,14 +89,7 @@ impl<'a> UncommittedWork<'a> {
         Worktree::new(self.repo).run_on_paths(["reset", "-q", "HEAD"], &paths)
     }
 
-    /// An index that holds `base`, with these paths as they are on disk.
-    fn scratch_index(&self, base: Id, paths: &[RepoPath]) -> Result<ScratchIndex<'a>> {
-        let index = ScratchIndex { repo: self.repo, dir: tempfile::Builder::new().prefix("git-fix").tempdir()? };
-        index.git(["read-tree", &base.to_string()])?.run()?;
-        index
-            .git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])?
-            .input(nul_separated(paths))
-            .run()?;
-        Ok(index)
+    fn scratch_index(&self) -> Result<ScratchIndex<'a>> {
+        Ok(ScratchIndex { repo: self.repo, dir: tempfile::Builder::new().prefix("git-fix").tempdir()? })
     }
 }

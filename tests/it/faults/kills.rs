@@ -332,6 +332,22 @@ fn uncommitted_work_has_all_of_the_fixes_or_none() {
     strike_at_random(&names.map(|name| Scene::new(name, &[])), 12);
 }
 
+/// Each run is undone, which leaves unreferenced copies of the objects that the next one makes.
+#[test]
+#[ignore = "makes about a thousand runs"]
+fn a_run_lands_whichever_step_a_prune_comes_before() {
+    needs!("setsid", "mkfifo", "sha256sum");
+    let ways = ["apply", "apply --branch", "apply --staged", "apply --no-commit", "apply --amend"];
+    let others = ["pick", "lint", "plan", "fixer", "undo of apply", "undo of apply --staged"];
+    for name in ways.into_iter().chain(others) {
+        let scene = Scene::new(name, &[]);
+        for step in 0..scene.steps.len() {
+            scene.strike(Moment { blow: Blow::Nothing, step, delay: Duration::ZERO, prune: Some((PRUNES[0], step)) });
+        }
+        tell(&format!("{name}: {} steps have passed", scene.steps.len()));
+    }
+}
+
 /// No step lies between the writes of two files, so what a kill there leaves is finished by hand.
 #[test]
 fn recovery_takes_back_a_half_written_rewrite_and_keeps_later_edits() {

@@ -43,3 +43,30 @@ fn the_branch_does_not_move_to_commits_that_lack_an_object() {
     ran.exits(3).says("lacks objects that the new commits need");
     assert_eq!((repo.subjects(), repo.status()), (vec![], String::new()));
 }
+
+/// Git writes no object that the user's store has, even if nothing refers to that copy.
+#[test]
+fn a_run_does_not_rely_on_unreferenced_copies_of_its_objects() {
+    let prune = "env -i HOME=\"$HOME\" $git -C ~/../repo prune";
+    let before_first = |call: &str| format!("case \"$*\" in *{call}*) ! mkdir ~/pruned 2>/dev/null || {prune};; esac");
+    let prune_moments = [before_first("write-tree"), before_first("pack-objects"), before_first("from-the-suite")];
+    for way in ["--staged", "--no-commit", "--fixer"] {
+        for moment in &prune_moments {
+            let repo = Repo::new(&[("a.txt", "old\n"), ("d/b.txt", "old\n")]);
+            repo.sh("echo staged >d/b.txt; git add d; echo untracked >d/c.txt").exits(0);
+            // The work as it is staged, as it is on disk, and what the fixer makes.
+            let copies = "export GIT_INDEX_FILE=~/index; cp .git/index ~/index; git write-tree; git add -A
+                git write-tree; git read-tree HEAD
+                git update-index --cacheinfo 100644,$(echo new | git hash-object -w --stdin),a.txt; git write-tree";
+            repo.sh(copies).exits(0);
+            let fixer = fixer(&repo, ":");
+            let (findings, way) = if way == "--fixer" { (prose(), vec![way, &fixer]) } else { (mend(), vec![way]) };
+            let suite = format!("git -c from-the-suite.x=1 version; {SUITE}");
+            repo.write("../findings", findings);
+            let args = [&["apply", "../findings", "--test", &suite], &way[..]].concat();
+            with_git_wrapper(&repo, moment).run("git-fix", &args).exits(0).says(OK);
+            assert!(repo.has("../home/pruned") && repo.read("a.txt") == "new\n", "{way:?}: {moment}");
+            repo.sh("git fsck --full; git fix undo").exits(0);
+        }
+    }
+}
