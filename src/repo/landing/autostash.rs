@@ -75,7 +75,7 @@ impl<'a> Autostash<'a> {
         let staged: Vec<RepoPath> = excepted.iter().filter(|file| file.is_staged()).map(path_of).collect();
         let intended: Vec<RepoPath> =
             excepted.iter().chain(&work).filter(|file| file.is_intent_to_add()).map(path_of).collect();
-        let index = self.repo.git(["write-tree"]).id()?;
+        let index = Staging::new(self.repo).tree_of_index()?;
         Commits::new(self.repo).publish_tree(index, step.old)?;
         let record = Record {
             name: format!("git fix plan {}", step.run),
