@@ -58,8 +58,9 @@ impl Fork<'_> {
             (keep(), running.join().is_ok_and(|done| done.is_ok()))
         });
         let keep = keep?;
-        let clean = || self.git_for_reset(["clean", "-q", "-ffdx"])?.args(clean_exclusions(&keep)).run();
-        if !checked_out || clean().is_err() {
+        let clean = || self.git_for_reset(["clean", "-ffdx"])?.args(clean_exclusions(&keep)).text();
+        // Attributes that a test left behind were in force during the checkout, and may have converted files.
+        if !checked_out || !clean().is_ok_and(|removed| !removed.contains(".gitattributes")) {
             // The fork is new, or a kill or a test has left it broken.
             self.start_afresh(commit)?;
             self.checkout(commit)?.run()?;

@@ -87,6 +87,15 @@ fn a_file_that_a_suite_hides_from_git_is_put_back_for_the_next_run() {
 }
 
 #[test]
+fn attributes_that_a_suite_leaves_do_not_convert_the_files_of_the_next_run() {
+    for name in [".gitattributes", "d/.gitattributes"] {
+        let repo = Repo::new(&[("d/a.txt", "old\n")]);
+        let suite = format!("echo '*.txt text eol=crlf' >{name}; grep -qxE 'old|new' d/a.txt");
+        repo.apply(list(&[swap("d/a.txt", "old", "new")]), &["--test", &suite]).exits(0).gives(&[OK]);
+    }
+}
+
+#[test]
 fn a_link_into_the_checkout_leads_into_the_fork() {
     let repo = project();
     let links = "ln -s repo ../alias; ln -s \"$PWD/a.txt\" absolute; ln -s \"$PWD\" top; ln -s ../repo/a.txt around
