@@ -60,7 +60,8 @@ impl Fork<'_> {
         let keep = keep?;
         let clean = || self.git_for_reset(["clean", "-ffdx"])?.args(clean_exclusions(&keep)).text();
         // Attributes that a test left behind were in force during the checkout, and may have converted files.
-        if !checked_out || !clean().is_ok_and(|removed| !removed.contains(".gitattributes")) {
+        let is_sound = checked_out && clean().is_ok_and(|removed| !removed.contains(".gitattributes"));
+        if !is_sound {
             // The fork is new, or a kill or a test has left it broken.
             self.start_afresh(commit)?;
             self.checkout(commit)?.run()?;
