@@ -28,6 +28,12 @@ impl<'a> Refs<'a> {
         Ok(Head { branch: self.current_branch()?, commit: self.commit_named("HEAD")? })
     }
 
+    /// Before the first commit, this is the empty tree.
+    pub fn head_tree(&self) -> Result<Id> {
+        let objects = &self.repo.objects;
+        self.commit_named("HEAD")?.map_or(Ok(objects.empty_tree()), |head| objects.tree_of(head))
+    }
+
     pub fn current_branch(&self) -> Result<Option<String>> {
         let name = self.repo.git(["symbolic-ref", "-q", "HEAD"]).answer()?;
         Ok(name.map(|name| name.strip_prefix("refs/heads/").unwrap_or(&name).to_owned()))

@@ -139,7 +139,7 @@ impl Objects {
         if let Some(links) = self.links.borrow().get(&tree) {
             return Ok(Rc::clone(links));
         }
-        let data = if tree == self.empty_tree() { Vec::new() } else { self.read(tree)? };
+        let data = self.read_tree(tree)?;
         let mut links = Vec::new();
         for entry in TreeRefIter::from_bytes(&data, self.hash) {
             let entry = entry.map_err(|error| anyhow!("tree {tree} is damaged: {error}"))?;
@@ -169,11 +169,13 @@ impl Objects {
         Ok(listing)
     }
 
+    /// The empty tree need not be in any store.
+    fn read_tree(&self, tree: Id) -> Result<Vec<u8>> {
+        if tree == self.empty_tree() { Ok(Vec::new()) } else { self.read(tree) }
+    }
+
     fn parse_tree(&self, tree: Id) -> Result<Tree> {
-        if tree == self.empty_tree() {
-            return Ok(Tree::empty());
-        }
-        let data = self.read(tree)?;
+        let data = self.read_tree(tree)?;
         Ok(TreeRef::from_bytes(&data, self.hash)
             .map_err(|error| anyhow!("tree {tree} is damaged: {error}"))?
             .into_owned())
@@ -206,7 +208,7 @@ impl Objects {
     /// `None` unless `tree` has a file of the same mode at the path of `names`.
     fn with_other_content(&self, tree: Id, names: &[&[u8]], file: TreeEntry) -> Result<Option<Id>> {
         let Some((name, inner_names)) = names.split_first() else { return Ok(None) };
-        let mut data = if tree == self.empty_tree() { Vec::new() } else { self.read(tree)? };
+        let mut data = self.read_tree(tree)?;
         let mut entries = TreeRefIter::from_bytes(&data, self.hash);
         let Some(old) = entries.by_ref().map_while(Result::ok).find(|entry| entry.filename == *name) else {
             return Ok(None);

@@ -28,12 +28,8 @@ impl<'a> Staging<'a> {
 
     fn tree_in(&self, index: &Path) -> Result<Id> {
         self.with_copy_of_index(index, |git| {
-            self.repo.objects.adopt_staged_tree(git(&["write-tree"])?.id()?, self.head_tree()?.as_slice())
+            self.repo.objects.adopt_staged_tree(git(&["write-tree"])?.id()?, &[Refs::new(self.repo).head_tree()?])
         })
-    }
-
-    fn head_tree(&self) -> Result<Option<Id>> {
-        Refs::new(self.repo).commit_named("HEAD")?.map(|head| self.repo.objects.tree_of(head)).transpose()
     }
 
     fn named_index(&self) -> Option<PathBuf> {
@@ -103,7 +99,7 @@ impl<'a> Staging<'a> {
     pub fn tree_on_disk(&self) -> Result<Id> {
         self.with_copy_of_index(&self.repo.git_dir.join("index"), |git| {
             git(&["add", "--all", "--ignore-errors"])?.answer()?;
-            self.repo.objects.adopt_tree(git(&["write-tree"])?.id()?, self.head_tree()?.as_slice())
+            self.repo.objects.adopt_tree(git(&["write-tree"])?.id()?, &[Refs::new(self.repo).head_tree()?])
         })
     }
 

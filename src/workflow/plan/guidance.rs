@@ -62,8 +62,8 @@ impl Guidance {
             let names = names_in(dir).with_context(|| format!("cannot read the directives in {}", dir.display()))?;
             files.extend(names.iter().filter(|name| name.ends_with(".md")).map(|name| dir.join(name)));
         }
-        let tree = repo.refs().commit_named("HEAD")?.map(|head| repo.objects().tree_of(head)).transpose()?;
-        let read = |path: &Path| Document::read(repo, tree.unwrap_or(repo.objects().empty_tree()), path);
+        let tree = repo.refs().head_tree()?;
+        let read = |path: &Path| Document::read(repo, tree, path);
         let directives = files.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
         let focus = words(focus);
         let shares_a_word = |path: &&String| {
